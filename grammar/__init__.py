@@ -1,0 +1,1 @@
+"""The syntax of .kb files, as package data."""

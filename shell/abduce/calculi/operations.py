@@ -1,0 +1,102 @@
+"""The operations that every formula is written in, so that it serves one case and a table alike.
+
+None of them raises. An unknown number and a fault are both NaN.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+# A float for one case, or a NumPy column with a row for each case. Floats and columns mix freely.
+Num: TypeAlias = Any
+# A bool or a column of them. Join masks with & and |, and negate them with `Operations.negate`.
+Mask: TypeAlias = Any
+
+NAN = math.nan
+INF = math.inf
+DEGREE_TOLERANCE = 1e-9
+NUMBER_TOLERANCE = 1e-12
+
+
+@dataclass(frozen=True, slots=True)
+class Operations:
+    # These five are for degrees, which are never NaN.
+    minimum: Callable[[Num, Num], Num]
+    maximum: Callable[[Num, Num], Num]
+    least: Callable[[Iterable[Num]], Num]
+    greatest: Callable[[Iterable[Num]], Num]
+    ascending: Callable[[Sequence[Num]], Sequence[Num]]
+
+    where: Callable[[Mask, Num, Num], Num]
+    # Lets a formula skip work that no case needs.
+    any: Callable[[Mask], bool]
+    negate: Callable[[Mask], Mask]
+    isnan: Callable[[Num], Mask]
+    isfinite: Callable[[Num], Mask]
+
+    total: Callable[[Sequence[Num]], Num]
+    divide: Callable[[Num, Num], Num]
+    power: Callable[[Num, Num], Num]
+    sqrt: Callable[[Num], Num]
+    exp: Callable[[Num], Num]
+    expm1: Callable[[Num], Num]
+    log: Callable[[Num], Num]
+    log10: Callable[[Num], Num]
+    log1p: Callable[[Num], Num]
+    floor: Callable[[Num], Num]
+    copysign: Callable[[Num, Num], Num]
+
+
+def _total(terms: Sequence[float]) -> float:
+    """The exact sum, so that the order of the rules cannot change even the last digit."""
+    try:
+        return math.fsum(terms)
+    except (ValueError, OverflowError):
+        return NAN
+
+
+def _power(base: float, exponent: float) -> float:
+    try:
+        return math.pow(base, exponent)
+    except ValueError:
+        return INF if base == 0 else NAN
+    except OverflowError:
+        return INF
+
+
+def _exp(x: float) -> float:
+    try:
+        return math.exp(x)
+    except OverflowError:
+        return INF
+
+
+def _logarithm(function: Callable[[float], float], pole: float) -> Callable[[float], float]:
+    return lambda x: function(x) if x > pole else -INF if x == pole else NAN
+
+
+FLOATS = Operations(
+    minimum=lambda a, b: a if a < b else b,
+    maximum=lambda a, b: a if a > b else b,
+    least=min,
+    greatest=max,
+    ascending=sorted,
+    where=lambda mask, a, b: a if mask else b,
+    any=operator.truth,
+    negate=operator.not_,
+    isnan=math.isnan,
+    isfinite=math.isfinite,
+    total=_total,
+    divide=lambda a, b: a / b if b else NAN,
+    power=_power,
+    sqrt=lambda x: math.sqrt(x) if x >= 0 else NAN,
+    exp=_exp,
+    expm1=lambda x: INF if x > 709 else math.expm1(x),
+    log=_logarithm(math.log, 0),
+    log10=_logarithm(math.log10, 0),
+    log1p=_logarithm(math.log1p, -1),
+    floor=lambda x: float(math.floor(x)) if math.isfinite(x) else x,
+    copysign=math.copysign,
+)

@@ -1,0 +1,1 @@
+"""The backward chainer. It does no input or output."""

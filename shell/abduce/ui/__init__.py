@@ -1,0 +1,1 @@
+"""The command line, the prompt and everything else that reaches a screen."""
