@@ -1,10 +1,19 @@
 """The operations on NumPy columns. Run them under `numpy.errstate(all="ignore")`."""
 
+from collections.abc import Callable, Sequence
 from functools import reduce
 
 import numpy as np
 
-from abduce.calculi.operations import NAN, Operations
+from abduce.calculi.operations import NAN, Num, Operations
+
+
+def _each_case(routine: Callable[[Sequence[float]], float], columns: Sequence[Num]) -> Num:
+    table = np.stack(np.broadcast_arrays(*columns), axis=-1)
+    cases, case_of_row = np.unique(table.reshape(-1, len(columns)), axis=0, return_inverse=True)
+    results = np.array([routine(case) for case in cases.tolist()], dtype=float)
+    return results[case_of_row].reshape(table.shape[:-1])
+
 
 COLUMNS = Operations(
     minimum=np.minimum,
@@ -28,4 +37,5 @@ COLUMNS = Operations(
     log1p=np.log1p,
     floor=np.floor,
     copysign=np.copysign,
+    each_case=_each_case,
 )

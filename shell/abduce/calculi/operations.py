@@ -22,7 +22,7 @@ NUMBER_TOLERANCE = 1e-12
 
 @dataclass(frozen=True, slots=True)
 class Operations:
-    # These five are for degrees, which are never NaN.
+    # These five are for degrees, which are never NaN. The first two keep a NaN that is passed last.
     minimum: Callable[[Num, Num], Num]
     maximum: Callable[[Num, Num], Num]
     least: Callable[[Iterable[Num]], Num]
@@ -47,6 +47,9 @@ class Operations:
     log1p: Callable[[Num], Num]
     floor: Callable[[Num], Num]
     copysign: Callable[[Num, Num], Num]
+
+    # For a routine that branches too much to be a formula: calls it on the floats of each distinct case.
+    each_case: Callable[[Callable[[Sequence[float]], float], Sequence[Num]], Num]
 
 
 def _total(terms: Sequence[float]) -> float:
@@ -99,4 +102,5 @@ FLOATS = Operations(
     log1p=_logarithm(math.log1p, -1),
     floor=lambda x: float(math.floor(x)) if math.isfinite(x) else x,
     copysign=math.copysign,
+    each_case=lambda routine, numbers: routine(numbers),
 )
