@@ -1,0 +1,75 @@
+"""D-separation: what the shape of a network alone says about which variables bear on which."""
+
+from collections import deque
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TypeAlias
+
+# A variable, and whether the path came to it from one of its parents.
+_Arrival: TypeAlias = tuple[str, bool]
+
+
+class Graph:
+    """A directed acyclic graph.
+
+    Variables that are `known` for certain block a path through them. Those with `soft` evidence do not.
+    Either kind opens a path that meets head to head at the variable or at one of its ancestors.
+    """
+
+    def __init__(self, parents: Mapping[str, Sequence[str]]) -> None:
+        self.parents = parents
+        self.children: dict[str, list[str]] = {variable: [] for variable in parents}
+        for variable, its_parents in parents.items():
+            for parent in its_parents:
+                self.children[parent].append(variable)
+
+    def ancestors(self, variables: Iterable[str]) -> set[str]:
+        """These variables and all that lead to them."""
+        found = set(variables)
+        waiting = list(found)
+        while waiting:
+            for parent in self.parents[waiting.pop()]:
+                if parent not in found:
+                    found.add(parent)
+                    waiting.append(parent)
+        return found
+
+    def connected(
+        self, targets: Iterable[str], known: Collection[str] = (), soft: Collection[str] = ()
+    ) -> set[str]:
+        """The variables not yet known that have an open path to a target, such targets included."""
+        return {variable for variable, _ in self._reach(targets, known, soft)}.difference(known)
+
+    def open_path(
+        self, start: str, end: str, known: Collection[str] = (), soft: Collection[str] = ()
+    ) -> tuple[str, ...] | None:
+        """A shortest open path with both its ends, or None if the two are independent."""
+        if end in known:
+            return None
+        previous = self._reach([start], known, soft)
+        arrival = next((arrival for arrival in previous if arrival[0] == end), None)
+        path = []
+        while arrival:
+            path.append(arrival[0])
+            arrival = previous[arrival]
+        return tuple(reversed(path)) or None
+
+    def _reach(
+        self, starts: Iterable[str], known: Collection[str], soft: Collection[str]
+    ) -> dict[_Arrival, _Arrival | None]:
+        """Every arrival by an open path, nearest first, with the arrival before it."""
+        known = set(known)
+        opened = self.ancestors([*known, *soft])
+        previous: dict[_Arrival, _Arrival | None] = {(start, False): None for start in starts}
+        waiting = deque(previous)
+        while waiting:
+            variable, from_parent = arrival = waiting.popleft()
+            onward = []
+            if variable not in known:
+                onward += [(child, True) for child in self.children[variable]]
+            if variable in opened if from_parent else variable not in known:
+                onward += [(parent, False) for parent in self.parents[variable]]
+            for following in onward:
+                if following not in previous:
+                    previous[following] = arrival
+                    waiting.append(following)
+        return previous

@@ -1,0 +1,72 @@
+"""What a belief network is made of, and the evidence that it takes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from abduce.calculi.logarithms import Array, log
+
+# Published tables are rounded. Within this much of 1, a row is scaled to sum to 1 exactly.
+ROW_TOLERANCE = 1e-3 + 1e-12
+
+
+def normalised(probabilities: ArrayLike, axes: int = 1) -> Array:
+    """A copy in which each distribution over the last `axes` axes sums to 1."""
+    numbers = np.asarray(probabilities, dtype=np.float64)
+    totals = numbers.sum(tuple(range(-axes, 0)), keepdims=True)
+    if not (np.all(numbers >= 0) and np.all(abs(totals - 1) <= ROW_TOLERANCE)):
+        raise ValueError("probabilities must be at least 0 and sum to 1")
+    scaled: Array = numbers / totals
+    return scaled
+
+
+class Table:
+    """The distribution of one variable, or of several jointly, for each combination of the parents.
+
+    The axes of the probabilities are the parents and then the variables. Values are numbered from 0.
+    """
+
+    def __init__(
+        self, variables: str | Sequence[str], parents: Sequence[str], probabilities: ArrayLike
+    ) -> None:
+        self.variables = (variables,) if isinstance(variables, str) else tuple(variables)
+        self.parents = tuple(parents)
+        self.axes = self.parents + self.variables
+        if not self.variables or not np.ndim(probabilities) == len(self.axes) == len(set(self.axes)):
+            raise ValueError(f"the table over {', '.join(self.axes)} needs one axis for each variable")
+        self.probabilities = normalised(probabilities, len(self.variables))
+
+
+@dataclass(frozen=True, slots=True)
+class LogLikelihood:
+    """The logarithm of each value's likelihood, for evidence too strong to be written as a ratio."""
+
+    logs: ArrayLike
+
+
+@dataclass(frozen=True, slots=True)
+class Draws:
+    """How often each value came up in independent draws from the variable's table: a bag of words.
+
+    It is evidence about the parents. The variable itself then stands for one further draw.
+    """
+
+    counts: ArrayLike
+
+    def log_likelihood(self, table: Table) -> Array:
+        """For each combination of the table's parents, after an axis for the rows if there are any."""
+        counts = np.asarray(self.counts, dtype=np.float64)
+        if len(table.variables) > 1 or np.any(counts < 0):
+            raise ValueError("draws need counts of at least 0, and a table of one variable")
+        never = table.probabilities == 0
+        logs = np.tensordot(counts, np.where(never, 0, log(table.probabilities)), (-1, -1))
+        return np.where(np.tensordot(counts, never, (-1, -1)) > 0, -np.inf, logs)
+
+
+# The number of the value that is certain, or a likelihood for each value, or one of the above.
+# All but the first may have a leading axis with a row for each case.
+Finding: TypeAlias = int | Sequence[float] | Array | LogLikelihood | Draws
+Evidence: TypeAlias = Mapping[str, Finding]
