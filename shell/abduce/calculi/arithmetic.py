@@ -1,0 +1,111 @@
+"""The arithmetic of formulas and comparisons. An unknown operand, or a fault, gives NaN."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import NamedTuple
+
+from abduce.calculi.operations import INF, NAN, NUMBER_TOLERANCE, Mask, Num, Operations
+
+_ROUNDING_NOISE = 3e-16
+
+
+def _add(ops: Operations, *terms: Num) -> Num:
+    total = ops.total(terms)
+    # No relative tolerance would let 0.1 + 0.2 - 0.3 equal 0, so noise is dropped here.
+    noise = sum(abs(term) * _ROUNDING_NOISE for term in terms)
+    return ops.where(abs(total) < noise, 0.0, total)
+
+
+def _floor(ops: Operations, x: Num) -> Num:
+    """Counts a number that is a rounding error short of a whole one as that one."""
+    return ops.floor(x + ops.minimum(abs(x) * NUMBER_TOLERANCE, 1e-6))
+
+
+def _round(ops: Operations, x: Num, digits: Num = 0.0) -> Num:
+    scale = ops.power(10.0, abs(digits))
+    scaled = ops.where(digits < 0, ops.divide(abs(x), scale), abs(x) * scale)
+    whole = _floor(ops, scaled + 0.5)
+    rounded = ops.where(digits < 0, whole * scale, ops.divide(whole, scale))
+    rounded = ops.where(scaled >= 2.0**52, abs(x), rounded)
+    return ops.where(ops.floor(digits) == digits, ops.copysign(rounded, x), NAN)
+
+
+def _strict(function: Callable[..., Num]) -> Callable[..., Num]:
+    """For functions that would let an unknown operand pass, as min(1, NaN) and NaN ^ 0 do."""
+
+    def checked(ops: Operations, *operands: Num) -> Num:
+        if not operands:
+            return NAN
+        return ops.where(sum(map(ops.isnan, operands)) > 0, NAN, function(ops, *operands))
+
+    return checked
+
+
+class Function(NamedTuple):
+    apply: Callable[..., Num]
+    fewest: int = 1
+    most: float = 1
+
+
+FUNCTIONS = {
+    "abs": Function(lambda ops, x: abs(x)),
+    "min": Function(_strict(lambda ops, *operands: ops.least(operands)), 1, INF),
+    "max": Function(_strict(lambda ops, *operands: ops.greatest(operands)), 1, INF),
+    "round": Function(_round, 1, 2),
+    "floor": Function(_floor),
+    "ceil": Function(lambda ops, x: -_floor(ops, -x)),
+    "sqrt": Function(lambda ops, x: ops.sqrt(x)),
+    "exp": Function(lambda ops, x: ops.exp(x)),
+    "ln": Function(lambda ops, x: ops.log(x)),
+    "log10": Function(lambda ops, x: ops.log10(x)),
+}
+_OPERATORS: dict[str, Callable[..., Num]] = {
+    "+": _add,
+    "negative": lambda ops, x: -x,
+    "*": lambda ops, *factors: reduce(lambda a, b: a * b, factors),
+    "/": lambda ops, a, b: ops.divide(a, b),
+    "^": _strict(lambda ops, a, b: ops.power(a, b)),
+    # The part of an aggregate that falls to instances whose number is unknown.
+    "uncounted": lambda ops, count: NAN,
+} | {name: function.apply for name, function in FUNCTIONS.items()}
+
+
+def calculate(ops: Operations, function: str, *operands: Num) -> Num:
+    result = _OPERATORS[function](ops, *operands)
+    # Adding 0.0 turns a negative zero into a plain one.
+    return ops.where(ops.isfinite(result), result + 0.0, NAN)
+
+
+def at_most(ops: Operations, a: Num, b: Num) -> Mask:
+    return a <= b * (1 + ops.copysign(NUMBER_TOLERANCE, b))
+
+
+def less(ops: Operations, a: Num, b: Num) -> Mask:
+    return a * (1 + ops.copysign(NUMBER_TOLERANCE, a)) < b
+
+
+def equal(ops: Operations, a: Num, b: Num) -> Mask:
+    return at_most(ops, a, b) & at_most(ops, b, a)
+
+
+def within(ops: Operations, x: Num, low: float, high: float, whole: bool) -> Mask:
+    inside = at_most(ops, low, x) & at_most(ops, x, high)
+    return inside & equal(ops, x, ops.floor(x + 0.5)) if whole else inside
+
+
+def compare(
+    ops: Operations, relation: str, a_low: Num, a_high: Num, b_low: Num, b_high: Num
+) -> tuple[Mask, Mask]:
+    """Whether the relation is true all over the two ranges, and whether it is false all over them."""
+    match relation:
+        case "<":
+            return less(ops, a_high, b_low), at_most(ops, b_high, a_low)
+        case "<=":
+            return at_most(ops, a_high, b_low), less(ops, b_high, a_low)
+        case ">":
+            return less(ops, b_high, a_low), at_most(ops, a_high, b_low)
+        case ">=":
+            return at_most(ops, b_high, a_low), less(ops, a_high, b_low)
+    same = at_most(ops, a_high, b_low) & at_most(ops, b_high, a_low)
+    apart = less(ops, a_high, b_low) | less(ops, b_high, a_low)
+    return (same, apart) if relation == "=" else (apart, same)

@@ -1,0 +1,74 @@
+"""Every error that a user can cause."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+_EXCERPT_WIDTH = 100
+
+
+class AbduceError(Exception):
+    """The root of all errors that a file, an answer or a call can cause."""
+
+
+class AnswerError(AbduceError):
+    """An answer that cannot be understood, or could mean two things."""
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something wrong at one place in a file. Lines and columns count from 1."""
+
+    file: str
+    line: int
+    column: int
+    length: int
+    source_line: str
+    message: str
+    hint: str = ""
+
+    @property
+    def headline(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}: {self.message}"
+
+    @property
+    def excerpt(self) -> tuple[str, str]:
+        """The line, cut down if it is long, and the carets to print under it."""
+        start = max(0, self.column - _EXCERPT_WIDTH + 20)
+        line = self.source_line[start : start + _EXCERPT_WIDTH].replace("\t", " ")
+        offset = self.column - 1 - start
+        carets = "^" * max(1, _width(line[offset : offset + self.length]))
+        return line, " " * _width(line[:offset]) + carets
+
+    def __str__(self) -> str:
+        details = [*self.excerpt, *self.hint.splitlines()]
+        return printable("\n    ".join([self.headline, *details]))
+
+
+class LoadError(AbduceError):
+    """A knowledge base that does not load, with all that was found wrong in it."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = tuple(problems)
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.problems))
+
+
+# Control characters drive a terminal, and bidirectional overrides reorder what it shows.
+_UNPRINTABLE = dict.fromkeys(
+    [*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)], "\ufffd"
+) | {ord("\n"): "\n", ord("\t"): " "}
+
+
+def printable(text: str) -> str:
+    """Users' text, made safe to send to a terminal."""
+    return text.translate(_UNPRINTABLE)
+
+
+def _width(text: str) -> int:
+    return sum(
+        0 if unicodedata.combining(letter) else 1 + (unicodedata.east_asian_width(letter) in "WF")
+        for letter in text
+    )

@@ -1,0 +1,353 @@
+"""The one reader of answers: for the prompt, the command line, case files, table cells and Python."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from numbers import Real
+
+from abduce.calculi.arithmetic import within
+from abduce.calculi.certainty import CERTAIN
+from abduce.calculi.operations import FLOATS
+from abduce.errors import AnswerError
+from abduce.language.english import range_of
+from abduce.language.formulas import YES
+from abduce.language.model import Answer, Kind, Variable
+from abduce.language.names import fold, listing, matches, sentences, suggestion
+from abduce.language.syntax import parse_number
+from abduce.language.writing import write_number
+
+MAX_ANSWER_LENGTH = 10_000
+UNKNOWN_WORDS = ("unknown", "don't-know", "don’t-know", "dont-know")
+EMPTY_CELLS = ("", "null", "?", "na", "n/a", "nan", "#n/a")
+DEGREE_WORDS = {
+    "probably": 0.6,
+    "maybe": 0.4,
+    "probably-not": -0.6,
+    "almost-certainly": 0.8,
+    "almost-certainly-not": -0.8,
+}
+_YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": -1.0, "n": -1.0, "false": -1.0}
+_DEGREE = r"[-+−]?(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:[eE][-+]?\d+)?(?: ?%|/\d+)?"
+_CERTAIN_ANSWERS = {True: Answer(((YES, 1.0),)), False: Answer(((YES, -1.0),))}
+
+
+def read_answer(
+    variable: Variable, raw: object, signed: bool = False, at_prompt: bool = False
+) -> Answer | None:
+    """None is unknown, and an `Answer` has been read already. `signed` says that the threshold is off."""
+    if variable.kind is Kind.YES_NO:
+        if raw is True or raw is False:
+            return _CERTAIN_ANSWERS[raw]
+        if type(raw) is float and raw and -1 <= raw <= 1:
+            return Answer(((YES, raw),))
+    return raw if type(raw) is Answer else _Reader(variable, signed, at_prompt).read(raw)
+
+
+def answer_of(variable: Variable, said: Iterable[tuple[str, float]]) -> Answer:
+    """The answer that gives these values these cfs."""
+    cfs: dict[str, float] = {}
+    for value, cf in said:
+        if value in cfs:
+            raise AnswerError(f"`{value}` is given twice")
+        cfs[value] = cf
+    certain = [value for value, cf in cfs.items() if cf >= CERTAIN]
+    if variable.kind is Kind.ONE_OF and len(certain) > 1:
+        first, second, *_ = certain
+        raise AnswerError(
+            f"only one value can be certain; choose one, or share it: {first} 0.6, {second} 0.4"
+        )
+    if variable.kind is Kind.ANY_OF and (not cfs or max(cfs.values()) > 0):
+        return Answer(tuple((value, cfs.get(value, -1.0)) for value in variable.values))
+    if len(cfs) == 1:
+        return Answer(tuple(cfs.items()))
+    return Answer(tuple((value, cfs[value]) for value in variable.values if value in cfs))
+
+
+def has_menu(variable: Variable) -> bool:
+    """Menu numbers would be mistaken for values that are numbers."""
+    is_choice = variable.kind in (Kind.ONE_OF, Kind.ANY_OF)
+    return is_choice and not any(re.fullmatch(_DEGREE, value.strip()) for value in variable.values)
+
+
+def accepted(variable: Variable) -> str:
+    """What would be a good answer, to follow the word "Answer"."""
+    match variable.kind:
+        case Kind.YES_NO:
+            return "yes or no, with a certainty if you are not sure (yes 0.7)"
+        case Kind.ONE_OF:
+            return listing(variable.values)
+        case Kind.ANY_OF:
+            return f"any of {listing(variable.values, 'and')}, with commas between them, or none"
+        case Kind.SEQUENCE:
+            return f"a sequence of {listing(variable.values, 'and')}"
+    return range_of(variable) + (f", or {listing(list(variable.terms))}" if variable.terms else "")
+
+
+def _plain(raw: object) -> object:
+    """NumPy's scalars and arrays as Python's own."""
+    return raw.tolist() if hasattr(raw, "tolist") else raw
+
+
+def _shown(raw: object) -> str:
+    if isinstance(raw, int) and raw.bit_length() > 1000:
+        return "such a large number"
+    text = raw if isinstance(raw, str) else repr(raw)
+    return f"`{text[:60]}{'…' * (len(text) > 60)}`"
+
+
+class _Reader:
+    def __init__(self, variable: Variable, signed: bool, at_prompt: bool) -> None:
+        self.variable = variable
+        self.signed = signed
+        self.at_prompt = at_prompt
+        self.words = () if variable.kind is Kind.YES_NO else variable.values or tuple(variable.terms)
+
+    def refusal(self, reason: str, hint: str = "") -> AnswerError:
+        return AnswerError(sentences(f"{reason}.", hint, f"Answer {accepted(self.variable)}, or unknown."))
+
+    def read(self, raw: object) -> Answer | None:
+        raw, kind = _plain(raw), self.variable.kind
+        if isinstance(raw, str):
+            if len(raw) > MAX_ANSWER_LENGTH and kind is not Kind.SEQUENCE:
+                raise self.refusal(f"this answer is longer than {MAX_ANSWER_LENGTH:,} characters")
+            raw = raw.strip()
+        if raw is None or (isinstance(raw, float) and math.isnan(raw)) or self._means_unknown(raw):
+            return None
+        if kind is Kind.SEQUENCE:
+            return self._sequence(raw)
+        if kind is Kind.NUMBER:
+            return self._number(*self._with_cf(raw))
+        if kind is Kind.YES_NO:
+            return Answer(((YES, self._yes_no(raw)),))
+        return answer_of(self.variable, map(self._choice, self._parts(raw)))
+
+    def _means_unknown(self, raw: object) -> bool:
+        if not isinstance(raw, str) or len(raw) > 20 or matches(raw, self.words):
+            return False
+        word = fold(raw)
+        if not self.at_prompt:
+            return word in UNKNOWN_WORDS or word in EMPTY_CELLS
+        is_prefix = bool(word) and "unknown".startswith(word) and not self._completions(word, self.words)
+        return word in UNKNOWN_WORDS or is_prefix
+
+    def _completions(self, prefix: str, words: Iterable[str]) -> list[str]:
+        return [word for word in words if self.at_prompt and prefix and fold(word).startswith(fold(prefix))]
+
+    def _cf(self, raw: object) -> float:
+        if isinstance(raw, str) and re.fullmatch(_DEGREE, raw):
+            top, _, bottom = raw.replace("−", "-").replace(",", ".").replace(" ", "").partition("/")
+            raw = FLOATS.divide(parse_number(top), float(bottom or 1))
+        if isinstance(raw, bool) or not isinstance(raw, int | float):
+            raise self.refusal(f"{_shown(raw)} is not a certainty")
+        if not -1 <= raw <= 1:
+            hint = f"For {raw:g}%, write {raw / 100:g}." if 1 < raw <= 100 else ""
+            raise self.refusal(f"a certainty goes from -1 to 1, so it cannot be {_shown(raw)}", hint)
+        return float(raw)
+
+    def _with_cf(self, raw: object) -> tuple[object, float | None]:
+        """Splits a certainty off the end."""
+        if isinstance(raw, tuple) and len(raw) == 2:
+            return _plain(raw[0]), self._cf(_plain(raw[1]))
+        if isinstance(raw, str) and not matches(raw, self.words):
+            rest, _, last = " ".join(raw.split()).replace(" %", "%").rpartition(" ")
+            marked = rest.lower().endswith(" cf")
+            is_plain_number = self.variable.kind is Kind.NUMBER and not marked and not rest[:1].isalpha()
+            if rest and re.fullmatch(_DEGREE, last) and not is_plain_number and fold(rest) != "not":
+                return rest[:-3] if marked else rest, self._cf(last)
+        return raw, None
+
+    def _scaled(self, degree: float, cf: float | None) -> float:
+        if cf is None:
+            return degree
+        if abs(degree) != 1 or (degree < 0 and cf < 0):
+            raise self.refusal("this gives a certainty in two ways at once")
+        return degree * cf + 0.0
+
+    def _yes_no(self, raw: object) -> float:
+        raw, cf = self._with_cf(raw)
+        if isinstance(raw, bool):
+            return self._scaled(1.0 if raw else -1.0, cf)
+        if isinstance(raw, str) and not re.fullmatch(_DEGREE, raw):
+            words = _YES_NO | DEGREE_WORDS
+            word = (
+                fold(raw) if fold(raw) in words else min(self._completions(raw, words), key=len, default="")
+            )
+            if not word or (word != fold(raw) and len(self._completions(raw, words)) > 1):
+                raise self.refusal(f"{_shown(raw)} is neither yes nor no", suggestion(raw, words))
+            return self._scaled(words[word], cf)
+        degree = self._cf(raw)
+        if degree == 0 and (self.signed or str(raw).endswith("%")):
+            raise self.refusal(
+                "here 0 could mean no, or no evidence either way", "For no evidence, say `yes 0`."
+            )
+        return self._scaled(degree or -1.0, cf)
+
+    def _parts(self, raw: object) -> list[object]:
+        is_any = self.variable.kind is Kind.ANY_OF
+        if isinstance(raw, Mapping):
+            parts: list[object] = list(raw.items())
+        elif (
+            isinstance(raw, tuple)
+            and len(raw) == 2
+            and isinstance(raw[1], Real)
+            and not self._declared(raw[1])
+        ) or (isinstance(raw, tuple) and len(raw) == 2 and isinstance(raw[1], Real) and not is_any):
+            parts = [raw]
+        elif isinstance(raw, list | tuple | set | frozenset):
+            parts = list(raw)
+        elif not isinstance(raw, str) or matches(raw, self.words):
+            parts = [raw]
+        elif is_any and fold(raw) == "none":
+            return []
+        else:
+            # The comma of a cf such as 0,8 separates nothing.
+            text = re.sub(r"(?<=[^\s,;] )(-?0),(?=\d)", r"\1.", raw)
+            parts = [part.strip() for part in re.findall(r'(?:"[^"]*"|[^,;])+', text) if part.strip()] or [
+                raw
+            ]
+        if not parts and not is_any:
+            raise self.refusal("this names no value")
+        return parts
+
+    def _choice(self, raw: object) -> tuple[str, float]:
+        raw, cf = self._with_cf(_plain(raw))
+        degree = 1.0
+        if isinstance(raw, str) and not matches(raw, self.words):
+            words = raw.split()
+            for size in (3, 2, 1):
+                lead = fold(" ".join(words[:size]))
+                if len(words) > size and (lead == "not" or lead in DEGREE_WORDS):
+                    raw, degree = " ".join(words[size:]), DEGREE_WORDS.get(lead, -1.0)
+                    break
+        if (
+            self.at_prompt
+            and has_menu(self.variable)
+            and isinstance(raw, str)
+            and re.fullmatch(r"[0-9]{1,6}", raw)
+        ):
+            if cf == 1:
+                raise self.refusal(
+                    f"`{raw} 1` could be two choices, or one with a certainty", "Put a comma between choices."
+                )
+            if not 1 <= int(raw) <= len(self.words):
+                raise self.refusal(f"the menu goes from 1 to {len(self.words)}")
+            raw = self.words[int(raw) - 1]
+        return self._word(raw), self._scaled(degree, cf)
+
+    def _declared(self, raw: object) -> list[str]:
+        if isinstance(raw, bool):
+            return matches(str(raw), self.words) or matches("yes" if raw else "no", self.words)
+        if isinstance(raw, int | float) and abs(raw) < 1e300:
+            raw = str(raw) if isinstance(raw, int) else write_number(raw)
+        if not isinstance(raw, str):
+            return []
+        # A column of whole numbers that has gaps is often saved as 2.0.
+        spellings = (raw, raw.strip('"“”'), re.sub(r"^(-?\d+)\.0+$", r"\1", raw))
+        return next(filter(None, (matches(spelling, self.words) for spelling in spellings)), [])
+
+    def _word(self, raw: object) -> str:
+        found = self._declared(raw) or (self._completions(raw, self.words) if isinstance(raw, str) else [])
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise AnswerError(f"{_shown(raw)} could be {listing(found)}.")
+        what = "a number" if self.variable.kind is Kind.NUMBER else "one of the values"
+        raise self.refusal(
+            f"{_shown(raw)} is not {what}", suggestion(raw, self.words) if isinstance(raw, str) else ""
+        )
+
+    def _sequence(self, raw: object) -> Answer:
+        if isinstance(raw, str) and not matches(raw, self.words):
+            text = "" if fold(raw) == "none" else raw.removeprefix("[").removesuffix("]")
+            raw = [item.strip() for item in re.findall(r'(?:"[^"]*"|[^,;])+', text)]
+            spaced = {item: [item] if self._declared(item) else item.split() for item in set(raw)}
+            raw = [word for item in raw for word in spaced[item]]
+        items = raw if isinstance(raw, list | tuple) else [raw]
+        exact = set(self.words)
+        return Answer(
+            items=tuple(item if type(item) is str and item in exact else self._word(item) for item in items)
+        )
+
+    def _number(self, raw: object, cf: float | None) -> Answer:
+        variable = self.variable
+        if cf is not None and cf <= 0:
+            raise self.refusal("the certainty of a number must be positive")
+        if isinstance(raw, str):
+            written = re.match(
+                r"[-+]?(?:\d[\d.,' ]*|[.,]\d+)(?:[eE][-+]?\d+)?",
+                unicodedata.normalize("NFKC", raw).replace("−", "-"),
+            )
+            if written is None:
+                return Answer(term=self._word(raw), cf=cf or 1.0)
+            number = self._in_unit(self._digits(written[0].strip()), written.string[written.end() :].strip())
+        elif isinstance(raw, bool) or not hasattr(raw, "__float__"):
+            raise self.refusal(f"{_shown(raw)} is not a number")
+        else:
+            number = math.inf if isinstance(raw, int) and raw.bit_length() > 1023 else float(raw)
+        if not math.isfinite(number) or not within(
+            FLOATS, number, variable.low, variable.high, variable.whole
+        ):
+            is_in_range = math.isfinite(number) and variable.low <= number <= variable.high
+            raise self.refusal(f"{_shown(raw)} is {'not a whole number' if is_in_range else 'out of range'}")
+        return Answer(number=number + 0.0, cf=cf or 1.0)
+
+    def _digits(self, written: str) -> str:
+        """As `float` reads them, from whichever way the thousands and the decimals were marked."""
+        if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", written):
+            readings = f"{written.replace(',', '')} or {written.replace(',', '.')}"
+            raise AnswerError(f"`{written}` could be {readings}. Write the one that you mean.")
+        if re.fullmatch(r"[-+]?\d*[.,]?\d*(?:[eE][-+]?\d+)?", written):
+            return written.replace(",", ".")
+        grouped = re.fullmatch(r"([-+]?[1-9]\d{0,2}([.,' ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?", written)
+        if grouped is None:
+            raise self.refusal(f"{_shown(written)} is not a number", "A certainty follows `cf`: 38.5 cf 0.8.")
+        return f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}"
+
+    def _in_unit(self, digits: str, unit: str) -> float:
+        variable = self.variable
+        if not unit or _unit_key(unit) == _unit_key(variable.unit):
+            return float(digits)
+        if unit == "%" and not variable.unit:
+            if variable.high <= 1:
+                return parse_number(f"{digits}%")
+            readings = f"{digits} or {write_number(parse_number(f'{digits}%'))}"
+            raise AnswerError(f"`{digits}%` could be {readings}. Write the one that you mean.")
+        reason = f"this is measured in {variable.unit}, not {_shown(unit)}"
+        raise self.refusal(reason if variable.unit else f"{_shown(unit)} should not follow the number")
+
+
+def _unit_key(unit: str) -> str:
+    return re.sub(r"[\s°]", "", unicodedata.normalize("NFKC", unit).casefold()) or unit
+
+
+def write_answer(variable: Variable, answer: Answer | None) -> str:
+    """Text that `read_answer` reads as the same answer."""
+    if answer is None:
+        return "null" if matches("unknown", variable.values) else "unknown"
+    if variable.kind is Kind.NUMBER:
+        amount = answer.term or f"{write_number(answer.number or 0)} {variable.unit}".strip()
+        return amount if answer.cf == 1 else f"{amount} cf {write_number(answer.cf)}"
+    if variable.kind is Kind.SEQUENCE:
+        return ", ".join(map(_written_value, answer.items)) or "[]"
+    said = answer.cfs
+    if variable.kind is Kind.ANY_OF and len(said) == len(variable.values):
+        if all(cf == -1 for _, cf in said) and not matches("none", variable.values):
+            return "none"
+        if any(cf > 0 for _, cf in said):
+            said = tuple((value, cf) for value, cf in said if cf != -1)
+    parts = []
+    for value, cf in said:
+        if variable.kind is Kind.YES_NO:
+            words = "no" if cf < 0 else "yes"
+        else:
+            words = f"{'not ' * (cf < 0)}{_written_value(value)}"
+        if matches(words, variable.values) not in ([], [value]):
+            words = f'not "{value}"'
+        mark = " cf" if matches(f"{words} {write_number(abs(cf))}", variable.values) else ""
+        parts.append(words if abs(cf) == 1 else f"{words}{mark} {write_number(abs(cf))}")
+    return ", ".join(parts)
+
+
+def _written_value(value: str) -> str:
+    return f'"{value}"' if re.search(r"[,;]|\s", value) else value

@@ -1,0 +1,134 @@
+"""Cases: answers by name, as programs and case files give them."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from os import PathLike
+from typing import Any
+
+from abduce.errors import AbduceError, AnswerError
+from abduce.language.answers import read_answer, write_answer
+from abduce.language.instances import declared_name
+from abduce.language.model import MAX_INSTANCES, Answer, Answers, Kind, Model, Variable, lineage
+from abduce.language.names import fold, sentences, suggestion
+from abduce.language.source import Source
+
+
+def find_variable(model: Model, spelling: object, any_instance: bool = False) -> tuple[str, Variable]:
+    """The path and the declaration that a name means. With `any_instance`, the path may be left out."""
+    if not isinstance(spelling, str):
+        raise AbduceError(f"the name of a variable is text, not {type(spelling).__name__}")
+    *steps, name = re.split(r"\[\s*(-?[0-9]+)\s*\]\s*\.", spelling[:1000])
+    variable = model.by_folded_name.get(fold(name))
+    if variable is None:
+        names = [variable.name for variable in model.by_folded_name.values()]
+        raise AbduceError(sentences(f"there is no variable called `{name[:60]}`.", suggestion(name, names)))
+    contexts = lineage(model.contexts, variable.context)
+    if any_instance and not steps:
+        return variable.name, variable
+    if list(map(fold, steps[::2])) != list(map(fold, contexts)):
+        example = "".join(f"{context}[1]." for context in contexts) + variable.name
+        raise AbduceError(f"`{spelling[:100]}` is not a path to {variable.name}. One is `{example}`.")
+    if not all(1 <= int(index) <= MAX_INSTANCES for index in steps[1::2]):
+        raise AbduceError(f"`{spelling[:100]}`: instances are numbered from 1 to {MAX_INSTANCES:,}")
+    numbered = zip(contexts, steps[1::2], strict=True)
+    return "".join(f"{context}[{int(index)}]." for context, index in numbered) + variable.name, variable
+
+
+def find_question(model: Model, spelling: object) -> tuple[str, Variable]:
+    path, variable = find_variable(model, spelling)
+    if not variable.askable:
+        raise AnswerError(f"`{variable.name}` is worked out, never asked, so it takes no answer")
+    return path, variable
+
+
+def read_case(model: Model, case: Mapping[str, object]) -> dict[str, Answer | None]:
+    """Raises one error for all that is wrong."""
+    answers, refusals = sift_case(model, case)
+    if refusals:
+        raise AnswerError("\n".join(refusals))
+    return answers
+
+
+def sift_case(model: Model, case: Mapping[str, object]) -> tuple[dict[str, Answer | None], list[str]]:
+    """The answers that fit the model, and a message for each one that does not."""
+    if not isinstance(case, Mapping):
+        raise AnswerError(f"a case maps names to answers, which a {type(case).__name__} does not")
+    answers: dict[str, Answer | None] = {}
+    refusals = []
+    variables, signed = model.variables, model.signed
+    for path, raw in _flattened(model, case, "") if model.contexts else case.items():
+        try:
+            variable = variables.get(path)
+            if variable is None or variable.role != "ask" or variable.context:
+                path, variable = find_question(model, path)
+        except AbduceError as error:
+            refusals.append(str(error))
+            continue
+        try:
+            answer = read_answer(variable, raw, signed)
+            if answers.setdefault(path, answer) != answer:
+                raise AnswerError("it is answered twice, in different ways")
+        except AnswerError as error:
+            refusals.append(f"{path}: {error}")
+    return answers, refusals
+
+
+def _flattened(model: Model, case: Mapping[str, object], path: str) -> Iterator[tuple[str, object]]:
+    """Turns lists of instances into paths."""
+    for name, raw in case.items():
+        variable = model.by_folded_name.get(fold(declared_name(str(name))))
+        nests = isinstance(raw, list | tuple) and all(isinstance(each, Mapping) for each in raw)
+        if not (nests and variable and variable.role == "context" and path.count("]") < len(model.contexts)):
+            yield f"{path}{name}", raw
+        elif isinstance(raw, list | tuple):
+            yield f"{path}{name}", len(raw)
+            for index, instance in enumerate(raw if len(raw) <= MAX_INSTANCES else (), 1):
+                yield from _flattened(model, instance, f"{path}{name}[{index}].")
+
+
+def read_case_file(path: str | PathLike[str]) -> dict[str, Any]:
+    def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        case: dict[str, Any] = {}
+        for name, raw in pairs:
+            if case.setdefault(name, raw) is not raw and case[name] != raw:
+                raise AbduceError(f"{path}: `{name}` is answered twice, in different ways")
+        return case
+
+    source = Source.read(path)
+    try:
+        case = json.loads(source.text, object_pairs_hook=once_each)
+    except json.JSONDecodeError as error:
+        raise AbduceError(
+            f"{path}:{error.lineno}:{error.colno}: this is not JSON: {error.msg.lower()}"
+        ) from None
+    except (RecursionError, ValueError):
+        raise AbduceError(f"{path}: this JSON nests too deeply, or has too long a number") from None
+    if not isinstance(case, dict):
+        raise AbduceError(f'{path}: a case file is one JSON object of answers, such as {{"fever": true}}')
+    return case
+
+
+def write_case(model: Model, answers: Answers) -> dict[str, object]:
+    """The answers as a case file holds them."""
+    return {path: _as_json(model.variables[declared_name(path)], answer) for path, answer in answers.items()}
+
+
+def _as_json(variable: Variable, answer: Answer | None) -> object:
+    if answer is None:
+        return None
+    if variable.kind is Kind.SEQUENCE:
+        return list(answer.items)
+    if answer.number is not None and answer.cf == 1:
+        return (
+            int(answer.number) if answer.number.is_integer() and abs(answer.number) < 1e15 else answer.number
+        )
+    certain = [value for value, cf in answer.cfs if cf == 1]
+    if all(abs(cf) == 1 for _, cf in answer.cfs):
+        if variable.kind is Kind.YES_NO:
+            return bool(certain)
+        if variable.kind is Kind.ANY_OF and len(answer.cfs) == len(variable.values):
+            return certain
+        if len(answer.cfs) == len(certain) == 1:
+            return certain[0]
+    return write_answer(variable, answer)

@@ -1,0 +1,173 @@
+"""From source text to a model, with every problem that can be found on the way."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from abduce.errors import Problem
+from abduce.language import declarations, expectations, readings, rules, tables
+from abduce.language.conditions import Reader
+from abduce.language.includes import Files
+from abduce.language.model import Kind, Model, Variable
+from abduce.language.names import fold
+from abduce.language.scope import Scope
+from abduce.language.source import Place, Source
+from abduce.language.syntax import Syntax, is_condition, is_reference, name_in, text_of, ungrouped
+
+_DECLARING = ("ask", "infer", "let", "context", "markov")
+
+
+def check(source: Source, needs_goal: bool = True) -> tuple[Model, list[Problem]]:
+    """The model holds only what was free of mistakes, so it is whole only if there are no problems."""
+    return _Checker(source).check(needs_goal)
+
+
+class _Checker:
+    def __init__(self, root: Source) -> None:
+        self.root = root
+        self.scope = Scope(root)
+        self.files = Files(self.scope, root)
+        self.by_form: dict[str, list[tuple[Source, Syntax]]] = defaultdict(list)
+        for source, statement in self.files.statements:
+            form = {"ask": "variable", "infer": "variable", "let": "variable", "joint": "table"}
+            self.by_form[form.get(statement.data, statement.data)].append((source, statement))
+        self.declared: list[tuple[Source, Syntax, str]] = []
+
+    def each(self, form: str) -> Iterator[Syntax]:
+        for self.scope.source, statement in self.by_form[form]:
+            yield statement
+
+    def each_declared(self, *roles: str) -> Iterator[tuple[Syntax, str]]:
+        for self.scope.source, statement, key in self.declared:
+            if statement.data in roles and key in self.scope.variables:
+                yield statement, key
+
+    def check(self, needs_goal: bool) -> tuple[Model, list[Problem]]:
+        scope = self.scope
+        self._declare()
+        self._type_formulas()
+        for statement, key in self.each_declared("context", "ask", "infer", "let"):
+            if options := declarations.options_in(statement):
+                scope.variables[key] = declarations.with_options(scope, scope.variables[key], options)
+        for statement, key in self.each_declared("let"):
+            scope.attempt(self._formula, statement, key)
+        checked_rules = [scope.attempt(rules.rule, scope, statement) for statement in self.each("rule")]
+        rules.check_together(scope, filter(None, checked_rules))
+        checked_tables = [
+            scope.attempt(tables.joint if statement.data == "joint" else tables.table, scope, statement)
+            for statement in self.each("table")
+        ]
+        tables.check_network(scope, list(filter(None, checked_tables)))
+        tests = [expectations.test(scope, statement) for statement in self.each("test")]
+        title, introduction = self._title()
+        goals = self._goals(needs_goal)
+        scope.report_undeclared()
+        model = Model(
+            place=Place(self.root, 0, 0),
+            title=title,
+            introduction=introduction,
+            threshold=self.files.threshold or 0.0,
+            signed=self.files.threshold is None,
+            contexts=scope.contexts,
+            variables={variable.name: variable for variable in scope.variables.values()},
+            rules=tuple(filter(None, checked_rules)),
+            tables=tuple(filter(None, checked_tables)),
+            markovs={markov.name: markov for markov in scope.markovs.values()},
+            goals=goals,
+            tests=tuple(tests),
+        )
+        return model, scope.problems
+
+    def _declare(self) -> None:
+        scope = self.scope
+        for parsed in self.files.parsed:
+            for tokens in parsed.broken:
+                if tokens[0].lower() in (*_DECLARING, "table", "joint") and len(tokens) > 1:
+                    name = tokens[1 + (tokens[1].lower() == "the" and len(tokens) > 2)]
+                    (scope.excused if tokens[0].lower() in _DECLARING else scope.tabled).add(fold(name))
+                elif len(tokens) > 1 and tokens[1] in (":", "="):
+                    scope.excused.add(fold(tokens[0]))
+        for form, declare in [
+            ("context", declarations.declare_context),
+            ("variable", declarations.declare_variable),
+        ]:
+            for statement in self.each(form):
+                key = fold(name_in(statement.children[1]))
+                if scope.attempt(declare, scope, statement):
+                    self.declared.append((scope.source, statement, key))
+                else:
+                    scope.excused.add(key)
+            for statement, _ in self.each_declared("context") if form == "context" else ():
+                scope.attempt(declarations.nest_context, scope, statement)
+        for statement in self.each("markov"):
+            if markov := scope.attempt(tables.markov, scope, statement):
+                scope.markovs[fold(markov.name)] = markov
+            else:
+                scope.excused.add(fold(statement.children[1]))
+        tabled = [
+            fold(name_in(name)) for statement in self.each("table") for name in tables.tabled_in(statement)
+        ]
+        scope.tabled = self._declared_names([*tabled, *scope.tabled])
+        scope.concluded = self._declared_names(
+            [key for rule in self.each("rule") for key in rules.concluded_in(rule)]
+        )
+
+    def _declared_names(self, keys: list[str]) -> set[str]:
+        return {self.scope.variables[key].name for key in keys if key in self.scope.variables}
+
+    def _type_formulas(self) -> None:
+        """Each `let` is yes/no so far. The outermost part of its formula says whether it stays so."""
+        scope = self.scope
+        aliases: dict[str, str] = {}
+        for statement, key in self.each_declared("let"):
+            formula = ungrouped(statement.children[2])
+            if is_reference(formula):
+                aliases[key] = fold(name_in(formula))
+            elif not is_condition(formula):
+                if typed := scope.attempt(readings.typed, scope, scope.variables[key], formula):
+                    scope.variables[key] = typed
+                else:
+                    self._drop(key)
+        while aliases:
+            chain = list(aliases.popitem())
+            while chain[-1] in aliases:
+                chain.append(aliases.pop(chain[-1]))
+            origin = scope.variables.get(chain.pop())
+            for key in chain if origin and origin.kind is not Kind.YES_NO else ():
+                scope.variables[key] = replace(scope.variables[key], kind=Kind.NUMBER, values=())
+
+    def _drop(self, key: str) -> None:
+        del self.scope.variables[key]
+        self.scope.excused.add(key)
+
+    def _formula(self, statement: Syntax, key: str) -> None:
+        variable: Variable = self.scope.variables[key]
+        reader, syntax = Reader(self.scope, variable.context), statement.children[2]
+        formula = reader.condition(syntax) if variable.kind is Kind.YES_NO else reader.formula(syntax)
+        self.scope.variables[key] = replace(variable, formula=formula)
+
+    def _title(self) -> tuple[str, str]:
+        titles = list(self.each("title"))
+        for repeat in titles[1:]:
+            self.scope.report(repeat, "a file has only one title")
+        return (text_of(titles[0].children[1]), text_of(titles[0].children[2])) if titles else ("", "")
+
+    def _goals(self, needed: bool) -> tuple[str, ...]:
+        scope = self.scope
+        goals = []
+        for statement in self.each("goal"):
+            for reference in statement.children[1].children:
+                if getattr(reference, "data", "") == "path":
+                    scope.report(
+                        reference, "a goal is found for each instance", f"Write `{name_in(reference)}`."
+                    )
+                elif variable := scope.attempt(scope.variable, reference, role="infer"):
+                    goals.append(variable.name)
+        unsure = scope.incomplete or any(parsed.broken for parsed in self.files.parsed)
+        if needed and not self.by_form["goal"] and not unsure:
+            variables = list(scope.variables.values())
+            inferred = [v.name for v in variables if v.role in ("infer", "let") and not v.anonymous]
+            hint = f"Say what a consultation should find out:\n  goal {inferred[-1] if inferred else 'NAME'}"
+            end = len(self.root.text.rstrip())
+            scope.report(Place(self.root, end, end), "this knowledge base has no goal", hint)
+        return tuple(dict.fromkeys(goals))

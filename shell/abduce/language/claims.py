@@ -1,0 +1,84 @@
+"""What a person asks about: `x`, `x is v`, `not x`, `x = 5` or `x > 5`."""
+
+import re
+from typing import NamedTuple
+
+from abduce.errors import AbduceError, AnswerError
+from abduce.language.answers import read_answer
+from abduce.language.cases import find_variable
+from abduce.language.formulas import YES, Compare, Condition, Fuzzy, Is, Known, Not, Number, Read, SequenceIs
+from abduce.language.instances import declared_name
+from abduce.language.model import Kind, Model, Variable
+from abduce.language.names import fold, matches
+
+
+class Claim(NamedTuple):
+    variable: str
+    # A value or a term, or "" if the claim names neither.
+    value: str
+    negated: bool
+    condition: Condition
+
+
+def read_claims(template: Model, instantiated: Model, text: str) -> list[Claim]:
+    """One claim, or one for each instance if the text names none."""
+    if not isinstance(text, str):
+        raise AbduceError(f'say what to explain as text, such as "x is v", not as {type(text).__name__}')
+    text = " ".join(text[:1000].split())
+    labels = {fold(each.label): each.name for each in template.variables.values() if each.label}
+    parts = re.split(
+        r"((?<= )is not(?= )|(?<= )is(?= )|[<>!=]?=|[<>])", text, maxsplit=1, flags=re.IGNORECASE
+    )
+    subject, relation, said = (
+        part.strip() for part in (parts if len(parts) > 1 and fold(text) not in labels else (text, "", ""))
+    )
+    negated = relation.lower() in ("is not", "!=")
+    if not relation and subject.lower().startswith("not "):
+        subject, negated = subject[4:], True
+    if fold(subject) not in template.by_folded_name:
+        subject = labels.get(fold(subject)) or re.sub(r"(?i)^the ", "", subject)
+    if not relation and fold(subject) not in template.by_folded_name:
+        # A value alone will do, if only one variable has it.
+        owners = [
+            each
+            for each in template.variables.values()
+            if each.kind is not Kind.YES_NO and matches(subject, each.values)
+        ]
+        if len(owners) == 1:
+            subject, said = owners[0].name, subject
+    path, variable = find_variable(template, subject, any_instance=True)
+    paths = (
+        [path]
+        if path in instantiated.variables
+        else [name for name in instantiated.variables if declared_name(name) == path]
+    )
+    if not paths:
+        raise AbduceError(f"there is no {path} in this case: it has too few instances of {variable.context}")
+    return [_claim(name, variable, relation, said, negated) for name in paths]
+
+
+def _claim(name: str, variable: Variable, relation: str, said: str, negated: bool) -> Claim:
+    value = ""
+    condition: Condition
+    try:
+        answer = read_answer(variable, said) if said else None
+    except AnswerError as error:
+        raise AnswerError(f"{variable.name}: {str(error).partition(' Answer ')[0]}") from None
+    if variable.kind is Kind.YES_NO and not said:
+        value, condition = YES, Is(name, YES)
+    elif answer is None:
+        condition, negated = Known(name), negated != bool(said)
+    elif answer.number is not None:
+        condition = Compare(relation if relation[:1] in "<>" else "=", Read(name), Number(answer.number))
+    elif relation[:1] in ("<", ">"):
+        raise AnswerError(f"`{relation}` compares numbers, and `{said}` is not one")
+    elif answer.term is not None:
+        value, condition = answer.term, Fuzzy(name, answer.term)
+    elif variable.kind is Kind.SEQUENCE:
+        condition = SequenceIs(name, answer.items)
+    else:
+        named = [pair for pair in answer.cfs if pair[1] > 0] or answer.cfs
+        if len(named) > 1:
+            raise AnswerError(f"ask about one value of {variable.name} at a time")
+        value, condition, negated = named[0][0], Is(name, named[0][0]), negated != (named[0][1] < 0)
+    return Claim(name, value, negated, Not(condition) if negated else condition)

@@ -1,0 +1,397 @@
+"""Checks the conditions and expressions of one statement: their names, types and contexts."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import pairwise
+from typing import TypeVar
+
+from lark import Token
+
+from abduce.calculi.arithmetic import FUNCTIONS
+from abduce.language import readings
+from abduce.language.formulas import (
+    YES,
+    Aggregate,
+    Among,
+    Call,
+    Compare,
+    Condition,
+    Count,
+    Expression,
+    Formula,
+    Fuzzy,
+    Is,
+    Junction,
+    Known,
+    Measure,
+    Not,
+    Number,
+    Read,
+    SequenceIs,
+    Stage,
+    all_of,
+    any_of,
+)
+from abduce.language.model import MAX_INSTANCES, Kind, Variable, lineage
+from abduce.language.names import fold, listing, matches
+from abduce.language.scope import Mistake, Scope
+from abduce.language.syntax import (
+    Syntax,
+    as_value,
+    form_of,
+    hedges_and_values,
+    is_condition,
+    is_number,
+    is_reference,
+    spelling_of,
+    ungrouped,
+)
+from abduce.language.writing import write_value
+
+MAX_NESTING = 50
+MEASURES = ("certainty", "plausibility", "probability", "confirmation")
+_RELATIONS = {"==": "=", "≤": "<=", "≥": ">=", "≠": "!="}
+
+T = TypeVar("T")
+
+
+class Reader:
+    def __init__(self, scope: Scope, context: str = "", paths: bool = False, guessing: bool = False) -> None:
+        self.scope = scope
+        self.context = context
+        # The values that the rule concludes, by variable, and how it has been seen to read them.
+        self.concluded: dict[str, set[str]] = {}
+        self.rereads: set[tuple[str, str]] = set()
+        # Only a test can name an instance.
+        self.paths = paths
+        # After a mistake in a conclusion, nobody knows which context the rule is for.
+        self.guessing = guessing
+        self.depth = 0
+
+    def resolve(self, reference: Syntax, kind: Kind = Kind.YES_NO, value: str = "") -> tuple[Variable, str]:
+        """A variable, and the name that the model calls it by here."""
+        scope = self.scope
+        if form_of(reference := ungrouped(reference)) == "call":
+            variable = self.anonymous(reference, self.formula(reference))
+            return variable, variable.name
+        if not is_reference(reference):
+            raise scope.report(reference, "expected the name of a variable here")
+        variable = scope.variable(reference, kind, value)
+        if form_of(reference) == "path":
+            return variable, self._path(reference, variable)
+        if (
+            variable.context
+            and not self.guessing
+            and variable.context not in lineage(scope.contexts, self.context)
+        ):
+            path = "".join(f"{context}[1]." for context in lineage(scope.contexts, variable.context))
+            hint = (
+                f"Say which: `some {variable.context} (…)`, `every {variable.context} (…)`, `count`, `sum`."
+            )
+            hint = f"Name one: `{path}{variable.name}`." if self.paths else hint
+            raise scope.report(reference, f"each {variable.context} has its own `{variable.name}`", hint)
+        return variable, variable.name
+
+    def _path(self, path: Syntax, variable: Variable) -> str:
+        scope, steps = self.scope, path.children[:-1]
+        if not self.paths:
+            raise scope.report(path, "only a test can name one instance", "Rules use `some` and `every`.")
+        contexts = lineage(scope.contexts, variable.context)
+        if [scope.context(step) for step in steps[::2]] != contexts:
+            right = "".join(f"{context}[1]." for context in contexts) + variable.name
+            raise scope.report(path, f"this is not a path to `{variable.name}`", f"One is `{right}`.")
+        for index in steps[1::2]:
+            if not index.isdigit() or not 1 <= float(index) <= MAX_INSTANCES:
+                raise scope.report(index, f"instances are numbered from 1 to {MAX_INSTANCES:,}")
+        numbered = zip(contexts, steps[1::2], strict=True)
+        return "".join(f"{context}[{float(index):.0f}]." for context, index in numbered) + variable.name
+
+    def _stage(self, variable: Variable, value: str = "") -> Stage:
+        own = self.concluded.get(variable.name)
+        if own is not None:
+            by_value = variable.kind is Kind.ANY_OF and bool(value)
+            self.rereads.add((variable.name, value if by_value else ""))
+            return Stage.CONCLUDED if by_value and value not in own else Stage.UNREFINED
+        if variable.kind is Kind.ANY_OF and value and variable.name in self.scope.concluded:
+            has_fallback = variable.default or (variable.question and not variable.asked_first)
+            return Stage.FINAL if has_fallback else Stage.CONCLUDED
+        return Stage.FINAL
+
+    def _deeper(self, check: Callable[[Syntax], T], syntax: Syntax, levels: int = 1) -> T:
+        if self.depth + levels > MAX_NESTING:
+            hint = "Name some of its parts with `let`."
+            raise self.scope.report(syntax, f"this nests more than {MAX_NESTING} levels deep", hint)
+        self.depth += levels
+        try:
+            return check(syntax)
+        finally:
+            self.depth -= levels
+
+    def _each(self, check: Callable[[Syntax], T], syntaxes: list[Syntax]) -> tuple[T, ...]:
+        """Goes on past a mistake, so that all of a statement's mistakes are found at once."""
+        checked = []
+        for syntax in syntaxes:
+            try:  # noqa: SIM105 (this is the hottest loop of a load)
+                checked.append(check(syntax))
+            except Mistake:
+                pass
+        if len(checked) < len(syntaxes):
+            raise Mistake
+        return tuple(checked)
+
+    def condition(self, syntax: Syntax) -> Condition:
+        if isinstance(syntax, Token):
+            plain = self.scope.plain_conditions.get(syntax)
+            if plain and plain.variable not in self.concluded:
+                return plain
+        return self._deeper(self._condition, ungrouped(syntax))
+
+    def _condition(self, syntax: Syntax) -> Condition:
+        scope = self.scope
+        match form_of(syntax), getattr(syntax, "children", []):
+            case "conjunction", parts:
+                return all_of(*self._each(self.condition, parts))
+            case "condition", parts:
+                return any_of(*self._each(self.condition, parts))
+            case "NAME" | "qualified" | "path", _:
+                return self._yes(syntax)
+            case "negation", [_, part]:
+                return Not(self.condition(part))
+            case "is", [subject, negation, claim]:
+                condition = self._claim(subject, claim)
+                return Not(condition) if negation else condition
+            case "comparison", row:
+                return self._comparison(row[::2], [relation.children for relation in row[1::2]])
+            case "between", operands:
+                middle, low, high = self._each(self.expression, operands)
+                return all_of(Compare("<=", low, middle), Compare("<=", middle, high))
+            case "at_least", [needed, *parts]:
+                if not needed.isdigit() or not 1 <= float(needed) <= len(parts):
+                    hint = "Inside a list, `x is one of a, b` needs its own parentheses."
+                    raise scope.report(needed, f"this must be a whole number from 1 to {len(parts)}", hint)
+                return Junction("at least", self._each(self.condition, parts), int(float(needed)))
+            case "aggregate", _ if is_condition(syntax):
+                return self._aggregate(syntax)
+        raise scope.report(syntax, "this is not a condition", "Compare it with something, as in `x > 0`.")
+
+    def _yes(self, reference: Syntax) -> Condition:
+        variable, name = self.resolve(reference)
+        if variable.kind is not Kind.YES_NO:
+            example = f"is {write_value(variable.values[0])}" if variable.values else "> 0"
+            message = f"`{variable.name}` is not a yes/no variable, so it is no condition by itself"
+            raise self.scope.report(reference, message, f"Write something like `{variable.name} {example}`.")
+        condition = Is(name, YES, self._stage(variable))
+        if isinstance(reference, Token) and not variable.context and not condition.stage:
+            self.scope.plain_conditions[reference] = condition
+        return condition
+
+    def _claim(self, subject: Syntax, claim: Syntax) -> Condition:
+        if claim.data == "knowledge":
+            variable, name = self.resolve(subject)
+            known = Known(name, Stage.FINAL if variable.kind is Kind.NUMBER else self._stage(variable))
+            return known if claim.children[0].type == "KNOWN" else Not(known)
+        hedges, values = hedges_and_values(claim)
+        if not is_reference(ungrouped(subject)) and claim.data == "hedged" and is_number(values[0]):
+            return Compare("=", self.expression(subject), Number(self.scope.number(values[0])))
+        for value in values[1:]:
+            self.scope.attempt(self.resolve, subject, Kind.ONE_OF, spelling_of(value))
+        return self._has(subject, values, hedges)
+
+    def _has(self, subject: Syntax, values: list[Syntax], hedges: tuple[str, ...] = ()) -> Condition:
+        variable, name = self.resolve(subject, *apparent_type(values[0], hedges))
+        parts = self._each(lambda value: self._has_value(variable, name, value, hedges), values)
+        if len(parts) == 1:
+            return parts[0]
+        if variable.kind is Kind.ONE_OF and self._has_distribution(variable):
+            chosen = tuple(dict.fromkeys(part.value for part in parts if isinstance(part, Is)))
+            return Among(name, chosen, self._stage(variable))
+        return any_of(*parts)
+
+    def _has_distribution(self, variable: Variable) -> bool:
+        return (
+            variable.role == "let" or variable.by == "dempster-shafer" or variable.name in self.scope.tabled
+        )
+
+    def _has_value(self, variable: Variable, name: str, value: Syntax, hedges: tuple[str, ...]) -> Condition:
+        scope = self.scope
+        if variable.kind is Kind.NUMBER and not is_number(value):
+            return Fuzzy(name, scope.term(value, variable), hedges)
+        if hedges:
+            raise scope.report(value, f"`{hedges[-1]}` goes only before a fuzzy term of a number")
+        if variable.kind is Kind.NUMBER:
+            return Compare("=", Read(name), Number(scope.number(value)))
+        if variable.kind is Kind.SEQUENCE:
+            raise scope.report(
+                value, f"`{variable.name}` is a sequence", f"Write `{variable.name} = [a, b]`."
+            )
+        declared, sign = scope.signed_value(value, variable)
+        condition = Is(name, declared, self._stage(variable, declared))
+        return condition if sign > 0 else Not(condition)
+
+    def _comparison(self, operands: list[Syntax], written: list[list[Token]]) -> Condition:
+        relations = [_RELATIONS.get(relation, str(relation)) for (relation,) in written]
+        if relations in (["="], ["!="]) and (condition := self._equality(*map(ungrouped, operands))):
+            return condition if relations == ["="] else Not(condition)
+        pairs = zip(relations, pairwise(self._each(self.expression, operands)), strict=True)
+        parts = [Compare(relation, left, right) for relation, (left, right) in pairs]
+        return parts[0] if len(parts) == 1 else all_of(*parts)
+
+    def _equality(self, left: Syntax, right: Syntax) -> Condition | None:
+        """`x = v` where it means `x is v`."""
+        scope = self.scope
+        if form_of(right) == "sequence":
+            variable, name = self.resolve(left, Kind.SEQUENCE)
+            return SequenceIs(name, sequence_items(scope, variable, right))
+        value = as_value(right)
+        if value is None or not (is_reference(left) or readings.gives_values(left)):
+            return None
+        is_numeric = is_number(value) or fold(spelling_of(value)) in scope.variables
+        variable, _ = self.resolve(left, *((Kind.NUMBER, "") if is_numeric else apparent_type(value)))
+        names_term = not is_numeric and matches(spelling_of(value), tuple(variable.terms))
+        return self._has(left, [value]) if variable.kind is not Kind.NUMBER or names_term else None
+
+    def expression(self, syntax: Syntax) -> Expression:
+        return self._deeper(self._expression, ungrouped(syntax))
+
+    def _expression(self, syntax: Syntax) -> Expression:
+        scope = self.scope
+        match form_of(syntax), getattr(syntax, "children", []):
+            case "NUMBER", _:
+                return Number(scope.number(syntax))
+            case "negative", _:
+                return self._arithmetic([syntax])
+            case "arithmetic", row:
+                return self._arithmetic(row)
+            case "call", [name, *operands] if fold(name) in FUNCTIONS:
+                _, fewest, most = FUNCTIONS[fold(name)]
+                if not fewest <= len(operands) <= most:
+                    wanted = "one number" if most == 1 else "one or two numbers"
+                    raise scope.report(name, f"`{name}` takes {wanted}, not {len(operands)}")
+                return Call(fold(name), self._each(self.expression, operands))
+            case "aggregate", [function, *_] if not is_condition(syntax):
+                aggregate = self._aggregate(syntax)
+                return (
+                    Read(self.anonymous(syntax, aggregate).name) if fold(function) == "count" else aggregate
+                )
+            case "NAME" | "qualified" | "path" | "call", _:
+                variable, name = self.resolve(syntax, Kind.NUMBER)
+                if variable.kind is Kind.NUMBER:
+                    return Read(name)
+                hint = f"Test its value with `is`, as in `{name} is {write_value(variable.values[0])}`."
+                if variable.kind is Kind.YES_NO:
+                    hint = f"`count({name})` is 1 if it holds, and `certainty({name})` is its degree."
+                raise scope.report(syntax, f"`{variable.name}` is not a number", hint)
+        hint = "`count(…)` and `certainty(…)` turn a condition into a number." if is_condition(syntax) else ""
+        raise scope.report(syntax, "expected a number here", hint)
+
+    def _arithmetic(self, row: list[Syntax]) -> Expression:
+        """Gives a row of operands and operators its precedence."""
+        terms: list[tuple[bool, list[tuple[str, list[Syntax]]]]] = [(False, [("*", [row[0]])])]
+        for operator, operand in zip(row[1::2], row[2::2], strict=True):
+            if operator.type in ("PLUS", "MINUS"):
+                terms.append((operator.type == "MINUS", [("*", [operand])]))
+            elif operator == "^":
+                terms[-1][1][-1][1].append(operand)
+            else:
+                terms[-1][1].append((str(operator), [operand]))
+        products = self._each(self._product, [factors for _, factors in terms])
+        signed = [
+            _negative(part) if minus else part for (minus, _), part in zip(terms, products, strict=True)
+        ]
+        return signed[0] if len(signed) == 1 else Call("+", tuple(signed))
+
+    def _product(self, factors: list[tuple[str, list[Syntax]]]) -> Expression:
+        towers, divisions = [tower for _, tower in factors], sum(sign == "/" for sign, _ in factors)
+        first, *others = self._deeper(lambda _: self._each(self._power, towers), towers[0][0], divisions)
+        run = [first]
+        for (operator, _), factor in zip(factors[1:], others, strict=True):
+            if operator == "*":
+                run.append(factor)
+            else:
+                run = [Call("/", (_multiplied(run), factor))]
+        return _multiplied(run)
+
+    def _power(self, tower: list[Syntax]) -> Expression:
+        base, *exponents = tower
+        if form_of(base) == "negative":
+            return _negative(self._deeper(lambda inner: self._power([inner, *exponents]), base.children[1]))
+        if not exponents:
+            return self.expression(base)
+        return Call("^", (self.expression(base), self._deeper(lambda _: self._power(exponents), base)))
+
+    def _aggregate(self, syntax: Syntax) -> Aggregate:
+        word, context_name, part = syntax.children
+        scope, function, outer = self.scope, fold(word), self.context
+        context = scope.context(context_name)
+        if part is None and function != "count":
+            raise scope.report(
+                syntax, f"`{function} {context}` needs parentheses after it, with what to look at"
+            )
+        self.context = context
+        try:
+            check = self.expression if function in ("sum", "min", "max") else self.condition
+            return Aggregate(function, context, all_of() if part is None else check(part))
+        finally:
+            self.context = outer
+
+    def formula(self, syntax: Syntax) -> Formula:
+        """The whole right side of a `let`, or a function that needs a variable of its own."""
+        scope = self.scope
+        if form_of(syntax := ungrouped(syntax)) == "aggregate":
+            return self._aggregate(syntax)
+        if form_of(syntax) != "call" or fold(syntax.children[0]) in FUNCTIONS:
+            return self.condition(syntax) if is_condition(syntax) else self.expression(syntax)
+        name, *arguments = syntax.children
+        if fold(name) == "count":
+            return Count(self._each(self.condition, arguments))
+        if fold(name) in readings.READINGS:
+            return readings.reading(scope, syntax, lineage(scope.contexts, self.context), self.expression)
+        if fold(name) not in MEASURES:
+            known = [*FUNCTIONS, "count", *MEASURES, *readings.READINGS]
+            hint = scope.suggest(name, known) or f"The functions are {listing(known, 'and', 30)}."
+            hint = "To add numbers, use `+`." if fold(name) == "sum" else hint
+            raise scope.report(name, f"there is no function called `{name}`", hint)
+        if len(arguments) > 1:
+            raise scope.report(name, f"`{name}` takes one condition", "Join several with `and` or `or`.")
+        condition = self.condition(arguments[0])
+        if fold(name) in ("probability", "confirmation"):
+            readings.check_event(scope, arguments[0], condition)
+        return Measure(fold(name), condition)
+
+    def anonymous(self, syntax: Syntax, formula: Formula) -> Variable:
+        scope = self.scope
+        if (formula, self.context) not in scope.anonymous:
+            place = scope.place(syntax)
+            text = " ".join(place.source.text[place.start : place.end].split())
+            name = text + ")" * (text.count("(") - text.count(")"))
+            while fold(name) in scope.variables:
+                name += "′"
+            variable = Variable(name, Kind.NUMBER, "let", place, anonymous=True, context=self.context)
+            variable = replace(readings.typed(scope, variable, syntax), formula=formula)
+            scope.anonymous[formula, self.context] = scope.variables[fold(name)] = variable
+        return scope.anonymous[formula, self.context]
+
+
+def _negative(expression: Expression) -> Expression:
+    return Number(-expression.value) if isinstance(expression, Number) else Call("negative", (expression,))
+
+
+def _multiplied(factors: list[Expression]) -> Expression:
+    return factors[0] if len(factors) == 1 else Call("*", tuple(factors))
+
+
+def apparent_type(value: Syntax, hedges: tuple[str, ...] = ()) -> tuple[Kind, str]:
+    """What a variable seems to be, from a value that it is said to have."""
+    spelling = spelling_of(value)
+    if hedges or is_number(value):
+        return Kind.NUMBER, spelling
+    return Kind.YES_NO if fold(spelling) in ("yes", "no", "true", "false") else Kind.ONE_OF, spelling
+
+
+def sequence_items(scope: Scope, variable: Variable, sequence: Syntax) -> tuple[str, ...]:
+    (values,) = sequence.children
+    if variable.kind is not Kind.SEQUENCE:
+        raise scope.report(values or variable.place, f"`{variable.name}` is not a sequence")
+    return tuple(
+        scope.value(value, variable.values, variable.name) for value in getattr(values, "children", [])
+    )

@@ -1,0 +1,234 @@
+"""Checks the declarations of variables and contexts, with their options."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from lark import Token
+
+from abduce.calculi.arithmetic import within
+from abduce.calculi.norms import AGGREGATIONS, S_NORMS, T_NORMS
+from abduce.calculi.operations import FLOATS
+from abduce.calculi.shapes import SHAPES, Shape, make_shape
+from abduce.language.english import range_of
+from abduce.language.formulas import YES, Read
+from abduce.language.model import DEFUZZIFIERS, MAX_INSTANCES, Advice, Answer, Kind, Variable, lineage
+from abduce.language.names import fold, listing, matches, sentences
+from abduce.language.scope import Scope
+from abduce.language.syntax import Syntax, is_number, name_in, spelling_of, text_of
+from abduce.language.writing import RESERVED_NAMES, RESERVED_VALUES, is_name
+
+MAX_CONTEXT_DEPTH = 20
+_KINDS = {"one_of": Kind.ONE_OF, "any_of": Kind.ANY_OF, "sequence_of": Kind.SEQUENCE}
+_METHODS = {
+    Kind.NUMBER: ("first", "sum", "average", *DEFUZZIFIERS),
+    Kind.ONE_OF: ("first", "dempster-shafer"),
+    Kind.YES_NO: ("first",),
+}
+_OPERATORS = {"and": T_NORMS, "or": S_NORMS, "implication": T_NORMS, "aggregation": AGGREGATIONS}
+
+
+def declare(scope: Scope, token: Token, variable: Variable) -> Variable:
+    if token.lower() in RESERVED_NAMES:
+        raise scope.report(token, f"`{token}` cannot be a name", "Conditions need this word. Choose another.")
+    if earlier := scope.variables.get(fold(token)):
+        alike = "Names ignore letter case, and `-` and `_` are the same." if earlier.name != token else ""
+        hint = sentences(f"It was first declared at {earlier.place}.", alike, "Rename or remove one of them.")
+        raise scope.report(token, f"`{token}` is declared twice", hint)
+    scope.variables[fold(token)] = variable
+    return variable
+
+
+def declare_context(scope: Scope, statement: Syntax) -> Variable:
+    """A context is also a variable: the number of its instances."""
+    _, name, _, question, *_ = statement.children
+    count = Variable(
+        str(name), Kind.NUMBER, "context", scope.place(name), low=0, high=MAX_INSTANCES, whole=True
+    )
+    count = declare(scope, name, replace(count, question=text_of(question)))
+    scope.contexts[count.name] = ""
+    return count
+
+
+def nest_context(scope: Scope, statement: Syntax) -> None:
+    _, name, parent_name, *_ = statement.children
+    if parent_name is None:
+        return
+    parent = scope.context(parent_name)
+    above = lineage(scope.contexts, parent)
+    if name in above:
+        raise scope.report(parent_name, f"`{name}` would be inside itself")
+    if len(above) >= MAX_CONTEXT_DEPTH:
+        raise scope.report(parent_name, f"contexts can nest {MAX_CONTEXT_DEPTH} deep, and no more")
+    scope.contexts[str(name)] = parent
+    scope.variables[fold(name)] = replace(scope.variables[fold(name)], context=parent)
+
+
+def declare_variable(scope: Scope, statement: Syntax) -> Variable:
+    """A `let` is declared as yes/no for now. Its formula settles its kind once all names are known."""
+    _, reference, type_, *rest = statement.children
+    name = name_in(reference)
+    fields: dict[str, Any] = {"kind": Kind.YES_NO, "values": (YES,)}
+    if statement.data != "let":
+        fields |= _type(scope, type_) | {"question": text_of(rest[0])}
+    if name is not reference:
+        if reference.data == "path":
+            raise scope.report(reference, "a declaration is for all instances", f"Write `{name} of CONTEXT`.")
+        fields["context"] = scope.context(reference.children[1])
+    return declare(
+        scope, name, Variable(str(name), role=str(statement.data), place=scope.place(name), **fields)
+    )
+
+
+def _type(scope: Scope, type_: Syntax) -> dict[str, Any]:
+    if type_.data in _KINDS:
+        return {"kind": _KINDS[type_.data], "values": declared_values(scope, type_.children[0])}
+    if type_.data == "yes_no":
+        return {}
+    whole, low, high = type_.children
+    fields = {"kind": Kind.NUMBER, "values": (), "whole": whole is not None}
+    if low is None:
+        return fields
+    if scope.number(low) > scope.number(high):
+        raise scope.report(type_, "this range runs backwards", "Put the lower number first.")
+    return fields | {"low": scope.number(low), "high": scope.number(high)}
+
+
+def declared_values(scope: Scope, values: Syntax) -> tuple[str, ...]:
+    declared: dict[str, str] = {}
+    for value in values.children:
+        spelling = spelling_of(value)
+        if is_number(value) and not spelling.lstrip("-").isdigit():
+            scope.report(value, "a value is a name, a whole number or quoted text", f'Write "{spelling}".')
+        elif getattr(value, "type", "") == "NAME" and spelling.lower() in RESERVED_VALUES:
+            scope.report(
+                value, f"as a value, `{spelling}` needs quotes", f'Write "{spelling}" wherever it is one.'
+            )
+        elif not spelling.strip():
+            scope.report(value, "a value cannot be empty")
+        elif (normal := unicodedata.normalize("NFC", spelling.strip())) in declared:
+            scope.report(value, f"the value `{spelling}` is listed twice")
+            continue
+        declared[unicodedata.normalize("NFC", spelling.strip())] = spelling
+    return tuple(declared.values())
+
+
+def options_in(statement: Syntax) -> list[Syntax]:
+    options: list[Syntax] = statement.children[3 if statement.data == "let" else 4 :]
+    return options
+
+
+def with_options(scope: Scope, variable: Variable, options: list[Syntax]) -> Variable:
+    seen: Counter[str] = Counter()
+    # `say` and `default` may name terms that are declared after them.
+    for option in sorted(options, key=lambda option: option.data != "term"):
+        seen[option.data] += 1
+        if seen[option.data] > 1 and option.data not in ("term", "say", "operator"):
+            scope.report(option, f"`{variable.name}` has more than one `{option.data}`")
+        elif changes := scope.attempt(_option, scope, variable, option):
+            variable = replace(variable, **changes)
+    return variable
+
+
+def _option(scope: Scope, variable: Variable, option: Syntax) -> dict[str, Any]:
+    first, *rest = option.children
+    if variable.role in ("let", "context") and option.data in ("default", "by", "operator"):
+        raise scope.report(option, f"`{option.data}` is for variables declared with `ask` or `infer`")
+    if option.data in ("term", "unit", "operator") and variable.kind is not Kind.NUMBER:
+        raise scope.report(option, f"only a number takes `{option.data}`, and `{variable.name}` is not one")
+    match option.data:
+        case "label":
+            return {"label": text_of(first), "denial": text_of(rest[0])}
+        case "say":
+            return {"advice": (*variable.advice, _advice(scope, variable, first, rest[0]))}
+        case "default":
+            return {"default": _default(scope, variable, first.children, rest[0])}
+        case "term":
+            if fold(first) in map(fold, variable.terms) or first.lower() in RESERVED_VALUES:
+                raise scope.report(first, f"`{first}` is already taken", "Give this term another name.")
+            return {"terms": {**variable.terms, str(first): _shape(scope, rest[0], rest[1:])}}
+        case "by":
+            return {"by": _method(scope, variable, first)}
+        case "operator":
+            use = _choice(scope, first, tuple(_OPERATORS), "an operator is chosen for")
+            norm = _choice(scope, rest[0], tuple(_OPERATORS[use]), f"the operator for `{use}` can be")
+            return {"operators": {**variable.operators, use: norm}}
+    return {str(option.data): text_of(first)}
+
+
+def _choice(scope: Scope, token: Token, choices: tuple[str, ...], lead: str) -> str:
+    if fold(token) not in choices:
+        message = f"{lead} {listing(choices, most=20)}, not `{token}`"
+        raise scope.report(token, message, scope.suggest(token, choices))
+    return fold(token)
+
+
+def _method(scope: Scope, variable: Variable, token: Token) -> str:
+    if variable.kind not in _METHODS:
+        raise scope.report(token, f"a variable of the type `{variable.kind.value}` takes no `by`")
+    return _choice(scope, token, _METHODS[variable.kind], f"`{variable.name}` can be found by")
+
+
+def _shape(scope: Scope, name: Token, parameters: list[Syntax]) -> Shape:
+    try:
+        return make_shape(_choice(scope, name, tuple(SHAPES), "a shape is"), map(scope.number, parameters))
+    except ValueError as error:
+        raise scope.report(name, str(error)) from None
+
+
+def _advice(scope: Scope, variable: Variable, value: Syntax | None, string: Token) -> Advice:
+    parts: list[str | Read] = []
+    for index, piece in enumerate(re.split(r"\{([^{}]*)\}", text_of(string))):
+        if index % 2 == 0 or not is_name(piece.strip()):
+            parts.append(f"{{{piece}}}" if index % 2 else piece)
+            continue
+        offset = (string.start_pos or 0) + string.find(piece)
+        shown = scope.variable(Token("NAME", piece.strip(), offset), Kind.NUMBER)
+        if shown.context not in ("", *lineage(scope.contexts, variable.context)):
+            raise scope.report(
+                string, f"this advice cannot show `{shown.name}`: each {shown.context} has one"
+            )
+        parts.append(Read(shown.name))
+    if value is None:
+        return Advice(None, tuple(parts))
+    if variable.kind is Kind.NUMBER:
+        return Advice(scope.term(value, variable), tuple(parts))
+    name, sign = scope.signed_value(value, variable)
+    return Advice(name if sign > 0 else "no", tuple(parts))
+
+
+def _default(scope: Scope, variable: Variable, values: list[Syntax], degree: Syntax | None) -> Answer:
+    cf, first = scope.cf(degree), values[0]
+    if variable.kind is Kind.SEQUENCE:
+        return Answer(items=tuple(scope.signed_value(value, variable)[0] for value in values))
+    if len(values) > 1 and variable.kind is not Kind.ANY_OF:
+        raise scope.report(values[1], f"`{variable.name}` can have only one default")
+    if variable.kind is Kind.NUMBER:
+        return number_answer(
+            scope,
+            variable,
+            first,
+            scope.number(first) if is_number(first) else scope.term(first, variable),
+            cf,
+        )
+    if (
+        variable.kind is Kind.ANY_OF
+        and fold(spelling_of(first)) == "none"
+        and not matches("none", variable.values)
+    ):
+        return Answer(tuple((value, -cf) for value in variable.values))
+    signed = [scope.signed_value(value, variable) for value in values]
+    return Answer(tuple((value, sign * cf) for value, sign in signed))
+
+
+def number_answer(scope: Scope, variable: Variable, syntax: Syntax, number: float | str, cf: float) -> Answer:
+    """A default or a `given` for a number, which may be one of its terms."""
+    if cf <= 0:
+        raise scope.report(syntax, "the cf of a number must be positive")
+    if isinstance(number, str):
+        return Answer(term=number, cf=cf)
+    if not within(FLOATS, number, variable.low, variable.high, variable.whole):
+        raise scope.report(syntax, f"`{variable.name}` is {range_of(variable)}, so it cannot be {number:g}")
+    return Answer(number=number, cf=cf)

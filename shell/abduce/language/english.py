@@ -1,0 +1,296 @@
+"""Variables, conditions and rules in English, from their labels."""
+
+import re
+from collections.abc import Sequence
+
+from abduce.calculi.operations import DEGREE_TOLERANCE, INF
+from abduce.language.formulas import (
+    Aggregate,
+    Among,
+    Call,
+    Compare,
+    Condition,
+    Count,
+    Formula,
+    Fuzzy,
+    Is,
+    Junction,
+    Known,
+    Measure,
+    Not,
+    Number,
+    Read,
+    Reading,
+    SequenceIs,
+)
+from abduce.language.model import Answer, Conclusion, Kind, Model, Rule, Variable
+from abduce.language.names import listing
+
+_RELATIONS = {
+    "<": ("is below", "is at least"),
+    "<=": ("is at most", "is above"),
+    ">": ("is above", "is at most"),
+    ">=": ("is at least", "is below"),
+    "=": ("is", "is not"),
+    "!=": ("is not", "is"),
+}
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
+_PRECEDENCE = {"+": 1, "*": 2, "/": 2, "negative": 3, "^": 4}
+_CERTAINTY_WORDS = [(0.8, "almost certain"), (0.6, "probable"), (0.4, "possible"), (0.0, "slight")]
+_PROBABILITY_WORDS = [
+    (0.9, "very likely"),
+    (0.6, "likely"),
+    (0.4, "about even"),
+    (0.1, "unlikely"),
+    (0.0, "very unlikely"),
+]
+
+
+def show_number(number: float, unit: str = "") -> str:
+    """Six significant digits, but never fewer than the whole part and its cents."""
+    is_long = 1e4 <= abs(number) < 1e15
+    digits = f"{number:.2f}".rstrip("0").removesuffix(".") if is_long else f"{number + 0.0:.6g}"
+    return f"{digits}{'' if unit in ('', '%') else ' '}{unit}"
+
+
+def show_degree(degree: float, digits: int = 4) -> str:
+    """Rounded, but not so far that a doubt looks like certainty or a trace like nothing."""
+    while digits < 9 and round(abs(degree), digits) in (0, 1) and abs(degree) not in (0, 1):
+        digits += 1
+    return f"{round(degree, digits) + 0.0:.{digits}f}".rstrip("0").removesuffix(".")
+
+
+def certainty_word(cf: float) -> str:
+    if abs(cf) >= 1 - DEGREE_TOLERANCE:
+        return "certain" if cf > 0 else "ruled out"
+    if cf <= DEGREE_TOLERANCE:
+        return "unlikely" if cf < -DEGREE_TOLERANCE else "no evidence"
+    return next(word for least, word in _CERTAINTY_WORDS if cf >= least - DEGREE_TOLERANCE)
+
+
+def probability_word(probability: float) -> str:
+    if abs(probability - 0.5) >= 0.5 - DEGREE_TOLERANCE:
+        return "certain" if probability > 0.5 else "ruled out"
+    return next(word for least, word in _PROBABILITY_WORDS if probability >= least)
+
+
+def show_range(low: float, high: float, unit: str = "") -> str:
+    if high == INF:
+        return f"{show_number(low, unit)} or more"
+    return f"{show_number(low)} to {show_number(high, unit)}"
+
+
+def show_items(items: Sequence[str], most: int = 24) -> str:
+    more = f", … {len(items) - most:,} more" if len(items) > most else ""
+    return f"[{', '.join(items[:most])}{more}]"
+
+
+def range_of(variable: Variable) -> str:
+    noun = "a whole number" if variable.whole else "a number"
+    if variable.high < INF:
+        return f"{noun} from {show_range(variable.low, variable.high, variable.unit)}"
+    return f"{noun} in {variable.unit}" if variable.unit else noun
+
+
+def show_instance(instance: str) -> str:
+    """`culture[1].organism[2].` reads "culture 1, organism 2"."""
+    return ", ".join(f"{context} {index}" for context, index in re.findall(r"([^.\[]+)\[(\d+)\]", instance))
+
+
+def question_for(variable: Variable) -> str:
+    name = variable.declared_name
+    if variable.question:
+        text = variable.question
+    elif variable.role == "context":
+        text = f"How many {variable.label or f'instances of {name}'} are there?"
+    elif variable.kind is Kind.YES_NO:
+        text = f"Is it true that {variable.label}?" if variable.label else f"{capitalised(name)}?"
+    else:
+        text = f"What is {variable.label or name}?"
+    return f"{capitalised(show_instance(variable.instance))}: {text}" if variable.instance else text
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+class English:
+    """Speaks from inside one instance, which it does not keep naming."""
+
+    def __init__(self, model: Model, instance: str = "") -> None:
+        self.variables = model.variables
+        self.instance = instance
+
+    def label(self, name: str) -> str:
+        variable = self.variables.get(name)
+        return self._placed(variable.label or variable.declared_name, variable) if variable else name
+
+    def _placed(self, words: str, variable: Variable) -> str:
+        if self.instance.startswith(variable.instance):
+            return words
+        common = self.instance if variable.instance.startswith(self.instance) else ""
+        return f"{words} ({show_instance(variable.instance.removeprefix(common))})"
+
+    def claim(self, name: str, values: tuple[str, ...], negated: bool = False) -> str:
+        variable = self.variables.get(name)
+        if variable is None or variable.kind is not Kind.YES_NO:
+            verb = ("is", "is not")
+            if variable and variable.kind is Kind.ANY_OF:
+                verb = ("includes", "does not include")
+            return f"{self.label(name)} {verb[negated]} {listing(values)}"
+        if not negated:
+            return self.label(name)
+        if variable.denial:
+            return self._placed(variable.denial, variable)
+        return f"{'it is not true that' if variable.label else 'not'} {self.label(name)}"
+
+    def answer(self, variable: Variable, answer: Answer) -> str:
+        name = variable.name
+        if variable.kind is Kind.SEQUENCE:
+            return self.claim(name, (show_items(answer.items),))
+        if variable.kind is Kind.NUMBER:
+            claims = [
+                (
+                    self.claim(name, (answer.term or show_number(answer.number or 0, variable.unit),)),
+                    answer.cf,
+                )
+            ]
+        else:
+            said = [(value, cf) for value, cf in answer.cfs if cf > 0] or answer.cfs
+            claims = [(self.claim(name, (value,), cf < 0), abs(cf)) for value, cf in said]
+        return listing(
+            [claim if cf == 1 else f"{claim} (cf {show_degree(cf)})" for claim, cf in claims], "and"
+        )
+
+    def condition(self, condition: Condition, negated: bool = False) -> str:
+        match condition:
+            case Not(part):
+                return self.condition(part, not negated)
+            case Is(name, value):
+                return self.claim(name, (value,), negated)
+            case Among(name, values):
+                return self.claim(name, values, negated)
+            case Fuzzy(name, term, hedges):
+                return self.claim(name, (" ".join([*hedges, term]),), negated)
+            case SequenceIs(name, items):
+                return self.claim(name, (show_items(items),), negated)
+            case Known(name):
+                variable = self.variables.get(name)
+                whether = "whether " if variable and variable.kind is Kind.YES_NO and variable.label else ""
+                return f"{whether}{self.label(name)} is {'unknown' if negated else 'known'}"
+            case Compare():
+                return self._comparison(condition, negated)
+            case Junction():
+                return self._junction(condition, negated)
+            case Aggregate(function, context, part):
+                quantifier = "every" if (function == "every") != negated else "some"
+                return f"for {quantifier} {context}, ({self.condition(part, negated)})"  # type: ignore[arg-type]
+
+    def _comparison(self, compare: Compare, negated: bool) -> str:
+        relation, left, right = compare.relation, compare.left, compare.right
+        if isinstance(left, Number) and not isinstance(right, Number):
+            relation, left, right = _MIRRORED[relation], right, left
+        limit = self.formula(right)
+        if isinstance(left, Read) and isinstance(right, Number) and left.variable in self.variables:
+            limit = show_number(right.value, self.variables[left.variable].unit)
+        subject = self.formula(left)
+        if isinstance(left, Read) and getattr(self.variables.get(left.variable), "role", "") == "context":
+            subject = f"the number of {subject}"
+        return f"{subject} {_RELATIONS[relation][negated]} {limit}"
+
+    def _junction(self, junction: Junction, negated: bool) -> str:
+        parts = junction.parts
+        if not parts:
+            return "always" if junction.rank(negated) == 0 else "never"
+        first = parts[0]
+        if junction.word == "or" and isinstance(first, Is) and self._kind(first.variable) is not Kind.YES_NO:
+            values = [
+                part.value for part in parts if isinstance(part, Is) and part.variable == first.variable
+            ]
+            if len(values) == len(parts):
+                return self.claim(first.variable, tuple(values), negated)
+        words = [self.part(part, negated) for part in parts]
+        if junction.word == "at least":
+            return f"at least {junction.rank(negated)} of ({'; '.join(words)})"
+        return f" {joining_word(junction, negated)} ".join(words)
+
+    def _kind(self, name: str) -> Kind | None:
+        return self.variables[name].kind if name in self.variables else None
+
+    def part(self, part: Condition, negated: bool = False) -> str:
+        inner = part
+        while isinstance(inner, Not):
+            inner = inner.part
+        words = self.condition(part, negated)
+        return f"({words})" if isinstance(inner, Junction) and inner.word != "at least" else words
+
+    def formula(self, formula: Formula, binding: int = 0) -> str:
+        match formula:
+            case Number(value):
+                return f"({show_number(value)})" if value < 0 and binding > 2 else show_number(value)
+            case Read(name):
+                return self.label(name)
+            case Call(function, _) if function in _PRECEDENCE:
+                text = self._operation(formula)
+                return f"({text})" if _PRECEDENCE[function] < binding else text
+            case Call("uncounted", (count,)):
+                return f"any further {self.formula(count)}"
+            case Call(function, operands):
+                return f"{function}({', '.join(map(self.formula, operands))})"
+            case Count(parts):
+                return f"how many hold of ({'; '.join(map(self.condition, parts))})"
+            case Measure(function, part):
+                return f"the {function} of ({self.condition(part)})"
+            case Reading(function, models, _, steps):
+                ahead = [self.formula(steps)] * (steps != Number(0))
+                return f"{function}({', '.join([*models, *ahead])})"
+            case Aggregate(function, context, part) if function not in ("some", "every"):
+                return f"the {function} over each {context} of ({self.formula(part)})"
+        return self.condition(formula)
+
+    def _operation(self, call: Call) -> str:
+        if not call.operands:
+            return "0"
+        level, (first, *others) = _PRECEDENCE[call.function], call.operands
+        if call.function == "negative":
+            return f"-{self.formula(first, level)}"
+        words = [self.formula(first, level + (call.function == "^"))]
+        for operand in others:
+            sign = {"*": "×"}.get(call.function, call.function)
+            if sign == "+" and isinstance(operand, Number) and operand.value < 0:
+                sign, operand = "-", Number(-operand.value)
+            elif sign == "+" and isinstance(operand, Call) and operand.function == "negative":
+                sign, operand = "-", operand.operands[0]
+            words += [sign, self.formula(operand, level + 1)]
+        return " ".join(words)
+
+    def conclusion(self, conclusion: Conclusion) -> str:
+        """With the size of its cf. The sign is in the words."""
+        name, variable = conclusion.variable, self.variables[conclusion.variable]
+        if (expression := conclusion.expression) is None:
+            values = tuple(" ".join([*conclusion.hedges, value]) for value in conclusion.values)
+            words = self.claim(name, values, conclusion.negated or conclusion.cf < 0)
+        elif variable.by == "sum":
+            words = f"add {self.formula(expression)} to {self.label(name)}"
+        else:
+            amount = show_number(expression.value, variable.unit) if isinstance(expression, Number) else ""
+            words = f"{self.label(name)} is {amount or self.formula(expression)}"
+        return words if abs(conclusion.cf) == 1 else f"{words} (cf {show_degree(abs(conclusion.cf))})"
+
+    def rule(self, rule: Rule) -> list[str]:
+        """One line for each clause."""
+        condition = rule.condition
+        clauses = [f"if {self.condition(condition)}"]
+        if isinstance(condition, Junction) and condition.word == "and" and condition.parts:
+            clauses = [
+                f"{'and' if index else 'if'} {self.part(part)}" for index, part in enumerate(condition.parts)
+            ]
+        if rule.unless:
+            clauses.append(f"unless {self.condition(rule.unless)}")
+        for index, conclusion in enumerate(rule.conclusions):
+            clauses.append(f"{'and' if index else 'then'} {self.conclusion(conclusion)}")
+        return clauses
+
+
+def joining_word(junction: Junction, negated: bool) -> str:
+    return {"and": "or", "or": "and"}.get(junction.word, junction.word) if negated else junction.word

@@ -1,0 +1,108 @@
+"""Checks `test` blocks."""
+
+from abduce.calculi.arithmetic import calculate
+from abduce.calculi.operations import FLOATS
+from abduce.errors import AnswerError
+from abduce.language.answers import answer_of
+from abduce.language.conditions import Reader, sequence_items
+from abduce.language.declarations import number_answer
+from abduce.language.formulas import Call, Compare, Expression, Number
+from abduce.language.model import Answer, Expectation, Kind, Target, Test, Variable
+from abduce.language.rules import conclusions_in, subject_of, variable_in
+from abduce.language.scope import Scope
+from abduce.language.syntax import (
+    Syntax,
+    as_value,
+    form_of,
+    is_number,
+    spelling_of,
+    text_of,
+    ungrouped,
+)
+
+
+def test(scope: Scope, statement: Syntax) -> Test:
+    keyword, name, *clauses = statement.children
+    reader = Reader(scope, paths=True)
+    givens: dict[str, list[Syntax]] = {}
+    variables: dict[str, Variable] = {}
+
+    def gather(given: Syntax) -> None:
+        variable_in(scope, given, "ask")
+        variable, path = reader.resolve(subject_of(given))
+        variables[path] = variable
+        givens.setdefault(path, []).append(given)
+
+    for clause in clauses:
+        for given in clause.children[0].children if clause.data == "given" else ():
+            scope.attempt(gather, given)
+    answers = {path: scope.attempt(_answer, reader, variables[path], said) for path, said in givens.items()}
+    expectations = [
+        scope.attempt(_expectation, reader, clause) for clause in clauses if clause.data == "expect"
+    ]
+    if not expectations:
+        scope.report(
+            name, "this test expects nothing, so it cannot fail", "Add a line that starts with `expect`."
+        )
+    return Test(text_of(name), answers, tuple(filter(None, expectations)), scope.place(keyword))
+
+
+def _answer(reader: Reader, variable: Variable, givens: list[Syntax]) -> Answer | None:
+    scope, first = reader.scope, givens[0]
+    forms = [form_of(given.children[-2]) for given in givens]
+    if len(givens) > 1 and (variable.kind not in (Kind.ONE_OF, Kind.ANY_OF) or "knowledge" in forms):
+        raise scope.report(givens[1], f"`{variable.name}` is given twice")
+    if forms == ["knowledge"] and first.children[-2].children[0].type == "UNKNOWN" and not first.children[1]:
+        return None
+    if variable.kind is Kind.SEQUENCE:
+        if forms != ["sequence"]:
+            raise scope.report(
+                first, f"`{variable.name}` is a sequence", f"Write `{variable.name} = [a, b]`."
+            )
+        return Answer(items=sequence_items(scope, variable, first.children[-2]))
+    said = [conclusion for given in givens for conclusion in conclusions_in(reader, given, variable)]
+    if variable.kind is Kind.NUMBER:
+        if said[0].expression:
+            return number_answer(
+                scope, variable, first, _constant(scope, first, said[0].expression), said[0].cf
+            )
+        if said[0].hedges or said[0].negated:
+            raise scope.report(
+                first, "a number is given as a number, or as one of its terms with nothing before it"
+            )
+        return number_answer(scope, variable, first, said[0].values[0], said[0].cf)
+    try:
+        return answer_of(variable, [(value, each.cf) for each in said for value in each.values])
+    except AnswerError as error:
+        raise scope.report(givens[-1], str(error)) from None
+
+
+def _constant(scope: Scope, syntax: Syntax, expression: Expression) -> float:
+    if isinstance(expression, Number):
+        return expression.value
+    if not isinstance(expression, Call):
+        raise scope.report(syntax, "`given` takes a plain number, not one that is worked out from variables")
+    operands = [_constant(scope, syntax, operand) for operand in expression.operands]
+    return float(calculate(FLOATS, expression.function, *operands))
+
+
+def _expectation(reader: Reader, clause: Syntax) -> Expectation:
+    scope, (_, syntax, degree) = reader.scope, clause.children
+    condition, number = reader.condition(syntax), None
+    if isinstance(condition, Compare) and condition.relation == "=":
+        right = ungrouped(syntax).children[-1]
+        value = right.children[-1] if form_of(right) in ("hedged", "among") else as_value(right)
+        if value is not None and form_of(value) != "values" and is_number(value):
+            number = Target(scope.number(value), _tolerance(value))
+    cf = None if degree is None else Target(scope.cf(degree), _tolerance(degree))
+    return Expectation(condition, cf, number, scope.place(clause))
+
+
+def _tolerance(number: Syntax) -> float:
+    """Half a unit of the last digit written. Without an exponent, three decimals count at least."""
+    if form_of(number) == "fraction":
+        return 0.0005
+    digits, percent, _ = spelling_of(number).lower().partition("%")
+    mantissa, scientific, exponent = digits.partition("e")
+    last_place = float(exponent or 0) - len(mantissa.partition(".")[2]) - 2 * len(percent)
+    return 0.5 * float(10.0 ** min(last_place, 308 if scientific else -3))

@@ -1,0 +1,301 @@
+"""Says in plain words why a statement does not parse, with a hint for the mistakes that newcomers make."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from lark import Token
+
+from abduce.errors import Problem
+from abduce.language.names import listing, nearest, sentences
+from abduce.language.parser import END, STATEMENTS, STRAY, Parsed, grammar
+from abduce.language.source import Place
+from abduce.language.syntax import place_of
+from abduce.language.writing import RESERVED_NAMES, RESERVED_VALUES
+
+_FORMS = {
+    "ask": 'A question reads: ask NAME: TYPE "Question?"',
+    "infer": "A conclusion is declared as: infer NAME: TYPE",
+    "let": "A formula reads: let NAME = EXPRESSION",
+    "rule": "A rule reads: rule NAME: if CONDITION then CONCLUSION cf 0.8",
+    "goal": "Goals read: goal NAME, NAME",
+    "test": 'A test reads: test "name" given ANSWERS expect CONDITION',
+    "title": 'A title reads: title "Text"',
+    "include": 'An include reads: include "other.kb"',
+    "threshold": "Write `threshold 0.2` or `threshold off`.",
+    "context": "A context reads: context NAME in PARENT",
+    "table": "A table reads: table NAME given PARENT when VALUE: VALUE 0.8",
+    "joint": "A joint table reads: joint A, B when VALUE, VALUE: 0.25",
+    "markov": "A Markov model reads: markov NAME over SEQUENCE start: STATE 1 from STATE: STATE 0.5",
+}
+_TYPES = (
+    "The types are `yes/no`, `one of a, b`, `any of a, b`, `number`, `whole number` and `sequence of a, b`."
+)
+_FOREIGN = {
+    "&": "Write `and`.",
+    "|": "Write `or`.",
+    "!": "Write `not`.",
+    "~": "Write `not`.",
+    ";": "Statements need no semicolon.",
+    ".": "Statements need no full stop.",
+    "{": "Use round brackets, or none.",
+    "'": 'Text goes in double quotes: "like this".',
+    "‘": 'Text goes in double quotes: "like this".',
+    "×": "To multiply, write `*`.",
+    "÷": "To divide, write `/`.",
+    "–": "This is a dash. Write `-`.",
+    "%": "A percent sign goes straight after its number: `70%`.",
+    "\0": "The file is probably UTF-16. Save it with the encoding UTF-8.",
+}
+_STRUCTURE = frozenset({"if", "then", "and", "or", "unless", "because", "cf", "given", "expect", "is"})
+_OPERATORS = frozenset({"PLUS", "MINUS", "STAR", "SLASH", "CARET", "COMPARISON", "_EQUALS", "IS", "BETWEEN"})
+_WORDS = {
+    "NAME": "a name",
+    "NUMBER": "a number",
+    "STRING": "text in double quotes",
+    "COMPARISON": "a comparison",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class _Site:
+    """Where the parser stopped."""
+
+    # The statement so far, the token that did not fit, and some that follow it.
+    before: list[Token]
+    token: Token
+    after: list[Token]
+    expected: set[str]
+    # The text that touches the token on its left, and the text from the token on.
+    left: str
+    right: str
+
+    @property
+    def previous(self) -> Token:
+        return self.before[-1] if self.before else Token(END, "")
+
+    def within(self, *terminals: str) -> bool:
+        """Whether the clause being read began with one of these keywords."""
+        clauses = ("IF", "UNLESS", "THEN", "GIVEN", "EXPECT", "BECAUSE", "SOURCE")
+        return next((token.type for token in reversed(self.before) if token.type in clauses), "") in terminals
+
+
+def diagnose(parsed: Parsed, start: int, stop: int) -> tuple[Problem, int]:
+    """The problem with the statement from token `start` that failed at `stop`, and where to go on."""
+    tokens, source = parsed.tokens, parsed.source
+    # A statement that ends early takes the next one's keyword for a name, and fails a little later.
+    for index in range(max(start + 1, stop - 2), stop):
+        if tokens[index].type == "NAME" and _begins_statement(parsed, index):
+            stop = index
+    is_cut_short = stop == len(tokens) or (stop > start and _begins_statement(parsed, stop))
+    token = Token(END, "") if is_cut_short else tokens[stop]
+    last = place_of(tokens[stop - 1], source).end if stop else 0
+    place = Place(source, last, last + 1) if is_cut_short else place_of(token, source)
+    left = re.split(r"\s", source.text[max(0, place.start - 40) : place.start])[-1]
+    right = source.text[place.start : place.start + 80]
+    site = _Site(
+        tokens[start:stop], token, tokens[stop + 1 : stop + 4], _expected(tokens[start:stop]), left, right
+    )
+    message, hint = next(filter(None, (explain(site) for explain in _EXPLANATIONS)))
+    following = range(max(stop, start + 1), len(tokens))
+    resume = next((index for index in following if _begins_statement(parsed, index, also="if")), len(tokens))
+    if resume < len(tokens) and tokens[resume].lower() == "if" and tokens[start].lower() == "rule":
+        if not any(each.lower() == "then" for each in tokens[start:resume]):
+            later = range(resume + 1, len(tokens))
+            resume = next((index for index in later if _begins_statement(parsed, index)), len(tokens))
+    return place.problem(message, hint), resume
+
+
+def _begins_statement(parsed: Parsed, index: int, also: str = "") -> bool:
+    """Only a guess, from the layout: a statement's keyword that starts its line."""
+    tokens, word = parsed.tokens, parsed.tokens[index].lower()
+    if word not in STATEMENTS and word != also:
+        return False
+    gap = parsed.source.text[place_of(tokens[index - 1], parsed.source).end : tokens[index].start_pos]
+    is_a_name = index + 1 < len(tokens) and tokens[index + 1].lower() in ("is", ",", "=", "and", "or")
+    return "\n" in gap and not is_a_name
+
+
+def _expected(tokens: list[Token]) -> set[str]:
+    parser = grammar().lark.parse_interactive()
+    for token in tokens:
+        parser.feed_token(token)
+    expected = set()
+    for terminal in filter(str.isupper, parser.choices()):
+        # The table alone offers more than can really follow. Trying each on a copy of the stack is exact.
+        states, stack = parser.parser_state.parse_conf.states, list(parser.parser_state.state_stack)
+        while (step := states[stack[-1]].get(terminal)) and hasattr(step[1], "expansion"):
+            del stack[len(stack) - len(step[1].expansion) :]
+            stack.append(states[stack[-1]][step[1].origin.name][1])
+            if step[1].origin.name == "start":
+                break
+        if step:
+            expected.add(terminal)
+    return expected
+
+
+def _stray(site: _Site) -> tuple[str, str] | None:
+    token = site.token
+    if token.type != STRAY:
+        return None
+    if token in '"“”„':
+        return "this text has no closing quote", 'End it with ". Inside text, write a quote as \\".'
+    if token[0].isdigit():
+        word = re.split(r"[\s,)]", site.right)[0]
+        hint = f'As a value it needs quotes: "{word}". A number stands without its unit.'
+        if "LPAR" not in site.expected and "STRING" not in site.expected:
+            hint = "A name starts with a letter, and a number stands without its unit."
+        return f"`{word}` is neither a number nor a name", hint
+    hint = _FOREIGN.get(token, "If it is part of a value, put the value in double quotes.")
+    return f"`{token}` has no meaning here", "A name starts with a letter." if token[0] == "_" else hint
+
+
+def _number(site: _Site) -> tuple[str, str] | None:
+    if (
+        site.token == ","
+        and site.previous.type == "NUMBER"
+        and (digits := re.match(r",[\d,]*\d", site.right))
+    ):
+        written = site.previous + digits[0]
+        is_grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", written)
+        return (
+            "a number cannot have a comma in it",
+            f"Write `{written.replace(',', '' if is_grouped else '.')}`.",
+        )
+    if site.token.type == "NUMBER" and "CF" in site.expected:
+        return "a certainty needs `cf` before it", f"Write `cf {site.token}`."
+    return None
+
+
+def _assignment(site: _Site) -> tuple[str, str] | None:
+    if site.right.startswith(("+=", "-=", "++")) and site.within("THEN"):
+        name, points = site.previous, re.match(r"[+-]=\s*([\w.]+)|", site.right)
+        amount = "-" * (site.token == "-") + ((points and points[1]) or "1")
+        hint = f"Declare `infer {name}: number by sum`, and write `then {name} = {amount}`.\nThe rules that hold are added up."
+        return f"there is no `{site.right[:2]}`", hint
+    spelling = site.left[-1:] + site.right[:1]
+    if right := {"=>": "`>=`, or `then`", "=<": "`<=`", "<>": "`!=`", "**": "`^`", "->": "`then`"}.get(
+        spelling
+    ):
+        return f"there is no `{spelling}`", f"Write {right}."
+    if site.right.startswith(("//", "/*", "--")) or spelling in ("//", "/*"):
+        return "a comment starts with `#`", ""
+    return None
+
+
+def _statement_start(site: _Site) -> tuple[str, str] | None:
+    word = site.token.lower()
+    if END not in site.expected or site.token.type == END:
+        return None
+    if word == "if":
+        return "a rule starts with `rule:`", "Write `rule: if …`, or give it a name: `rule my-rule: if …`."
+    if word == "else":
+        return "there is no `else`", "Write a second rule with `not`, or give the variable a `default`."
+    if site.token == "," and site.within("THEN", "GIVEN"):
+        return (
+            "conclusions are joined by `and`, not by commas",
+            "Write, for example, `a cf 0.8 and b cf 0.5`.",
+        )
+    if word == "or" and site.within("THEN", "GIVEN"):
+        return "conclusions cannot be joined by `or`", "Join them by `and`, each with its own cf."
+    if site.token.type == "NAME" and site.after[:1] == [":"] and word not in grammar().terminals:
+        return (
+            f"`{site.token}` needs a keyword before it",
+            f"Write `ask {site.token}: …` or `infer {site.token}: …`.",
+        )
+    if not site.before:
+        hint = sentences(_near(site), f"A statement starts with {listing(sorted(STATEMENTS), most=20)}.")
+        return f"a statement cannot start with {_shown(site.token)}", hint
+    return None
+
+
+def _rule_part(site: _Site) -> tuple[str, str] | None:
+    token, previous = site.token, site.previous
+    if previous.type == "NAME" and previous.lower() in _STRUCTURE and len(site.before) > 1:
+        return f"something is missing between `{site.before[-2]}` and `{previous}`", _FORMS["rule"]
+    if (token.lower() == "if" and "COLON" in site.expected) or (
+        previous.lower() == "if" and "COLON" in site.expected
+    ):
+        return "a rule needs a colon before `if`", _FORMS["rule"]
+    if previous.lower() == "between" or (previous.type == "IS" and token.type in ("COMPARISON", "_EQUALS")):
+        return "a comparison takes no `is`", "Write `x > 5` or `x between 1 and 5`."
+    if previous.type in ("AND", "OR") and token.type == "COMPARISON":
+        return "each comparison needs its own left side", "Write `x > 1 and x < 5`, or `1 < x < 5`."
+    if "THEN" not in site.expected:
+        return None
+    if token == ",":
+        return (
+            "conditions are joined by `and` or `or`, not by commas",
+            "For a choice of values, write `x is one of a, b`.",
+        )
+    if token.lower() == "cf" and not any(each.lower() == "then" for each in site.after):
+        return "this rule has no `then`", _FORMS["rule"]
+    if token.lower() == "cf":
+        return "a cf goes after the conclusion", "To ask for a certainty, write `certainty(x) > 0.5`."
+    if _near(site) or token.type not in ("NAME", "NOT", END):
+        return None
+    if any(each.lower() in ("then", "is", "and", "or") for each in site.after) and token.type != END:
+        hint = "Join conditions by `and` or `or`, and the words of a name by hyphens."
+        if any(each.lower() == "then" for each in site.after):
+            return f"expected `and`, `or` or `then` before `{token}`", hint
+    return "this rule is missing its `then`", _FORMS["rule"]
+
+
+def _declaration_part(site: _Site) -> tuple[str, str] | None:
+    word = site.token.lower()
+    if "WHOLE" in site.expected:
+        return f"expected a type, not {_shown(site.token)}", sentences(_near(site), _TYPES)
+    if site.previous.type == "SLASH" and "NO" in site.expected:
+        return "expected `no`", _TYPES
+    if word in RESERVED_NAMES | RESERVED_VALUES and "NAME" in site.expected:
+        return f"`{site.token}` is a word of the language", f'As a value it needs quotes: "{site.token}".'
+    if site.token.type == "NAME" and site.previous.type == "NAME" and not _near(site):
+        if "COLON" in site.expected and site.after[:1] == [":"]:
+            return "a name cannot have a space in it", f"Write `{site.previous}-{site.token}`."
+        if {"COMMA", "LABEL"} <= site.expected and word not in grammar().terminals:
+            hint = f"Put commas between values. A value of two words is `{site.previous}-{site.token}`, or goes in quotes."
+            return f"expected a comma before `{site.token}`", hint
+    if site.left and site.previous.type in ("NAME", "NUMBER") and {"COMMA", "LABEL"} <= site.expected:
+        value = site.left.rpartition(",")[2] + re.split(r"[\s,]", site.right)[0]
+        return f"`{value}` is not a name", f'As a value it needs quotes: "{value}".'
+    return None
+
+
+def _anything(site: _Site) -> tuple[str, str]:
+    spellings = {terminal: f"`{word}`" for word, terminal in grammar().terminals.items()}
+    expected = site.expected - {word.upper() for word in STATEMENTS} - {END}
+    if "NAME" in expected:
+        wanted = ["a condition" if "AT" in expected else "a value" if "STRING" in expected else "a name"]
+        wanted = ["a number or a name"] if "LPAR" in expected and "AT" not in expected else wanted
+    else:
+        expected -= _OPERATORS | {"LPAR", "LSQB", "OF"} if "IS" in expected else set()
+        expected -= {"PLUS", "MINUS"} if "NUMBER" in expected else set()
+        wanted = sorted(_WORDS.get(terminal) or spellings.get(terminal, "a sign") for terminal in expected)
+        wanted += ["the next statement"] * (END in site.expected)
+    form = _FORMS.get(site.before[0].lower(), "") if site.before else ""
+    if "RPAR" in expected and site.token.type in ("THEN", "NAME", END):
+        form = "A bracket was opened and not closed."
+    if site.token.type == END:
+        return f"this statement ends too soon: expected {listing(wanted)}", form
+    return f"expected {listing(wanted)}, not {_shown(site.token)}", _near(site) or form
+
+
+def _near(site: _Site) -> str:
+    keywords = [word for word, terminal in grammar().terminals.items() if terminal in site.expected]
+    word = nearest(site.token, keywords) if site.token.type == "NAME" and len(site.token) > 2 else None
+    return f"Did you mean `{word}`?" if word and word != site.token.lower() else ""
+
+
+def _shown(token: Token) -> str:
+    return "the end" if token.type == END else f"`{token[:40]}`"
+
+
+_EXPLANATIONS: list[Callable[[_Site], tuple[str, str] | None]] = [
+    _number,
+    _assignment,
+    _stray,
+    _statement_start,
+    _rule_part,
+    _declaration_part,
+    _anything,
+]

@@ -1,0 +1,209 @@
+"""Checks rules and their conclusions."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from abduce.calculi.operations import INF
+from abduce.language.conditions import Reader, apparent_type
+from abduce.language.formulas import YES, Among, Is, Number, Stage, leaves
+from abduce.language.model import DEFUZZIFIERS, Conclusion, Kind, Rule, Variable
+from abduce.language.names import fold, matches
+from abduce.language.scope import Mistake, Scope
+from abduce.language.syntax import (
+    Syntax,
+    as_value,
+    hedges_and_values,
+    is_number,
+    name_in,
+    spelling_of,
+    text_of,
+)
+from abduce.language.writing import write_value
+
+
+def subject_of(conclusion: Syntax) -> Syntax:
+    return conclusion.children[1 if conclusion.data == "state" else 0]
+
+
+def variable_in(scope: Scope, conclusion: Syntax, role: str) -> Variable:
+    """The variable that a conclusion, or a `given`, is about."""
+    subject, said = subject_of(conclusion), conclusion.children[-2]
+    if conclusion.data == "state" or getattr(said, "data", "") == "knowledge":
+        return scope.variable(subject, role=role)
+    if conclusion.data == "assert":
+        hedges, values = hedges_and_values(said)
+        return scope.variable(subject, *apparent_type(values[0], hedges), role)
+    value = as_value(said)
+    if value is None or fold(spelling_of(value)) in scope.variables:
+        return scope.variable(subject, Kind.NUMBER, role=role)
+    return scope.variable(subject, *apparent_type(value), role)
+
+
+def conclusions_in(reader: Reader, syntax: Syntax, variable: Variable) -> list[Conclusion]:
+    scope, name = reader.scope, variable.name
+    cf = scope.cf(syntax.children[-1])
+    if syntax.data == "state":
+        if variable.kind is not Kind.YES_NO:
+            example = f"is {write_value(variable.values[0])}" if variable.values else "= 1"
+            message = f"`{name}` is not a yes/no variable, so it needs a value here"
+            raise scope.report(syntax.children[1], message, f"Write something like `{name} {example}`.")
+        return [Conclusion(name, -cf if syntax.children[0] else cf, (YES,))]
+    said, negated = syntax.children[-2], syntax.data == "assert" and syntax.children[1] is not None
+    if syntax.data == "assign":
+        hedges, values = (), [as_value(said)]
+        if variable.kind is Kind.NUMBER and not _names_term(scope, values[0], variable):
+            return [Conclusion(name, cf, expression=reader.expression(said))]
+        if values[0] is None:
+            raise scope.report(said, f"`{name}` is not a number, so it takes one of its values here")
+    elif said.data == "knowledge":
+        hint = "A variable is unknown for as long as no rule concludes it."
+        raise scope.report(said, f"this cannot conclude that `{name}` is {said.children[0].lower()}", hint)
+    else:
+        hedges, values = hedges_and_values(said)
+    if len(values) > 1 and variable.by != "dempster-shafer" and not (negated and variable.values):
+        hint = "Conclude each value with its own cf, joined by `and`."
+        raise scope.report(
+            said, "only a variable found `by dempster-shafer` can be given a set of values", hint
+        )
+    if variable.kind is Kind.NUMBER:
+        if is_number(values[0]) and not negated and not hedges:
+            return [Conclusion(name, cf, expression=Number(scope.number(values[0])))]
+        return [Conclusion(name, cf, (scope.term(values[0], variable),), hedges=hedges, negated=negated)]
+    if hedges:
+        raise scope.report(said, f"`{hedges[-1]}` goes only before a fuzzy term of a number")
+    signed = dict(scope.signed_value(value, variable) for value in values)
+    cf = -cf if negated else cf
+    if variable.by == "dempster-shafer":
+        return [Conclusion(name, cf, tuple(signed))]
+    return [Conclusion(name, sign * cf, (value,)) for value, sign in signed.items()]
+
+
+def _names_term(scope: Scope, value: Syntax | None, variable: Variable) -> bool:
+    if value is None or fold(spelling_of(value)) in scope.variables:
+        return False
+    return bool(matches(spelling_of(value), tuple(variable.terms)))
+
+
+def _check_method(scope: Scope, syntax: Syntax, variable: Variable, conclusion: Conclusion) -> None:
+    """Each way to find a variable takes its own form of conclusion."""
+    name, by = variable.name, variable.by
+    if variable.role in ("let", "context") or variable.kind is Kind.SEQUENCE:
+        what = {"let": "a formula", "context": "a context"}.get(variable.role, "a sequence")
+        hint = "Declare it with `infer` instead." if variable.role == "let" else ""
+        raise scope.report(subject_of(syntax), f"`{name}` is {what}, so no rule can conclude it", hint)
+    if variable.kind is not Kind.NUMBER:
+        if by == "first" and variable.kind is Kind.ONE_OF and conclusion.cf <= 0:
+            raise scope.report(
+                syntax, f"`{name}` is found `by first`, so a rule must choose a value, not deny one"
+            )
+    elif conclusion.cf <= 0:
+        raise scope.report(syntax, "the cf of a number must be positive")
+    elif by == "sum" and conclusion.cf != 1:
+        raise scope.report(syntax.children[-1], "the points of a sum take no cf", "Scale the points instead.")
+    elif by and (by in DEFUZZIFIERS) != (conclusion.expression is None):
+        form = "is TERM" if by in DEFUZZIFIERS else "= NUMBER"
+        raise scope.report(syntax, f"`{name}` is found `by {by}`, so its rules must say `{name} {form}`")
+
+
+def rule(scope: Scope, statement: Syntax) -> Rule:
+    keyword, name, condition, unless, conclusions, because, source = statement.children
+    variables = [scope.attempt(variable_in, scope, syntax, "infer") for syntax in conclusions.children]
+    contexts = {variable.context for variable in variables if variable}
+    if len(contexts) > 1:
+        hint = "Write one rule for each context."
+        raise scope.report(conclusions, "the conclusions of a rule must belong to the same context", hint)
+    reader = Reader(scope, contexts.pop() if contexts else "", guessing=None in variables)
+    concluded: list[Conclusion] = []
+    complete = None not in variables
+
+    def conclude(syntax: Syntax, variable: Variable) -> bool:
+        if getattr(subject_of(syntax), "data", "") == "path":
+            raise scope.report(subject_of(syntax), "a rule runs for every instance, so it cannot name one")
+        for conclusion in conclusions_in(reader, syntax, variable):
+            _check_method(scope, syntax, variable, conclusion)
+            concluded.append(conclusion)
+            if variable.values:
+                reader.concluded.setdefault(variable.name, set()).update(conclusion.values)
+        return True
+
+    for syntax, variable in zip(conclusions.children, variables, strict=True):
+        complete &= bool(variable and scope.attempt(conclude, syntax, variable))
+    premise = scope.attempt(reader.condition, condition)
+    exception = unless and scope.attempt(reader.condition, unless)
+    if premise is None or (unless and not exception) or not complete:
+        raise Mistake
+    if reader.rereads:
+        concluded = [replace(conclusion, rereads=_rereads(reader, conclusion)) for conclusion in concluded]
+    place = scope.place(name or keyword)
+    texts = text_of(because), text_of(source)
+    return Rule(str(name or ""), place, premise, exception, tuple(concluded), *texts, reader.context)
+
+
+def _rereads(reader: Reader, conclusion: Conclusion) -> Stage:
+    read = {value for variable, value in reader.rereads if variable == conclusion.variable}
+    if read & {"", *conclusion.values}:
+        return Stage.UNREFINED
+    return Stage.CONCLUDED if read else Stage.FINAL
+
+
+def concluded_in(statement: Syntax) -> list[str]:
+    return [fold(name_in(subject_of(conclusion))) for conclusion in statement.children[4].children]
+
+
+def check_together(scope: Scope, rules: Iterable[Rule]) -> None:
+    """The checks that take more than one rule."""
+    named: dict[tuple[str, str], Rule] = {}
+    numeric: dict[str, list[tuple[Rule, Conclusion]]] = defaultdict(list)
+    refining: dict[str, list[tuple[Rule, Conclusion]]] = defaultdict(list)
+    for each in rules:
+        if (
+            each.name
+            and (first := named.setdefault((each.place.source.name, fold(each.name)), each)) is not each
+        ):
+            hint = f"The first is at {first.place}. Rename one of them."
+            scope.report(each.place, f"there are two rules called `{each.name}`", hint)
+        for conclusion in each.conclusions:
+            if conclusion.rereads:
+                refining[conclusion.variable].append((each, conclusion))
+            elif conclusion.values != (YES,):
+                numeric[conclusion.variable].append((each, conclusion))
+    for name, concluding in numeric.items():
+        if scope.variables[fold(name)].kind is Kind.NUMBER:
+            _check_fuzzy(scope, scope.variables[fold(name)], concluding)
+    for name, concluding in refining.items():
+        if scope.variables[fold(name)].kind is Kind.ONE_OF:
+            _check_chains(scope, name, concluding)
+
+
+def _check_fuzzy(scope: Scope, variable: Variable, concluding: list[tuple[Rule, Conclusion]]) -> None:
+    with_terms = [each for each, conclusion in concluding if conclusion.expression is None]
+    if not with_terms:
+        return
+    if len(with_terms) < len(concluding):
+        message = f"some rules give `{variable.name}` a term and others a number"
+        scope.report(with_terms[0].place, message, "Use terms in all of them, or numbers in all.")
+    elif variable.high == INF:
+        hint = f"Declare it as, for example, `{variable.name}: number 0 to 100`."
+        scope.report(variable.place, f"`{variable.name}` needs a range, since rules conclude its terms", hint)
+    scope.variables[fold(variable.name)] = replace(variable, by=variable.by or "centroid")
+
+
+def _check_chains(scope: Scope, name: str, concluding: list[tuple[Rule, Conclusion]]) -> None:
+    """A rule that reads its own `one of` cannot see what another such rule concluded."""
+    steps = []
+    for each, conclusion in concluding:
+        own = [leaf for leaf in leaves(each.condition, each.unless) if leaf.variable == name]
+        read = {leaf.value for leaf in own if isinstance(leaf, Is)}
+        read.update(*(leaf.values for leaf in own if isinstance(leaf, Among)))
+        if read:
+            steps += [(each, read, value) for value in conclusion.values if value not in read]
+    makers = {value: each for each, _, value in steps}
+    for each, read, value in steps:
+        for link in sorted(read & makers.keys()):
+            hint = (
+                f"`{name} is {value}` needs `{name} is {link}`, which {makers[link].title} concludes from "
+                f"`{name}` again.\nFor a taxonomy, declare `{name}` as `any of`."
+            )
+            scope.report(each.place, f"these rules form a loop through `{name}`, which is a `one of`", hint)
+            return

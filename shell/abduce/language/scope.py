@@ -1,0 +1,182 @@
+"""The declared names while a file is checked, and the problems found on the way."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import ParamSpec, TypeVar
+
+from lark import Token
+
+from abduce.errors import Problem
+from abduce.language.formulas import YES, Formula, Is
+from abduce.language.model import Kind, Markov, Variable, lineage
+from abduce.language.names import fold, listing, matches, sentences, suggestion
+from abduce.language.parser import MAX_PROBLEMS
+from abduce.language.source import Place, Source
+from abduce.language.syntax import Syntax, is_number, name_in, parse_number, place_of, spelling_of
+from abduce.language.writing import write_value
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Mistake(Exception):
+    """Abandons the piece being checked. Its problem has been recorded."""
+
+
+@dataclass(slots=True)
+class Undeclared:
+    """What the uses of an undeclared name say of the declaration that it needs."""
+
+    name: str
+    place: Place
+    kind: Kind
+    role: str = "ask"
+    values: dict[str, None] = field(default_factory=dict)
+
+
+class Scope:
+    def __init__(self, source: Source) -> None:
+        # The file of the statement being checked.
+        self.source = source
+        self.problems: list[Problem] = []
+        # Variables and Markov models go by their folded names here.
+        self.variables: dict[str, Variable] = {}
+        self.markovs: dict[str, Markov] = {}
+        self.contexts: dict[str, str] = {}
+        self.anonymous: dict[tuple[Formula, str], Variable] = {}
+        self.concluded: set[str] = set()
+        self.tabled: set[str] = set()
+        # Names whose declarations had mistakes, so that their uses do not add more.
+        self.excused: set[str] = set()
+        # Set if an included file is missing, which would explain any undeclared name.
+        self.incomplete = False
+        self.undeclared: dict[str, Undeclared] = {}
+        # Large files repeat the same few conditions, and can share them.
+        self.plain_conditions: dict[str, Is] = {}
+
+    def place(self, syntax: Syntax) -> Place:
+        return syntax if isinstance(syntax, Place) else place_of(syntax, self.source)
+
+    def report(self, syntax: Syntax, message: str, hint: str = "") -> Mistake:
+        """Records a problem. Raise the result if checking cannot go on."""
+        if len(self.problems) < MAX_PROBLEMS:
+            self.problems.append(self.place(syntax).problem(message, hint))
+        return Mistake()
+
+    def suggest(self, spelling: str, names: Iterable[str]) -> str:
+        return suggestion(spelling, names) if len(self.problems) < MAX_PROBLEMS else ""
+
+    def attempt(self, check: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T | None:
+        try:
+            return check(*arguments, **options)
+        except Mistake:
+            return None
+
+    def number(self, syntax: Syntax) -> float:
+        if not is_number(syntax):
+            raise self.report(syntax, f"expected a number, not `{spelling_of(syntax)}`")
+        if not isinstance(syntax, Token) and syntax.data == "fraction":
+            numerator, _, denominator = syntax.children
+            if not self.number(denominator):
+                raise self.report(syntax, "this fraction divides by zero")
+            return self.number(numerator) / self.number(denominator)
+        number = parse_number(spelling_of(syntax))
+        if not math.isfinite(number):
+            raise self.report(syntax, "this number is too large", "Numbers go up to about 1e308.")
+        return number
+
+    def cf(self, syntax: Syntax | None) -> float:
+        cf = 1.0 if syntax is None else self.number(syntax)
+        if abs(cf) > 1:
+            percent = f"Write `cf {cf / 100:g}` or `cf {cf:g}%`." if abs(cf) <= 100 else ""
+            raise self.report(syntax, f"a cf goes from -1 to 1, and this one is {cf:g}", percent)
+        return cf
+
+    def variable(
+        self, reference: Syntax, kind: Kind = Kind.YES_NO, value: str = "", role: str = ""
+    ) -> Variable:
+        """The variable meant. If there is none, the other arguments say what should be declared."""
+        token = name_in(reference)
+        if variable := self.variables.get(folded := fold(token)):
+            if token is not reference and reference.data == "qualified":
+                self._check_owners(variable, reference.children[1:])
+            return variable
+        if folded not in self.excused and not self.incomplete:
+            use = self.undeclared.setdefault(folded, Undeclared(str(token), self.place(token), kind))
+            use.role = role or use.role
+            use.values |= {value: None} if value else {}
+        raise Mistake
+
+    def _check_owners(self, variable: Variable, owners: list[Token]) -> None:
+        """`of the patient` is only a manner of speaking, unless it names a context."""
+        allowed = [fold(context) for context in lineage(self.contexts, variable.context)]
+        for owner in owners:
+            named = self.variables.get(fold(owner))
+            if fold(owner) not in allowed and (allowed or (named and named.role == "context")):
+                home = f"each {variable.context}" if allowed else "the case"
+                raise self.report(owner, f"`{variable.name}` belongs to {home}, not to `{owner}`")
+
+    def context(self, token: Token) -> str:
+        variable = self.variables.get(fold(token))
+        if variable and variable.role == "context":
+            return variable.name
+        if fold(token) in self.excused:
+            raise Mistake
+        hint = self.suggest(token, list(self.contexts)) or f"Declare it:\n  context {token}"
+        raise self.report(token, f"there is no context called `{token}`", hint)
+
+    def value(self, syntax: Syntax, values: tuple[str, ...], owner: str, noun: str = "value") -> str:
+        spelling = spelling_of(syntax)
+        found = matches(spelling, values)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise self.report(syntax, f"`{spelling}` could be {listing(found)}", "Spell it exactly.")
+        offer = f"Its {noun}s are {listing([write_value(value) for value in values], 'and')}."
+        hint = sentences(self.suggest(spelling, values), offer)
+        raise self.report(syntax, f"`{spelling}` is not a {noun} of `{owner}`", hint)
+
+    def signed_value(self, syntax: Syntax, variable: Variable) -> tuple[str, float]:
+        """A value, with -1 if it is really the denial of one: `no` is `not yes`."""
+        if variable.kind is not Kind.YES_NO:
+            return self.value(syntax, variable.values, variable.name), 1.0
+        word = {"true": "yes", "false": "no"}.get(fold(spelling_of(syntax)))
+        return YES, 1.0 if (word or self.value(syntax, ("yes", "no"), variable.name)) == YES else -1.0
+
+    def term(self, syntax: Syntax, variable: Variable) -> str:
+        if variable.terms:
+            return self.value(syntax, tuple(variable.terms), variable.name, "term")
+        word = spelling_of(syntax)
+        hint = f"Compare it, as in `{variable.name} > 10`, or add to its declaration:\n  term {word} = rise(5, 10)"
+        if fold(word) in self.variables:
+            hint = f"To compare two numbers, write `{variable.name} = {word}`."
+        raise self.report(syntax, f"`{variable.name}` is a number, and has no term `{word}`", hint)
+
+    def report_undeclared(self) -> None:
+        for use in list(self.undeclared.values())[:MAX_PROBLEMS]:
+            self.report(use.place, f"`{use.name}` is not declared", self._declaration_hint(use))
+
+    def _declaration_hint(self, use: Undeclared) -> str:
+        name, declared = use.name, [v for v in self.variables.values() if not v.anonymous]
+        before = use.place.source.text[max(0, use.place.start - 400) : use.place.start]
+        owners = [v for v in declared if v.kind is not Kind.YES_NO and matches(name, (*v.values, *v.terms))]
+        if owners and not use.values:
+            owner = max(owners, key=lambda variable: before.rfind(variable.name))
+            hint = f"`{name}` is a value of `{owner.name}`: write `{owner.name} is {name}`."
+            if owner.values and before.lower().split()[-1:] == ["or"]:
+                other = next((v for v in owner.values if v in before.split()[-2:]), owner.values[0])
+                hint += f"\nFor a choice of values, write `{owner.name} is one of {other}, {name}`."
+            return hint
+        pieces = name.split("-")
+        for cut in range(1, min(len(pieces), 20)):
+            left, right = "-".join(pieces[:cut]), "-".join(pieces[cut:])
+            if fold(left) in self.variables and (right.isdigit() or fold(right) in self.variables):
+                return f"A hyphen is part of a name. To subtract, put spaces round it: `{left} - {right}`."
+        kind = use.kind.value
+        if use.kind in (Kind.ONE_OF, Kind.SEQUENCE):
+            kind += " " + ", ".join(map(write_value, use.values or ("a", "b")))
+        nearest = self.suggest(name, [variable.name for variable in declared])
+        return sentences(
+            nearest, f"{'If not, declare' if nearest else 'Declare'} it:\n  {use.role} {name}: {kind}"
+        )

@@ -1,0 +1,66 @@
+"""The text of a file, and places in it."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from typing import NamedTuple
+
+from abduce.errors import AbduceError, Problem
+
+# About four times a knowledge base of 100,000 rules.
+MAX_CHARACTERS = 32_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    name: str
+    text: str
+
+    @classmethod
+    def of(cls, text: str, name: str) -> "Source":
+        if len(text) > MAX_CHARACTERS:
+            raise AbduceError(f"{name} is too large: the limit is {MAX_CHARACTERS:,} characters")
+        return cls(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+
+    @classmethod
+    def read(cls, path: str | PathLike[str]) -> "Source":
+        try:
+            with open(path, encoding="utf-8") as file:
+                return cls.of(file.read(MAX_CHARACTERS + 1), str(path))
+        except UnicodeDecodeError:
+            raise AbduceError(f"{path} is not UTF-8 text: save it with the encoding UTF-8") from None
+        except (OSError, ValueError) as error:
+            raise AbduceError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
+
+class Place(NamedTuple):
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def line(self) -> int:
+        return bisect_right(self.source.line_starts, self.start)
+
+    @property
+    def column(self) -> int:
+        return self.start - self.source.line_starts[self.line - 1] + 1
+
+    def problem(self, message: str, hint: str = "") -> Problem:
+        text = self.source.text
+        line_end = text.find("\n", self.start)
+        source_line = text[self.start - self.column + 1 : line_end if line_end >= 0 else None]
+        length = self.end - self.start
+        return Problem(self.source.name, self.line, self.column, length, source_line, message, hint)
+
+    def __str__(self) -> str:
+        return f"{self.source.name}:{self.line}"
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
