@@ -1,0 +1,178 @@
+"""A program and its answers. What is not answered is unknown, and every belief follows."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from abduce.calculi.certainty import holds
+from abduce.calculi.operations import DEGREE_TOLERANCE
+from abduce.engine.beliefs import ANSWERED, ASSUMED, Quantity, State
+from abduce.engine.compiler import key_of, keys_in
+from abduce.engine.methods.base import Method, Notice, RuleMethod, Status, Trial
+from abduce.engine.program import Program
+from abduce.language.english import English
+from abduce.language.formulas import (
+    Call,
+    Condition,
+    Expression,
+    Formula,
+    Junction,
+    Not,
+    Number,
+    leaves,
+    parts_of,
+)
+from abduce.language.model import Answers, Variable
+
+T = TypeVar("T")
+
+
+class Case:
+    def __init__(self, program: Program, answers: Answers, goals: tuple[str, ...] = ()) -> None:
+        self.program = program
+        self.model = program.model
+        self.answers = answers
+        self.goals = goals
+        # It has what the goals need. Anything else is added when it is first looked at.
+        self.state = program.run(goals, answers)
+        self._trials: dict[str, dict[str, list[Trial]]] = {}
+
+    def _complete(self, keys: Iterable[str]) -> None:
+        for key in self.program.order(keys, known=self.state):
+            self.state[key] = self.program.finder(key)(self.state)
+
+    def belief(self, key: str) -> Any:
+        if key not in self.state:
+            self._complete([key])
+        return self.state[key]
+
+    def evaluate(self, compiled: Callable[[State], T], formula: Formula) -> T:
+        try:
+            return compiled(self.state)
+        except KeyError:
+            self._complete(keys_in(self.model, formula))
+            return compiled(self.state)
+
+    def degree(self, condition: Condition, negated: bool = False) -> float:
+        return self.evaluate(self.program.compiler.degree(condition, negated), condition)  # type: ignore[no-any-return]
+
+    def holds(self, condition: Condition) -> bool:
+        return bool(holds(self.degree(condition), self.degree(condition, True), self.model.threshold))
+
+    def amount(self, expression: Expression) -> Quantity:
+        return self.evaluate(self.program.compiler.amount(expression), expression)
+
+    def trials(self, method: RuleMethod, value: str = "") -> list[Trial]:
+        """What became of each of a method's rules, or of those about one value."""
+        if method.key not in self._trials:
+            by_value = defaultdict(list, {"": method.trials(self)})
+            for trial in by_value[""]:
+                for each in trial.conclusion.values:
+                    by_value[each].append(trial)
+            self._trials[method.key] = by_value
+        return self._trials[method.key][value]
+
+    def is_answered(self, method: Method) -> bool:
+        return method.answerable and self.answers.get(method.variable.name) is not None
+
+    def deciders(self, condition: Condition, negated: bool = False) -> Iterator[Condition]:
+        """The simple conditions that give a condition its degree. Of equal ones, answers come first."""
+        if isinstance(condition, Not):
+            yield from self.deciders(condition.part, not negated)
+        elif isinstance(condition, Junction):
+            ranked = sorted(
+                condition.parts, key=lambda part: (-self.degree(part, negated), self._is_derived(part))
+            )
+            chosen = set(map(id, ranked[: condition.rank(negated)]))
+            for part in condition.parts:
+                yield from self.deciders(part, negated) if id(part) in chosen else ()
+        else:
+            yield Not(condition) if negated else condition
+
+    def _is_derived(self, condition: Condition) -> bool:
+        return any(self.belief(key).origin != ANSWERED for key in keys_in(self.model, condition))
+
+    def atoms(self, condition: Condition, negated: bool = False) -> Iterator[Condition]:
+        """The simple conditions in a condition, but for those beside a part that settles it alone."""
+        if isinstance(condition, Not):
+            yield from self.atoms(condition.part, not negated)
+        elif not isinstance(condition, Junction):
+            yield Not(condition) if negated else condition
+        elif self.holds(condition if negated else Not(condition)):
+            yield from self.deciders(condition, not negated)
+        elif self.degree(condition, negated) >= 1 - DEGREE_TOLERANCE:
+            yield from self.deciders(condition, negated)
+        else:
+            for part in condition.parts:
+                yield from self.atoms(part, negated)
+
+    def faults(self, variable: Variable, formulas: Iterable[Formula]) -> Iterator[Notice]:
+        """Calculations that had all their numbers, and still gave none."""
+        english = English(self.model, variable.instance)
+        for formula in formulas:
+            yield from self.faults(variable, parts_of(formula))
+            if (
+                isinstance(formula, Call)
+                and formula.function != "uncounted"
+                and math.isnan(self.amount(formula).value)
+            ):
+                numbers = [self.amount(operand).value for operand in formula.operands]
+                if numbers and not any(map(math.isnan, numbers)):
+                    cause = "has no value"
+                    if formula.function == "/" and numbers[1] == 0:
+                        cause = "divides by zero"
+                    elif formula.function in ("+", "*", "/", "exp") or (
+                        formula.function == "^" and numbers[0] > 0
+                    ):
+                        cause = "is too large"
+                    worked = english.formula(Call(formula.function, tuple(map(Number, numbers))))
+                    message = f"{english.formula(formula)} {cause}: it is {worked}"
+                    yield Notice("arithmetic", variable.name, message)
+
+    def grounds(self, decisive: bool) -> Iterator[Method]:
+        """The methods behind the goals, as far as they bear on them in this case."""
+        pending, seen = list(reversed(self.goals)), set[str]()
+        while pending:
+            if (key := pending.pop()) not in seen:
+                seen.add(key)
+                method = self.program.methods[key]
+                if not self.is_answered(method):
+                    yield method
+                    pending += reversed(list(method.grounds(self, decisive)))
+
+    def notices(self) -> list[Notice]:
+        return list(
+            dict.fromkeys(notice for method in self.grounds(False) for notice in method.notices(self))
+        )
+
+    def assumptions(self) -> dict[str, str]:
+        """The defaults and unknown exceptions that the goals rest on: each variable, with a sentence."""
+        assumed: dict[str, str] = {}
+        if not self.model.can_assume:
+            return assumed
+        english = English(self.model)
+        for method in self.grounds(decisive=True):
+            variable = method.variable
+            if method.answerable and variable.default and self.belief(method.key).origin == ASSUMED:
+                assumed[variable.name] = f"{english.answer(variable, variable.default)}, by default"
+            for trial in self.trials(method) if isinstance(method, RuleMethod) else ():
+                unless = trial.rule.unless
+                if trial.status is not Status.FIRED or unless is None or self.holds(Not(unless)):
+                    continue
+                for atom in self.atoms(unless):
+                    if not self.holds(atom) and not self.holds(Not(atom)):
+                        sentence = f"{english.condition(atom, negated=True)}, as far as is known"
+                        assumed |= {name: sentence for name in self._doubtful(atom) if name not in assumed}
+        return assumed
+
+    def _doubtful(self, atom: Condition) -> list[str]:
+        """Of the variables in a comparison, only the unknown ones are to blame."""
+        names = [leaf.variable for leaf in leaves(atom)]
+        beliefs = [self.belief(key_of(self.model, leaf)) for leaf in leaves(atom)]
+        unknown = [
+            name
+            for name, belief in zip(names, beliefs, strict=True)
+            if math.isnan(getattr(belief, "value", 0))
+        ]
+        return unknown or names

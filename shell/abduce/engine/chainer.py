@@ -1,0 +1,42 @@
+"""The backward chainer. It never prompts: it says which questions are open, and how it came to each."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from abduce.engine.methods.base import Method, Need, Want
+from abduce.engine.preview import Preview
+
+
+class Link(NamedTuple):
+    """One step from a goal towards a question: a belief that is wanted, and what it needs."""
+
+    method: Method
+    need: Need
+
+
+def open_questions(preview: Preview, goals: Iterable[str]) -> Iterator[list[Link]]:
+    """The chain from a goal to each question that could change one, in the order to ask them.
+
+    The same list is yielded each time, so copy it to keep it.
+    """
+    methods = preview.program.methods
+    followed: set[Want] = set()
+    found: set[str] = set()
+    chain: list[Link] = []
+    for goal in goals:
+        pending = [(methods[goal], preview.needs(Want(goal)))] if goal in preview.open else []
+        while pending:
+            method, needs = pending[-1]
+            del chain[len(pending) - 1 :]
+            need = next(needs, None)
+            if need is None:
+                pending.pop()
+            elif need.want is None:
+                if method.variable.name not in found:
+                    found.add(method.variable.name)
+                    chain.append(Link(method, need))
+                    yield chain
+            elif need.want not in followed:
+                followed.add(need.want)
+                chain.append(Link(method, need))
+                pending.append((methods[need.want.key], preview.needs(need.want)))

@@ -1,0 +1,243 @@
+"""Turns conditions and expressions into functions of the beliefs so far.
+
+`not` is pushed down to the leaves, so that each function returns one number.
+"""
+
+import math
+from collections.abc import Callable
+from typing import TypeAlias
+
+from abduce.calculi.arithmetic import calculate, compare
+from abduce.calculi.certainty import holds
+from abduce.calculi.operations import Mask, Num, Operations
+from abduce.calculi.shapes import HEDGES, membership
+from abduce.engine.beliefs import Degrees, Quantity, State, exactly, is_known
+from abduce.language.formulas import (
+    Among,
+    Call,
+    Compare,
+    Condition,
+    Expression,
+    Formula,
+    Fuzzy,
+    Is,
+    Junction,
+    Known,
+    Leaf,
+    Not,
+    Number,
+    Read,
+    SequenceIs,
+    Stage,
+    leaves,
+)
+from abduce.language.model import Kind, Model, Rule
+
+Degree: TypeAlias = Callable[[State], Num]
+# Whether a condition holds, whether it fails, and its degree for.
+Verdict: TypeAlias = Callable[[State], tuple[Mask, Mask, Num]]
+Amount: TypeAlias = Callable[[State], Quantity]
+
+
+def key_for(name: str, stage: Stage, value: str = "") -> str:
+    """Where a belief is kept. No name has a colon or a degree sign, so these keys are free."""
+    return name + (f":{value}:" if value else "") + "°" * (stage is Stage.UNREFINED)
+
+
+def key_of(model: Model, leaf: Leaf) -> str:
+    stage = getattr(leaf, "stage", None)
+    if not stage:
+        return leaf.variable
+    by_value = isinstance(leaf, Is) and model.variables[leaf.variable].kind is Kind.ANY_OF
+    return key_for(leaf.variable, stage, leaf.value if by_value else "")  # type: ignore[union-attr]
+
+
+def keys_in(model: Model, *formulas: Formula | None) -> list[str]:
+    return [key_of(model, leaf) for leaf in leaves(*formulas)]
+
+
+def position_of(model: Model, leaf: Is) -> int:
+    """Of the leaf's value, in the belief that it reads."""
+    positions = model.positions.get(leaf.variable)
+    if positions is None or (leaf.stage and model.variables[leaf.variable].kind is Kind.ANY_OF):
+        return 0
+    return positions[leaf.value]
+
+
+def hedge_power(hedges: tuple[str, ...]) -> float:
+    return math.prod(HEDGES[hedge] for hedge in hedges)
+
+
+def apply(ops: Operations, function: str, operands: list[Quantity]) -> Quantity:
+    """Sums and differences keep a range. Anything else needs the numbers themselves."""
+    values = [operand.value for operand in operands]
+    cf = ops.least([1.0, *(operand.cf for operand in operands)])
+    result = exactly(ops, calculate(ops, function, *values), cf)
+    if function in ("+", "negative") and ops.any(ranged := sum(map(ops.isnan, values)) > 0):
+        low, high = sum(operand.low for operand in operands), sum(operand.high for operand in operands)
+        low, high = (low, high) if function == "+" else (-high, -low)
+        result.low, result.high = ops.where(ranged, low, result.low), ops.where(ranged, high, result.high)
+        result.cf = ops.where(ranged, cf, result.cf)
+    return result
+
+
+class Compiler:
+    def __init__(self, model: Model, ops: Operations) -> None:
+        self.model = model
+        self.ops = ops
+        self._lookups: dict[tuple[str, int, bool], Degree] = {}
+
+    def premise(self, rule: Rule) -> Degree:
+        """The condition's degree for, or 0 if `unless` blocks the rule."""
+        degree = self.degree(rule.condition)
+        if rule.unless is None:
+            return degree
+        exception, where = self.verdict(rule.unless), self.ops.where
+        return lambda state: where(exception(state)[0], 0.0, degree(state))
+
+    def verdict(self, condition: Condition, unless: Condition | None = None) -> Verdict:
+        """A condition that `unless` blocks counts as failed."""
+        degree_for, degree_against = self.degree(condition), self.degree(condition, True)
+        threshold, negate = self.model.threshold, self.ops.negate
+        exception = unless and self.verdict(unless)
+
+        def verdict(state: State) -> tuple[Mask, Mask, Num]:
+            pro, con = degree_for(state), degree_against(state)
+            held, failed = holds(pro, con, threshold), holds(con, pro, threshold)
+            if exception:
+                blocked = exception(state)[0]
+                return held & negate(blocked), failed | blocked, pro
+            return held, failed, pro
+
+        return verdict
+
+    def degree(self, condition: Condition, negated: bool = False) -> Degree:
+        """The degree for, or with `negated` the degree against."""
+        match condition:
+            case Is():
+                return self._lookup(
+                    key_of(self.model, condition), position_of(self.model, condition), negated
+                )
+            case Junction():
+                return self.junction(
+                    [self.degree(part, negated) for part in condition.parts], condition.rank(negated)
+                )
+            case Not():
+                return self.degree(condition.part, not negated)
+            case Compare():
+                return self._comparison(condition, -1.0 if negated else 1.0)
+            case Fuzzy():
+                return self.fuzzy(condition, negated)
+            case Among():
+                return self._among(condition, negated)
+            case Known(name):
+                key, kind, ops = key_of(self.model, condition), self.model.variables[name].kind, self.ops
+                sign, threshold = -1.0 if negated else 1.0, self.model.threshold
+                return lambda state: ops.where(is_known(ops, kind, state[key], threshold), sign, -sign)
+            case SequenceIs(name, items):
+                return lambda state: _same_items(state[name].items, items, negated)
+        raise TypeError(f"{condition} has not been instantiated")
+
+    def _lookup(self, key: str, position: int, negated: bool) -> Degree:
+        lookup = self._lookups.get((key, position, negated))
+        if lookup is None:
+            lookup = (
+                (lambda state: state[key].con[position])
+                if negated
+                else (lambda state: state[key].pro[position])
+            )
+            self._lookups[key, position, negated] = lookup
+        return lookup
+
+    def junction(self, parts: list[Degree], rank: int) -> Degree:
+        """The rank-th highest of the parts."""
+        ops = self.ops
+        if not parts:
+            return lambda _: -1.0 if rank else 1.0
+        if 1 < rank < len(parts):
+            return lambda state: ops.ascending([part(state) for part in parts])[-rank]
+        join, join_all = (ops.maximum, ops.greatest) if rank == 1 else (ops.minimum, ops.least)
+        # Most rules are this short, and run twice as fast without a list.
+        match parts:
+            case [a, b]:
+                return lambda state: join(a(state), b(state))
+            case [a, b, c]:
+                return lambda state: join(join(a(state), b(state)), c(state))
+        return lambda state: join_all([part(state) for part in parts])
+
+    def _comparison(self, condition: Compare, sign: float) -> Degree:
+        ops, relation = self.ops, condition.relation
+        left, right = self.amount(condition.left), self.amount(condition.right)
+
+        def degree(state: State) -> Num:
+            a, b = left(state), right(state)
+            true, false = compare(ops, relation, a.low, a.high, b.low, b.high)
+            return (sign * true - sign * false) * ops.minimum(a.cf, b.cf) + 0.0
+
+        return degree
+
+    def membership(self, condition: Fuzzy) -> Degree:
+        """μ with its hedges. It is NaN if the number is unknown."""
+        ops, name, power = self.ops, condition.variable, hedge_power(condition.hedges)
+        shape = membership(self.model.variables[name].terms[condition.term], ops)
+        position = self.model.positions[name][condition.term]
+
+        def degree(state: State) -> Num:
+            number = state[name]
+            mu = shape(number.value)
+            if ops.any(in_words := number.term >= 0):
+                mu = ops.where(in_words, 1.0 * (number.term == position), mu)
+            return mu if power == 1 else mu**power
+
+        return degree
+
+    def fuzzy(self, condition: Fuzzy, negated: bool) -> Degree:
+        name, find, where = condition.variable, self.membership(condition), self.ops.where
+
+        def degree(state: State) -> Num:
+            mu = find(state)
+            return where(mu == mu, (1.0 - mu if negated else mu) * state[name].cf, 0.0)
+
+        return degree
+
+    def _among(self, condition: Among, negated: bool) -> Degree:
+        ops, key, positions = (
+            self.ops,
+            key_of(self.model, condition),
+            self.model.positions[condition.variable],
+        )
+        inside = [positions[value] for value in condition.values]
+        counted = sorted(set(positions.values()) - set(inside)) if negated else inside
+        subset = sum(1 << position for position in counted)
+
+        def degree(state: State) -> Num:
+            belief: Degrees = state[key]
+            if hasattr(belief.detail, "belief"):
+                return belief.detail.belief(subset)
+            plain = (
+                ops.least(belief.con[i] for i in inside)
+                if negated
+                else ops.greatest(belief.pro[i] for i in inside)
+            )
+            return ops.where(
+                belief.probable, ops.minimum(1.0, ops.total([belief.pro[i] for i in counted])), plain
+            )
+
+        return degree
+
+    def amount(self, expression: Expression) -> Amount:
+        ops = self.ops
+        match expression:
+            case Number(value):
+                constant = Quantity(value, value, value, 1.0)
+                return lambda _: constant
+            case Read(name):
+                return lambda state: state[name]  # type: ignore[no-any-return]
+            case Call(function, operands):
+                parts = [self.amount(operand) for operand in operands]
+                return lambda state: apply(ops, function, [part(state) for part in parts])
+        raise TypeError(f"{expression} has not been instantiated")
+
+
+def _same_items(found: tuple[str, ...] | None, wanted: tuple[str, ...], negated: bool) -> float:
+    return 0.0 if found is None else 1.0 if (found == wanted) != negated else -1.0

@@ -1,0 +1,216 @@
+"""What the chainer knows of a way to find a belief."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from enum import Enum
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from abduce.calculi.certainty import holds
+from abduce.calculi.operations import DEGREE_TOLERANCE, NAN
+from abduce.engine.beliefs import VACANT, Belief, Degrees, Quantity, State, Symbols, unknown
+from abduce.engine.compiler import Compiler, keys_in
+from abduce.errors import Problem
+from abduce.language.formulas import Formula, Not
+from abduce.language.model import Conclusion, Kind, Model, Rule, Variable
+
+if TYPE_CHECKING:
+    from abduce.engine.case import Case
+    from abduce.engine.preview import Preview
+
+Finder: TypeAlias = Callable[[State], Belief]
+Clause: TypeAlias = tuple[Rule, Conclusion]
+
+
+class Want(NamedTuple):
+    """How much of a belief a reader cares about."""
+
+    key: str
+    # One value, or "" for all of the belief.
+    value: str = ""
+    negated: bool = False
+    # Degrees up to this are all the same to the reader.
+    floor: float = -1.0
+
+
+class Need(NamedTuple):
+    """Something that could still change a belief: another belief, or with None the variable's answer."""
+
+    want: Want | None
+    clause: Clause | None = None
+    # For a method without rules, a sentence that says why.
+    reason: Callable[[], str] | None = None
+
+
+class Notice(NamedTuple):
+    # contradiction, tie, impossible or arithmetic
+    kind: str
+    variable: str
+    message: str
+
+
+class Status(Enum):
+    FIRED = "fired"
+    # The premise has some support, but too little to fire the rule.
+    WEAK = "weak"
+    FAILED = "failed"
+    UNDECIDED = "undecided"
+    BLOCKED = "blocked"
+    # Under `by first`, an earlier rule has held or is undecided.
+    SKIPPED = "skipped"
+
+
+class Trial(NamedTuple):
+    """What became of one conclusion of one rule."""
+
+    rule: Rule
+    conclusion: Conclusion
+    premise: float
+    status: Status
+
+    @property
+    def contribution(self) -> float:
+        return self.premise * self.conclusion.cf if self.status is Status.FIRED else 0.0
+
+
+class Method(ABC):
+    """Finds one belief. Only `reads` and `compile` are needed to run; the rest is for asking and explaining."""
+
+    # Whether the variable's answer takes the place of this belief.
+    answerable = True
+
+    def __init__(
+        self, model: Model, variable: Variable, key: str = "", value: str = "", final: bool = True
+    ) -> None:
+        self.model = model
+        self.variable = variable
+        self.key = key or variable.name
+        # Set if the belief is in just one value of an `any of`.
+        self.value = value
+        # Whether the variable's question and default apply to it.
+        self.final = final
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        return (self.value,) if self.value else self.variable.values
+
+    def formulas(self) -> Iterable[Formula | None]:
+        return (self.variable.formula,)
+
+    @cached_property
+    def reads(self) -> Sequence[str]:
+        """The keys of the beliefs that this one is found from."""
+        return tuple(dict.fromkeys(keys_in(self.model, *self.formulas())))
+
+    @abstractmethod
+    def compile(self, compiler: Compiler) -> Finder: ...
+
+    def needs(self, preview: "Preview", want: Want) -> Iterator[Need]:
+        """All that is open and could change what is wanted, in the order to ask it."""
+        return (Need(Want(key)) for key in self.reads if key in preview.open)
+
+    def bounds(self, preview: "Preview") -> tuple[Any, Any]:
+        """The least and the most that the belief can come to. See `Preview` for their form."""
+        return self.anything()
+
+    def anything(self) -> tuple[Any, Any]:
+        variable, size = self.variable, len(self.values)
+        if variable.kind is Kind.NUMBER:
+            return Quantity(NAN, variable.low, variable.high, 0.0, VACANT), Quantity(
+                NAN, variable.high, variable.low, 1.0
+            )
+        if variable.kind is Kind.SEQUENCE:
+            return Symbols(None, VACANT), Symbols(None)
+        return Degrees((-1.0,) * size, (-1.0,) * size, VACANT), Degrees((1.0,) * size, (1.0,) * size)
+
+    def grounds(self, case: "Case", decisive: bool) -> Iterable[str]:
+        """The keys that bear on the belief in this case; with `decisive`, only those that it rests on."""
+        return self.reads
+
+    def notices(self, case: "Case") -> Iterable[Notice]:
+        return ()
+
+    def problems(self) -> Iterable[Problem]:
+        """What should stop the knowledge base from loading."""
+        return ()
+
+    def answered(self, belief: Any) -> Belief:
+        """This method's share of the belief that an answer gives."""
+        if not self.value:
+            return belief  # type: ignore[no-any-return]
+        at = self.model.positions[self.variable.name][self.value]
+        return replace(belief, pro=belief.pro[at : at + 1], con=belief.con[at : at + 1], weights=None)  # type: ignore[no-any-return]
+
+
+class Asked(Method):
+    """A variable that no rule concludes: it has its answer, its default, or nothing."""
+
+    reads = ()
+
+    def compile(self, compiler: Compiler) -> Finder:
+        nothing = unknown(self.variable, len(self.values), VACANT)
+        return lambda _: nothing
+
+
+class RuleMethod(Method):
+    def __init__(
+        self,
+        model: Model,
+        variable: Variable,
+        clauses: list[Clause],
+        key: str = "",
+        value: str = "",
+        final: bool = True,
+    ) -> None:
+        super().__init__(model, variable, key, value, final)
+        self.clauses = clauses
+
+    def formulas(self) -> Iterable[Formula | None]:
+        return [
+            part for rule, then in self.clauses for part in (rule.condition, rule.unless, then.expression)
+        ]
+
+    @property
+    def threshold(self) -> float:
+        """What a premise must pass."""
+        return self.model.threshold
+
+    def fires(self, pro: float, con: float) -> bool:
+        return pro > self.threshold + DEGREE_TOLERANCE
+
+    def premises(self, case: "Case", rule: Rule) -> tuple[float, float]:
+        return case.degree(rule.condition), case.degree(rule.condition, True)
+
+    def trials(self, case: "Case") -> list[Trial]:
+        trials = []
+        for rule, conclusion in self.clauses:
+            pro, con = self.premises(case, rule)
+            if self.fires(pro, con):
+                status = Status.FIRED
+            elif holds(con, pro, self.threshold):
+                status = Status.FAILED
+            else:
+                status = Status.WEAK if pro > DEGREE_TOLERANCE else Status.UNDECIDED
+            if status is not Status.FAILED and rule.unless and case.holds(rule.unless):
+                status = Status.BLOCKED
+            trials.append(Trial(rule, conclusion, pro, status))
+        return trials
+
+    def parts_that_bear(self, case: "Case", decisive: bool) -> Iterator[Formula]:
+        for rule, conclusion, _, status in case.trials(self):
+            if status is Status.BLOCKED and rule.unless:
+                yield from case.deciders(rule.unless)
+            elif status is Status.FAILED:
+                yield from case.deciders(Not(rule.condition))
+            elif status is Status.FIRED:
+                yield from case.deciders(rule.condition) if decisive else case.atoms(rule.condition)
+                yield from filter(None, (rule.unless, conclusion.expression))
+            elif status is not Status.SKIPPED and not decisive:
+                yield from case.atoms(rule.condition)
+
+    def grounds(self, case: "Case", decisive: bool) -> Iterable[str]:
+        return keys_in(self.model, *self.parts_that_bear(case, decisive))
+
+    def notices(self, case: "Case") -> Iterable[Notice]:
+        return case.faults(self.variable, self.parts_that_bear(case, decisive=False))

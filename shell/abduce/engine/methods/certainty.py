@@ -1,0 +1,166 @@
+"""Rules with certainty factors, for yes/no, `one of` and `any of` variables."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from abduce.calculi.certainty import CERTAIN, against_rival, certain_values, combine
+from abduce.calculi.operations import DEGREE_TOLERANCE, FLOATS, INF, Mask, Num
+from abduce.engine.beliefs import CONCLUDED, VACANT, Belief, Degrees, State, from_cfs, weights_of
+from abduce.engine.compiler import Compiler
+from abduce.engine.methods.base import Clause, Finder, Need, Notice, RuleMethod, Trial, Want
+from abduce.language.english import English
+from abduce.language.model import Kind
+from abduce.language.names import listing
+
+if TYPE_CHECKING:
+    from abduce.engine.case import Case
+    from abduce.engine.preview import Preview
+
+
+class CertaintyRules(RuleMethod):
+    def fires(self, pro: float, con: float) -> bool:
+        return (abs(pro) if self.model.signed else pro) > self.threshold + DEGREE_TOLERANCE
+
+    def _by_value(self) -> list[list[Clause]]:
+        groups: dict[str, list[Clause]] = {value: [] for value in self.values}
+        for clause in self.clauses:
+            groups[clause[1].values[0]].append(clause)
+        return list(groups.values())
+
+    def compile(self, compiler: Compiler) -> Finder:
+        ops, kind = compiler.ops, self.variable.kind
+        finders = [self._compile_value(compiler, clauses) for clauses in self._by_value()]
+        if kind is Kind.YES_NO or self.value:
+            return finders[0]
+
+        def find(state: State) -> Belief:
+            parts = [finder(state) for finder in finders]
+            cfs, weights = [part.pro[0] for part in parts], [weights_of(ops, part)[0] for part in parts]
+            supported = (ops.greatest(cfs) > DEGREE_TOLERANCE) | (sum(map(ops.isnan, weights)) > 0)
+            return from_cfs(ops, kind, cfs, weights, ops.where(supported, CONCLUDED, VACANT))
+
+        return find
+
+    def _compile_value(self, compiler: Compiler, clauses: list[Clause]) -> Callable[[State], Degrees]:
+        ops, gate, signed = compiler.ops, self.threshold + DEGREE_TOLERANCE, self.model.signed
+        any_case, where = ops.any, ops.where
+        rules = [(compiler.premise(rule), conclusion.cf) for rule, conclusion in clauses]
+        nothing = Degrees((0.0,), (0.0,), VACANT, (0.0,))
+
+        def find(state: State) -> Degrees:
+            contributions: list[Num] = []
+            some_fired: Mask = False
+            for find_premise, cf in rules:
+                premise = find_premise(state)
+                fired = (abs(premise) if signed else premise) > gate
+                if any_case(fired):
+                    contributions.append(premise * cf * fired)
+                    some_fired = some_fired | fired
+            if not contributions:
+                return nothing
+            combined, total = combine(ops, contributions)
+            return Degrees(
+                (combined + 0.0,), (0.0 - combined,), where(some_fired, CONCLUDED, VACANT), (total,)
+            )
+
+        return find
+
+    def bounds(self, preview: "Preview") -> tuple[Degrees, Degrees]:
+        lows, highs, surely_fired = [], [], False
+        for clauses in self._by_value():
+            spans = [self._contribution_span(preview, clause) for clause in clauses]
+            lows.append(combine(FLOATS, [low for low, _ in spans if low]))
+            highs.append(combine(FLOATS, [high for _, high in spans if high]))
+            surely_fired = surely_fired or any(low > 0 or high < 0 for low, high in spans)
+        (low, low_weights), (high, high_weights) = zip(*lows, strict=True), zip(*highs, strict=True)
+        is_concluded = surely_fired if self.variable.kind is Kind.YES_NO else max(low) > DEGREE_TOLERANCE
+        least: Sequence[float] = low
+        most: Sequence[float] = high
+        if self.variable.kind is Kind.ONE_OF:
+            least, most = _beside_rivals(low, high, high_weights), _beside_rivals(high, low, low_weights)
+            if certain_values(high_weights) > 1:
+                least, most = [min(cf, 0.0) for cf in least], [max(cf, 0.0) for cf in most]
+        return (
+            Degrees(least, [-cf for cf in most], CONCLUDED if is_concluded else VACANT, low_weights),
+            Degrees(most, [-cf for cf in least], CONCLUDED, high_weights),
+        )
+
+    def _contribution_span(self, preview: "Preview", clause: Clause) -> tuple[float, float]:
+        (low, high), cf = preview.premise(clause[0], self.threshold, self.model.signed), clause[1].cf
+        return (low * cf, high * cf) if cf >= 0 else (high * cf, low * cf)
+
+    def needs(self, preview: "Preview", want: Want) -> Iterator[Need]:
+        low, high = preview.bounds_of(self)
+        positions = {value: index for index, value in enumerate(self.values)}
+        is_exclusive = self.variable.kind is Kind.ONE_OF
+        has_winner = is_exclusive and INF in low.weights
+        # A rival only lowers a value that is not positive. Against any other, it counts by becoming certain.
+        rivals_count = is_exclusive and (want.negated or want.floor < 0) and not has_winner
+        rivals_count = rivals_count and not (want.value and low.pro[positions[want.value]] > DEGREE_TOLERANCE)
+        floor = -1.0 if self.model.signed else self.threshold
+        for clause in self.clauses:
+            rule, (value,) = clause[0], clause[1].values
+            least, most = self._contribution_span(preview, clause)
+            if most - least <= DEGREE_TOLERANCE and (clause[1].cf or low.origin == CONCLUDED):
+                continue
+            low_weight, high_weight = low.weights[positions[value]], high.weights[positions[value]]
+            may_add, may_cancel = most >= CERTAIN, least <= -CERTAIN
+            is_for, is_against = (
+                low_weight == INF or math.isnan(low_weight),
+                high_weight == -INF or math.isnan(high_weight),
+            )
+            if is_for or is_against:
+                # Only the opposite certainty can move a value that has a certain rule.
+                matters = (may_cancel and not is_against) or (may_add and not is_for)
+            else:
+                matters = True
+            is_wanted = want.value in ("", value) and not has_winner
+            if not is_wanted and not rivals_count:
+                matters = matters and is_exclusive and high_weight == INF and (may_add or may_cancel)
+            if matters:
+                yield from (Need(each, clause) for each in preview.premise_wants(rule, floor))
+
+    def notices(self, case: "Case") -> Iterator[Notice]:
+        yield from super().notices(case)
+        name, weights = self.variable.name, weights_of(FLOATS, case.belief(self.key))
+        is_split = self.variable.kind is Kind.ONE_OF and certain_values(weights) > 1
+        if not is_split and not any(map(math.isnan, weights)):
+            return
+        english, trials = English(self.model), case.trials(self)
+        for value, total in zip(self.values, weights, strict=True):
+            if math.isnan(total):
+                sides = [_certain_rules(trials, value, sign) for sign in (1, -1)]
+                claim = english.claim(name, (value,))
+                yield Notice(
+                    "contradiction", name, f"{claim} is certain by {sides[0]}, and ruled out by {sides[1]}"
+                )
+        if is_split:
+            certain = [value for value, total in zip(self.values, weights, strict=True) if total == INF]
+            claims = listing([f"{value} by {_certain_rules(trials, value, 1)}" for value in certain], "and")
+            yield Notice(
+                "contradiction",
+                name,
+                f"{english.label(name)} can have one value, but is certain to be {claims}",
+            )
+
+
+def _certain_rules(trials: list[Trial], value: str, sign: int) -> str:
+    sure = [
+        trial
+        for trial in trials
+        if trial.conclusion.values == (value,) and sign * trial.contribution >= CERTAIN
+    ]
+    return listing([trial.rule.title for trial in sure], "and", 4)
+
+
+def _beside_rivals(
+    cfs: Sequence[float], rivals: Sequence[float], rival_weights: Sequence[float]
+) -> list[float]:
+    """Each value at one end of its span, when its rivals are at the other end of theirs."""
+    second, best = sorted([0.0, *rivals])[-2:]
+    certain = certain_values(rival_weights)
+    return [
+        against_rival(FLOATS, cf, second if own == best else best, certain > (own_weight == INF))
+        for cf, own, own_weight in zip(cfs, rivals, rival_weights, strict=True)
+    ]

@@ -1,0 +1,118 @@
+"""Variables declared with `let`: named conditions, formulas, counts and measures."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from abduce.calculi.operations import INF, NAN
+from abduce.engine.beliefs import CONCLUDED, Degrees, Quantity, State, exactly
+from abduce.engine.compiler import Compiler, keys_in
+from abduce.engine.methods.base import Finder, Method, Need, Notice, Want
+from abduce.language.formulas import Not
+
+if TYPE_CHECKING:
+    from abduce.engine.case import Case
+    from abduce.engine.preview import Preview
+
+
+class Let(Method):
+    @property
+    def formula(self) -> Any:
+        return self.variable.formula
+
+    def notices(self, case: "Case") -> Iterable[Notice]:
+        return case.faults(self.variable, [self.formula])
+
+
+class NamedCondition(Let):
+    def compile(self, compiler: Compiler) -> Finder:
+        pro, con = compiler.degree(self.formula), compiler.degree(self.formula, True)
+        return lambda state: Degrees((pro(state),), (con(state),))
+
+    def bounds(self, preview: "Preview") -> tuple[Degrees, Degrees]:
+        pro, con = preview.span(self.formula), preview.span(self.formula, True)
+        return Degrees(pro[:1], con[:1]), Degrees(pro[1:], con[1:])
+
+    def needs(self, preview: "Preview", want: Want) -> Iterator[Need]:
+        for negated in (want.negated,) if want.value else (False, True):
+            yield from map(Need, preview.wants(self.formula, negated, want.floor))
+
+    def _parts_that_bear(self, case: "Case", decisive: bool) -> Iterable[Any]:
+        if case.holds(Not(self.formula)):
+            return case.deciders(Not(self.formula))
+        return case.deciders(self.formula) if decisive else case.atoms(self.formula)
+
+    def grounds(self, case: "Case", decisive: bool) -> Iterable[str]:
+        return keys_in(self.model, *self._parts_that_bear(case, decisive))
+
+    def notices(self, case: "Case") -> Iterable[Notice]:
+        return case.faults(self.variable, self._parts_that_bear(case, decisive=False))
+
+
+class Calculation(Let):
+    def compile(self, compiler: Compiler) -> Finder:
+        amount = compiler.amount(self.formula)
+        # `let a = b` must not pass on b's origin, nor the position of one of b's terms.
+        return lambda state: replace(amount(state), origin=CONCLUDED, term=-1)
+
+    def bounds(self, preview: "Preview") -> tuple[Quantity, Quantity]:
+        return preview.reach(self.formula)
+
+    def needs(self, preview: "Preview", want: Want) -> Iterator[Need]:
+        return map(Need, preview.amount_wants(self.formula))
+
+
+class Counting(Let):
+    def compile(self, compiler: Compiler) -> Finder:
+        verdicts = [compiler.verdict(part) for part in self.formula.parts]
+        ops, unseen = compiler.ops, INF if self.formula.uncounted else 0.0
+
+        def find(state: State) -> Quantity:
+            least, most = 0.0, len(verdicts) + unseen
+            for verdict in verdicts:
+                held, failed, _ = verdict(state)
+                least, most = least + held, most - failed
+            return Quantity(ops.where(least == most, least, NAN), least, most, 1.0)
+
+        return find
+
+    def bounds(self, preview: "Preview") -> tuple[Quantity, Quantity]:
+        prospects = [preview.prospect(part) for part in self.formula.parts]
+        can_hold, must_hold, can_fail, must_fail = (
+            sum(column) for column in zip(*prospects, (0, 0, 0, 0), strict=True)
+        )
+        are_open = [count.variable in preview.open for count in self.formula.uncounted]
+        size = len(prospects)
+        widest = Quantity(NAN, must_hold, INF if are_open else size - must_fail, 1.0)
+        return widest, Quantity(
+            NAN, INF if any(are_open) else can_hold, size - can_fail if all(are_open) else INF, 1.0
+        )
+
+    def needs(self, preview: "Preview", want: Want) -> Iterator[Need]:
+        for part in self.formula.parts:
+            yield from map(Need, preview.verdict_wants(part))
+        for count in self.formula.uncounted:
+            yield from map(Need, preview.amount_wants(count))
+
+
+class Measuring(Let):
+    """`certainty` is the degree for. `plausibility` is 1 less the degree against, and at most 1."""
+
+    @property
+    def negated(self) -> bool:
+        return bool(self.formula.function == "plausibility")
+
+    def compile(self, compiler: Compiler) -> Finder:
+        ops, degree = compiler.ops, compiler.degree(self.formula.part, self.negated)
+        if self.negated:
+            return lambda state: exactly(ops, 1.0 - ops.maximum(0.0, degree(state)))
+        return lambda state: exactly(ops, degree(state))
+
+    def bounds(self, preview: "Preview") -> tuple[Quantity, Quantity]:
+        low, high = preview.span(self.formula.part, self.negated)
+        if self.negated:
+            low, high = 1 - max(0.0, high), 1 - max(0.0, low)
+        return Quantity(NAN, low, high, 1.0), Quantity(NAN, high, low, 1.0)
+
+    def needs(self, preview: "Preview", want: Want) -> Iterator[Need]:
+        return map(Need, preview.wants(self.formula.part, self.negated, 0.0 if self.negated else -1.0))

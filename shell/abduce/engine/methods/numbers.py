@@ -1,0 +1,217 @@
+"""Numbers that rules conclude: by agreement, and scores `by sum`."""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from abduce.calculi.arithmetic import calculate, equal, within
+from abduce.calculi.certainty import holds
+from abduce.calculi.operations import DEGREE_TOLERANCE, FLOATS, INF, NAN, Num, Operations
+from abduce.engine.beliefs import CONCLUDED, UNDECIDED, VACANT, Quantity, State, exactly
+from abduce.engine.compiler import Compiler
+from abduce.engine.methods.base import Clause, Finder, Need, Notice, RuleMethod, Status, Want
+from abduce.language.english import English, range_of, show_number
+from abduce.language.formulas import Expression
+from abduce.language.model import Conclusion, Variable
+from abduce.language.names import listing
+
+if TYPE_CHECKING:
+    from abduce.engine.case import Case
+    from abduce.engine.preview import Preview
+
+
+def expression_of(conclusion: Conclusion) -> Expression:
+    assert conclusion.expression is not None
+    return conclusion.expression
+
+
+def in_range(ops: Operations, variable: Variable, number: Quantity) -> Quantity:
+    """A number outside the declared range is unknown, and a range stops at the declared one."""
+    if variable.high == INF and not variable.whole:
+        return number
+    low = ops.where(number.low < variable.low, variable.low, number.low)
+    high = ops.where(number.high > variable.high, variable.high, number.high)
+    is_ranged = ops.isnan(number.value) & (low <= high)
+    value = ops.where(
+        within(ops, number.value, variable.low, variable.high, variable.whole), number.value, NAN
+    )
+    low, high = ops.where(is_ranged, low, value), ops.where(is_ranged, high, value)
+    return Quantity(value, low, high, ops.where(ops.isnan(low), 0.0, number.cf), number.origin)
+
+
+class NumberRules(RuleMethod):
+    """A method that may give a number, which must then lie in the declared range."""
+
+    def compile(self, compiler: Compiler) -> Finder:
+        find, ops, variable = self.compile_unchecked(compiler), compiler.ops, self.variable
+        if variable.values or (variable.high == INF and not variable.whole):
+            return find
+        return lambda state: in_range(ops, variable, find(state))  # type: ignore[arg-type]
+
+    def compile_unchecked(self, compiler: Compiler) -> Finder:
+        raise NotImplementedError
+
+    def notices(self, case: "Case") -> Iterator[Notice]:
+        yield from super().notices(case)
+        variable, belief = self.variable, case.belief(self.key)
+        if not variable.values and math.isnan(belief.low):
+            found = self.compile_unchecked(case.program.compiler)(case.state)
+            if isinstance(found, Quantity) and not math.isnan(found.low):
+                amount = f"{'at least ' * (found.high > found.low > variable.high)}{show_number(found.low)}"
+                message = f"{English(self.model).label(variable.name)} came to {amount}, which is not {range_of(variable)}"
+                yield Notice("arithmetic", variable.name, message)
+
+    def expression_needs(self, preview: "Preview", clause: Clause) -> Iterator[Need]:
+        if clause[1].expression is not None:
+            yield from (Need(want, clause) for want in preview.amount_wants(clause[1].expression))
+
+
+class Agreement(NumberRules):
+    """The number on which all fired rules agree."""
+
+    def compile_unchecked(self, compiler: Compiler) -> Finder:
+        ops, gate = compiler.ops, self.threshold + DEGREE_TOLERANCE
+        rules = [
+            (compiler.premise(rule), compiler.amount(expression_of(then)), then.cf)
+            for rule, then in self.clauses
+        ]
+
+        def find(state: State) -> Quantity:
+            lowest, highest, best, spoilt, some_fired = INF, -INF, 0.0, False, False
+            for find_premise, find_amount, cf in rules:
+                premise = find_premise(state)
+                if ops.any(fired := premise > gate):
+                    amount = find_amount(state)
+                    lowest = ops.where(fired & (amount.value < lowest), amount.value, lowest)
+                    highest = ops.where(fired & (amount.value > highest), amount.value, highest)
+                    best = ops.maximum(best, ops.minimum(premise * cf, amount.cf) * fired)
+                    spoilt, some_fired = spoilt | (fired & ops.isnan(amount.value)), some_fired | fired
+            agreed = equal(ops, lowest, highest) & ops.negate(spoilt)
+            return exactly(
+                ops, ops.where(agreed, lowest, NAN), best, ops.where(some_fired, CONCLUDED, VACANT)
+            )
+
+        return find
+
+    def bounds(self, preview: "Preview") -> tuple[Quantity, Quantity]:
+        spans = [(preview.premise(rule, self.threshold), then) for rule, then in self.clauses]
+        surely_fired = any(low > 0 for (low, _), _ in spans)
+        return possible_numbers(preview, [then for (_, high), then in spans if high > 0], surely_fired)
+
+    def needs(self, preview: "Preview", want: Want) -> Iterator[Need]:
+        spans = [(clause, *preview.premise(clause[0], self.threshold)) for clause in self.clauses]
+        settled = [
+            (amount.value, min(low * clause[1].cf, amount.cf))
+            for clause, low, _ in spans
+            if low > 0 and (amount := preview.settled_amount(expression_of(clause[1])))
+        ]
+        if not all(equal(FLOATS, value, settled[0][0]) for value, _ in settled):
+            return
+        best = max((strength for _, strength in settled), default=0.0)
+        for clause, _, high in spans:
+            amount = preview.settled_amount(expression_of(clause[1]))
+            adds_nothing = (
+                settled
+                and amount
+                and amount.value == settled[0][0]
+                and min(high * clause[1].cf, amount.cf) <= best
+            )
+            if high > 0 and not adds_nothing:
+                yield from (Need(each, clause) for each in preview.premise_wants(clause[0], self.threshold))
+                yield from self.expression_needs(preview, clause)
+
+    def notices(self, case: "Case") -> Iterator[Notice]:
+        yield from super().notices(case)
+        fired = [trial for trial in case.trials(self) if trial.status is Status.FIRED]
+        amounts = [(case.amount(expression_of(trial.conclusion)).value, trial.rule) for trial in fired]
+        amounts = [(amount, rule) for amount, rule in amounts if not math.isnan(amount)]
+        if not all(equal(FLOATS, amount, amounts[0][0]) for amount, _ in amounts):
+            claims = listing([f"{show_number(amount)} by {rule.title}" for amount, rule in amounts], "and", 4)
+            label = English(self.model).label(self.variable.name)
+            message = f"{label} is {claims}; to let the first rule win, declare it `by first`"
+            yield Notice("contradiction", self.variable.name, message)
+
+
+def possible_numbers(
+    preview: "Preview", conclusions: list[Conclusion], sure: bool
+) -> tuple[Quantity, Quantity]:
+    """The bounds of a number that will be what one of these conclusions says, or unknown."""
+    reaches = [preview.reach(expression_of(conclusion))[0] for conclusion in conclusions]
+    low = min((reach.low for reach in reaches if not math.isnan(reach.low)), default=NAN)
+    high = max((reach.high for reach in reaches if not math.isnan(reach.high)), default=NAN)
+    return Quantity(NAN, low, high, 0.0, CONCLUDED if sure else VACANT), Quantity(NAN, high, low, 1.0)
+
+
+class Sum(NumberRules):
+    """A score. An undecided rule is never 0 points: it leaves a range."""
+
+    def fires(self, pro: float, con: float) -> bool:
+        return bool(holds(pro, con, self.threshold))
+
+    def compile_unchecked(self, compiler: Compiler) -> Finder:
+        ops, where = compiler.ops, compiler.ops.where
+        rules = [
+            (compiler.verdict(rule.condition, rule.unless), compiler.amount(expression_of(then)))
+            for rule, then in self.clauses
+        ]
+
+        def find(state: State) -> Quantity:
+            values: list[Num] = []
+            lows: list[Num] = []
+            highs: list[Num] = []
+            cf, some_held = 1.0, False
+            for find_verdict, find_amount in rules:
+                held, failed, premise = find_verdict(state)
+                if ops.any(ops.negate(failed)):
+                    points = find_amount(state)
+                    values.append(where(held, points.value, where(failed, 0.0, NAN)))
+                    lows.append(where(failed | (ops.negate(held) & (points.low > 0)), 0.0, points.low))
+                    highs.append(where(failed | (ops.negate(held) & (points.high < 0)), 0.0, points.high))
+                    cf = ops.minimum(
+                        cf, where(failed, 1.0, ops.minimum(where(held, premise, 1.0), points.cf))
+                    )
+                    some_held = some_held | held
+            value = calculate(ops, "+", *values)
+            if not ops.any(is_unknown := ops.isnan(value)):
+                return Quantity(value, value, value, cf)
+            low, high = where(is_unknown, ops.total(lows), value), where(is_unknown, ops.total(highs), value)
+            origin = where(is_unknown & ops.negate(some_held), UNDECIDED, CONCLUDED)
+            return Quantity(value, low, high, where(ops.isnan(low), 0.0, cf), origin)
+
+        return find
+
+    def bounds(self, preview: "Preview") -> tuple[Quantity, Quantity]:
+        widest, tightest, surely_held = [0.0, 0.0], [0.0, 0.0], False
+        for rule, conclusion in self.clauses:
+            prospect = preview.prospect(rule.condition, rule.unless)
+            surely_held |= prospect.must_hold
+            if prospect.must_fail:
+                continue
+            for ends, pick, points in zip(
+                (widest, tightest),
+                ((min, max), (max, min)),
+                preview.reach(expression_of(conclusion)),
+                strict=True,
+            ):
+                options = [(0.0, 0.0)] * prospect.can_fail
+                if not math.isnan(points.low):
+                    options += [(points.low, points.high)] * prospect.can_hold
+                    options += [(min(points.low, 0.0), max(points.high, 0.0))] * (not prospect.must_hold)
+                for side in (0, 1):
+                    ends[side] += pick[side]((option[side] for option in options), default=NAN)
+        variable = self.variable
+        (low, high), (most_low, least_high) = (
+            (max(low, variable.low), min(high, variable.high)) for low, high in (widest, tightest)
+        )
+        return Quantity(NAN, low, high, 0.0, CONCLUDED if surely_held else UNDECIDED), Quantity(
+            NAN, most_low, least_high, 1.0
+        )
+
+    def needs(self, preview: "Preview", want: Want) -> Iterator[Need]:
+        for clause in self.clauses:
+            rule = clause[0]
+            if not preview.prospect(rule.condition, rule.unless).must_fail:
+                yield from (
+                    Need(each, clause) for each in preview.verdict_wants(rule.condition, rule.unless, True)
+                )
+                yield from self.expression_needs(preview, clause)

@@ -1,0 +1,122 @@
+"""A model without contexts, made ready to run."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
+from functools import lru_cache
+
+from abduce.calculi.operations import FLOATS, Operations
+from abduce.engine.beliefs import State, from_answer, with_default
+from abduce.engine.compiler import Compiler, keys_in
+from abduce.engine.methods.base import Finder, Method, RuleMethod
+from abduce.engine.methods.selection import methods_for
+from abduce.errors import Problem
+from abduce.language.model import Answers, Model
+
+_CACHED_PLANS = 32
+_LINKS_SHOWN = 12
+
+
+class Program:
+    def __init__(self, model: Model, ops: Operations = FLOATS) -> None:
+        self.model = model
+        self.compiler = Compiler(model, ops)
+        self.methods = {method.key: method for method in methods_for(model)}
+        # The methods whose place an answer takes, where that is more than the one named for the variable.
+        self.parts: dict[str, list[Method]] = defaultdict(list)
+        for method in self.methods.values():
+            if method.key != method.variable.name and method.answerable:
+                self.parts[method.variable.name].append(method)
+        for name, parts in self.parts.items():
+            parts += [self.methods[name]] * self.methods[name].answerable
+        self.parts = dict(self.parts)
+        self._finders: dict[str, Finder] = {}
+        self.plan = lru_cache(_CACHED_PLANS)(self._plan)
+
+    def finder(self, key: str) -> Finder:
+        """Compiled when it is first needed."""
+        if key not in self._finders:
+            method = self.methods[key]
+            find, variable, ops = method.compile(self.compiler), method.variable, self.compiler.ops
+            default = variable.default if method.final and method.answerable else None
+            self._finders[key] = (
+                (lambda state: with_default(ops, variable, default, find(state))) if default else find
+            )
+        return self._finders[key]
+
+    def order(
+        self, keys: Iterable[str], known: Container[str] = (), loops: list[list[str]] | None = None
+    ) -> list[str]:
+        """These keys and all that they are found from, each after what it reads."""
+        methods = self.methods
+        done: dict[str, None] = {}
+        path: dict[str, Iterator[str]] = {"": iter(keys)}
+        pending = path[""]
+        while True:
+            for key in pending:
+                if key in done or key in known or key not in methods:
+                    continue
+                if key not in path:
+                    pending = path[key] = iter(methods[key].reads)
+                    break
+                if loops is not None and len(loops) < 50:
+                    chain = list(path)
+                    loops.append(chain[chain.index(key) :])
+            else:
+                key, _ = path.popitem()
+                if not path:
+                    return list(done)
+                done[key] = None
+                pending = next(reversed(path.values()))
+
+    def _plan(self, keys: tuple[str, ...]) -> list[tuple[str, Finder]]:
+        return [(key, self.finder(key)) for key in self.order(keys)]
+
+    def answered(self, answers: Answers) -> State:
+        """The beliefs that these answers give by themselves."""
+        variables = self.model.variables
+        state = {
+            name: from_answer(variables[name], answer)
+            for name, answer in answers.items()
+            if answer is not None
+        }
+        for name in self.parts.keys() & state.keys():
+            belief = state.pop(name)
+            state.update((method.key, method.answered(belief)) for method in self.parts[name])
+        return state
+
+    def run(self, keys: tuple[str, ...], answers: Answers) -> State:
+        state = self.answered(answers)
+        for key, find in self.plan(keys):
+            if key not in state:
+                state[key] = find(state)
+        return state
+
+    def problems(self) -> list[Problem]:
+        """Loops, and whatever else only the methods can see."""
+        loops: list[list[str]] = []
+        self.order(self.methods, loops=loops)
+        problems, reported = [], set[str]()
+        for loop in loops:
+            if reported.isdisjoint(loop):
+                reported.update(loop)
+                problems.append(self._loop_problem([self.methods[key] for key in loop]))
+        return problems + [problem for method in self.methods.values() for problem in method.problems()]
+
+    def _loop_problem(self, loop: list[Method]) -> Problem:
+        links, places = [], []
+        for method, needed in zip(loop, [*loop[1:], loop[0]], strict=True):
+            place, how = method.variable.place, "its formula" if method.variable.formula else "the tables"
+            for rule, then in method.clauses if isinstance(method, RuleMethod) else ():
+                if needed.key in keys_in(self.model, rule.condition, rule.unless, then.expression):
+                    place, how = rule.place, f"rule {rule.name}" if rule.name else "a rule"
+                    break
+            places.append(place)
+            links.append(f"  {_subject(method)} needs {_subject(needed)}, by {how} at {place}")
+        if len(links) > _LINKS_SHOWN:
+            links[_LINKS_SHOWN - 2 : -1] = [f"  … and {len(links) - _LINKS_SHOWN + 1:,} more …"]
+        hint = "\n".join([*links, "Remove one of these links, or give one step a variable of its own."])
+        return places[0].problem(f"{_subject(loop[0])} depends on itself, in a loop", hint)
+
+
+def _subject(method: Method) -> str:
+    return f"`{method.variable.declared_name}{f' is {method.value}' if method.value else ''}`"

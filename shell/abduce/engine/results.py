@@ -1,0 +1,156 @@
+"""A goal's belief as its result: the leading value, and the advice that goes with it."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from abduce.calculi.operations import DEGREE_TOLERANCE, FLOATS
+from abduce.engine.beliefs import Degrees, Quantity, is_known, leader, strengths
+from abduce.engine.case import Case
+from abduce.engine.methods.base import Notice
+from abduce.language.claims import Claim
+from abduce.language.english import English, show_items, show_number, show_range
+from abduce.language.formulas import Fuzzy
+from abduce.language.model import Advice, Kind, Variable
+from abduce.language.names import listing
+
+Value = bool | str | int | float | list[str] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """What a consultation found for one goal."""
+
+    # True or False, a value, a number, a list for an `any of` or a sequence, or None if it is not known.
+    value: Value
+    # The degree of `value`, so it is positive for False too.
+    cf: float
+    # Each value's degree for, strongest first.
+    beliefs: dict[str, float]
+    advice: tuple[str, ...] = ()
+    # For an unknown score or count, what it lies between. The upper end is None if there is none.
+    range: tuple[float, float | None] | None = None
+    # Only for Dempster-Shafer.
+    plausibility: dict[str, float] | None = None
+    conflict: float | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        extras = {
+            "advice": list(self.advice) or None,
+            "range": self.range and list(self.range),
+            "plausibility": self.plausibility,
+            "conflict": self.conflict,
+        }
+        found = {"value": self.value, "cf": self.cf, "beliefs": self.beliefs}
+        return found | {name: extra for name, extra in extras.items() if extra is not None}
+
+
+def result_of(case: Case, name: str) -> Result:
+    variable, belief = case.model.variables[name], case.belief(name)
+    value, cf = leading(case, name)
+    advice = tuple(filled(case, each) for each in advice_for(case, name))
+    if isinstance(belief, Degrees):
+        beliefs = {value: degree for value, degree in ranked(variable, belief) if degree or belief.probable}
+        if variable.kind is Kind.YES_NO:
+            beliefs = {"yes": belief.pro[0]}
+        if not hasattr(belief.detail, "conflict"):
+            return Result(value, cf, beliefs, advice)
+        plausibility = {each: 1 - against for each, against in zip(variable.values, belief.con, strict=True)}
+        return Result(value, cf, beliefs, advice, None, plausibility, belief.detail.conflict)
+    if isinstance(belief, Quantity) and value is None and not math.isnan(belief.low):
+        return Result(None, 0.0, {}, advice, (belief.low, belief.high if belief.high < math.inf else None))
+    return Result(value, cf, {}, advice)
+
+
+def ranked(variable: Variable, belief: Degrees) -> list[tuple[str, float]]:
+    """The values and their degrees, strongest first. Equal ones keep their declared order."""
+    ranks = strengths(FLOATS, belief)
+    order = sorted(range(len(ranks)), key=lambda index: -round(ranks[index], 9))
+    return [(variable.values[index], belief.pro[index]) for index in order]
+
+
+def leading(case: Case, name: str) -> tuple[Value, float]:
+    variable, belief, threshold = case.model.variables[name], case.belief(name), case.model.threshold
+    if not is_known(FLOATS, variable.kind, belief, threshold):
+        return None, 0.0
+    match variable.kind:
+        case Kind.SEQUENCE:
+            return list(belief.items), 1.0
+        case Kind.NUMBER if belief.term >= 0:
+            return list(variable.terms)[belief.term], belief.cf
+        case Kind.NUMBER:
+            return round(belief.value) if variable.whole else belief.value, belief.cf
+        case Kind.ANY_OF:
+            values = [
+                value for value, degree in ranked(variable, belief) if degree > threshold + DEGREE_TOLERANCE
+            ]
+            return values, max(belief.pro) if values else min(belief.con)
+    position, cf = leader(FLOATS, variable.kind, belief, threshold)
+    return position == 0 if variable.kind is Kind.YES_NO else variable.values[position], cf
+
+
+def is_result(case: Case, claim: Claim) -> bool:
+    """To be the result, a value of a `one of` must lead, and not merely hold."""
+    variable, found = case.model.variables[claim.variable], leading(case, claim.variable)[0]
+    if claim.value and variable.kind is Kind.ONE_OF:
+        return found is not None and (found == claim.value) != claim.negated
+    if claim.value and variable.kind is Kind.YES_NO:
+        return found is not claim.negated and found is not None
+    return case.holds(claim.condition)
+
+
+def tie_in(case: Case, name: str) -> Notice | None:
+    variable, belief = case.model.variables[name], case.belief(name)
+    if variable.kind is not Kind.ONE_OF or leading(case, name)[0] is None:
+        return None
+    ranks = strengths(FLOATS, belief)
+    top = max(ranks)
+    tied = [
+        value for value, rank in zip(variable.values, ranks, strict=True) if rank >= top - DEGREE_TOLERANCE
+    ]
+    if len(tied) < 2:
+        return None
+    label = English(case.model).label(name)
+    return Notice(
+        "tie", name, f"{listing(tied, 'and')} tie for {label}; {tied[0]} leads because it is declared first"
+    )
+
+
+def advice_for(case: Case, name: str) -> list[Advice]:
+    variable = case.model.variables[name]
+    value = leading(case, name)[0] if variable.advice else None
+    if value is None:
+        return []
+    if variable.kind is Kind.NUMBER:
+        return [each for each in variable.advice if each.value is None or case.holds(Fuzzy(name, each.value))]
+    if variable.kind is Kind.YES_NO:
+        # Advice with no value is for what the variable says, not for its denial.
+        chosen: list[Any] = ["yes", None] if value else ["no"]
+    else:
+        chosen = [*value, None] if isinstance(value, list) and value else [value, None] * (value != [])
+    return sorted(
+        (each for each in variable.advice if each.value in chosen), key=lambda each: chosen.index(each.value)
+    )
+
+
+def filled(case: Case, advice: Advice) -> str:
+    return "".join(
+        part if isinstance(part, str) else show_value(case, part.variable, False) for part in advice.parts
+    )
+
+
+def show_value(case: Case, name: str, with_unit: bool = True) -> str:
+    variable, belief, (value, _) = case.model.variables[name], case.belief(name), leading(case, name)
+    unit = variable.unit if with_unit else ""
+    match value:
+        case None if isinstance(belief, Quantity) and not math.isnan(belief.low):
+            return show_range(belief.low, belief.high, unit)
+        case None:
+            return "unknown"
+        case bool():
+            return "yes" if value else "no"
+        case str():
+            return value
+        case list():
+            return show_items(value) if variable.kind is Kind.SEQUENCE else listing(value, "and") or "none"
+    return show_number(value, unit)
