@@ -1,0 +1,20 @@
+"""An expert system shell that explains itself."""
+
+from abduce.api.consultation import Consultation, Question
+from abduce.api.knowledge_base import KnowledgeBase, load, loads
+from abduce.api.outcome import Outcome
+from abduce.engine.results import Result
+from abduce.errors import AbduceError, AnswerError, LoadError
+
+__all__ = [
+    "AbduceError",
+    "AnswerError",
+    "Consultation",
+    "KnowledgeBase",
+    "LoadError",
+    "Outcome",
+    "Question",
+    "Result",
+    "load",
+    "loads",
+]

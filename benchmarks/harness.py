@@ -1,0 +1,43 @@
+"""What every benchmark shares: timing, and the rows of the table."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Row(NamedTuple):
+    work: str
+    seconds: float
+    # Without a peer, the row only shows how our time grows with the size.
+    peer: str = ""
+    peer_seconds: float = 0.0
+    note: str = ""
+
+
+def side_by_side(*works: Callable[[], object], rounds: int = 5, least: float = 0.05) -> list[float]:
+    """The best time of each, in seconds. They take turns, so that a busy moment falls on all of them."""
+    best = [float("inf")] * len(works)
+    for _ in range(rounds):
+        for index, work in enumerate(works):
+            calls, start = 0, time.perf_counter()
+            while not calls or time.perf_counter() - start < least:
+                work()
+                calls += 1
+            best[index] = min(best[index], (time.perf_counter() - start) / calls)
+    return best
+
+
+def abduce_command(*arguments: object, stdin: str = "", statuses: tuple[int, ...] = (0,)) -> str:
+    """Runs the command as a user would, start-up included, and gives its output."""
+    call = [sys.executable, "-m", "abduce", *map(str, arguments)]
+    done = subprocess.run(call, input=stdin, capture_output=True, text=True, check=False)
+    agree(done.returncode in statuses, f"abduce {arguments} ended with {done.returncode}: {done.stderr}")
+    return done.stdout
+
+
+def agree(condition: object, what: str) -> None:
+    """A time counts only if the results are right."""
+    if not condition:
+        raise SystemExit(f"results differ: {what}")

@@ -1,0 +1,3 @@
+from abduce.ui.cli import main
+
+main()

@@ -1,0 +1,243 @@
+"""A consultation: a knowledge base and its answers. It does no input or output of its own."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from abduce.api.files import write_text
+from abduce.api.outcome import Outcome
+from abduce.engine.chainer import Link
+from abduce.engine.inquiry import Inquiry
+from abduce.engine.preview import Preview
+from abduce.errors import AbduceError
+from abduce.language.answers import accepted, read_answer
+from abduce.language.cases import find_question, sift_case, write_case
+from abduce.language.english import question_for
+from abduce.language.instances import trimmed
+from abduce.language.model import Answer, Answers, Variable
+
+if TYPE_CHECKING:
+    from abduce.api.knowledge_base import KnowledgeBase
+    from abduce.explain.changes import Suggestions
+    from abduce.explain.tree import Explanation
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    # The variable's name, with its path in a context.
+    name: str
+    text: str
+    # yes/no, one of, any of, number or sequence of
+    kind: str
+    # The values to choose from, or a number's terms.
+    values: tuple[str, ...]
+    unit: str
+    help: str
+    # What a good answer is, as a phrase.
+    accepts: str
+    variable: Variable = field(repr=False, compare=False)
+
+    @classmethod
+    def about(cls, variable: Variable) -> "Question":
+        values = (
+            ("yes", "no") if variable.kind.value == "yes/no" else variable.values or tuple(variable.terms)
+        )
+        text, accepts = question_for(variable), accepted(variable)
+        return cls(
+            variable.name, text, variable.kind.value, values, variable.unit, variable.help, accepts, variable
+        )
+
+
+class _Move(NamedTuple):
+    """Something that `back` can undo: an answer, or with no name, finishing early."""
+
+    name: str
+    answer: Answer | None = None
+    was_asked: bool = False
+
+
+class Consultation:
+    def __init__(
+        self, kb: "KnowledgeBase", answers: Answers, goals: Iterable[str] | None = None, quick: bool = False
+    ) -> None:
+        self.kb = kb
+        self.quick = quick
+        self._goals = None if goals is None else kb.chosen_goals(goals)
+        # Checked as a whole first, since a replay would drop answers that a count has no room for.
+        Inquiry(kb.engine, answers, kb.chosen_goals(self._goals))
+        self._replay([_Move(name, answer) for name, answer in answers.items()])
+
+    def _replay(self, moves: list[_Move]) -> None:
+        answers: dict[str, Answer | None] = {}
+        for name, answer, _ in moves:
+            if name:
+                answers[name] = answer
+                answers = trimmed(self.kb.model, answers, name)
+        self._adopt(Inquiry(self.kb.engine, answers, self.kb.chosen_goals(self._goals)), None)
+        self._moves = moves
+
+    def _adopt(self, inquiry: Inquiry, preview: Preview | None) -> None:
+        self._inquiry, self._preview = inquiry, preview
+        self._chain: list[Link] | None = None
+        self._outcome: Outcome | None = None
+        self._whys = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Consultation, (self.kb, {}, self._goals, self.quick), self._moves
+
+    def __setstate__(self, moves: list[_Move]) -> None:
+        self._replay(moves)
+
+    @property
+    def preview(self) -> Preview:
+        self._preview = self._preview or self._inquiry.preview()
+        return self._preview
+
+    @property
+    def chain(self) -> list[Link]:
+        """From a goal down to the question. It is empty when there is nothing more to ask."""
+        if self._chain is None:
+            if any(not move.name for move in self._moves):
+                self._chain = []
+            elif self.quick:
+                from abduce.engine.quick import best_question
+
+                self._chain = best_question(self._inquiry, self.preview)
+            else:
+                self._chain = list(next(self._inquiry.open_questions(self.preview), ()))
+        return self._chain
+
+    @property
+    def question(self) -> Question | None:
+        """The next question, or None when no answer could change a result."""
+        return Question.about(self.chain[-1].method.variable) if self.chain else None
+
+    @property
+    def outcome(self) -> Outcome:
+        """The results so far."""
+        if self._outcome is None:
+            asked = [
+                move.name for move in self._moves if move.was_asked and move.name in self._inquiry.stated
+            ]
+            self._outcome = Outcome(self._inquiry, list(dict.fromkeys(asked)), self.quick)
+        return self._outcome
+
+    @property
+    def answers(self) -> dict[str, object]:
+        """As a case file holds them."""
+        return write_case(self.kb.model, self._inquiry.stated)
+
+    def answer(self, answer: object) -> None:
+        """Answers the question. None is unknown. If the answer is refused, the question stays open."""
+        if not self.chain:
+            raise AbduceError("there is no question to answer: the consultation is over")
+        variable = self.chain[-1].method.variable
+        self._make(_Move(variable.name, read_answer(variable, answer, self.kb.model.signed), was_asked=True))
+
+    def change(self, name: str, answer: object) -> None:
+        """Changes one answer, or volunteers one, and keeps the others."""
+        path, variable = find_question(self.kb.model, name)
+        self._make(_Move(path, read_answer(variable, answer, self.kb.model.signed)))
+
+    def _make(self, move: _Move) -> None:
+        before, preview = self._inquiry, self._preview
+        inquiry = before.with_answers(
+            trimmed(self.kb.model, {**before.stated, move.name: move.answer}, move.name)
+        )
+        if preview and inquiry.program is before.program and move.name not in before.answers:
+            # Dropped first, so that an interruption cannot leave a preview that is half up to date.
+            self._preview = None
+            preview.answer(move.name, move.answer)
+        else:
+            preview = None
+        self._moves.append(move)
+        self._adopt(inquiry, preview)
+
+    def back(self) -> str | None:
+        """Undoes the last answer or change, and names its variable. After `done`, it undoes that."""
+        if not self._moves:
+            raise AbduceError("there is nothing to undo")
+        name = self._moves[-1].name
+        self._replay(self._moves[:-1])
+        return name or None
+
+    def done(self) -> Outcome:
+        """Asks no more. What is still open stays unknown."""
+        if self.chain:
+            self._moves.append(_Move(""))
+            self._adopt(self._inquiry, self._preview)
+        return self.outcome
+
+    def restart(self) -> None:
+        """Forgets all the answers."""
+        self._replay([])
+
+    def resume(self, case: Mapping[str, object]) -> list[str]:
+        """Takes the answers that fit from a saved case, and gives a message for each of the rest."""
+        answers, refusals = sift_case(self.kb.model, case)
+        moves = [*self._moves, *(_Move(name, answer) for name, answer in answers.items())]
+        self._inquiry.with_answers(answers)
+        self._replay(moves)
+        return refusals
+
+    def reload(self, kb: "KnowledgeBase | None" = None) -> list[str]:
+        """Reads the file again, or changes to `kb`. Gives a message for each answer that no longer fits.
+
+        If the file does not load, this raises the error and changes nothing.
+        """
+        from abduce.api.knowledge_base import load
+
+        if kb is None and self.kb.path is None:
+            raise AbduceError("this knowledge base did not come from a file, so it cannot be read again")
+        kb = kb or load(self.kb.path or "")
+        answers, refusals = sift_case(kb.model, self.answers)
+        fresh = Consultation(kb, answers, self._goals, self.quick)
+        asked = set(self.outcome.asked)
+        self.kb, self._goals = kb, fresh._goals
+        self._replay([move._replace(was_asked=move.name in asked) for move in fresh._moves])
+        return refusals
+
+    def why(self, level: int | None = None) -> "Explanation":
+        """Why the question is asked. Each call goes one step nearer the goal, unless a level is given."""
+        from abduce.explain.why import why
+
+        if not self.chain:
+            raise AbduceError("no question is open. `how` explains the results")
+        self._whys += level is None
+        return why(self.preview, self.chain, self._whys - 1 if level is None else level)
+
+    def how(self, subject: str | None = None) -> "Explanation":
+        return self.outcome.how(subject)
+
+    def why_not(self, subject: str) -> "Explanation":
+        return self.outcome.why_not(subject)
+
+    def what_if(self, changes: Mapping[str, object]) -> Outcome:
+        return self.outcome.what_if(changes)
+
+    def what_would_make(self, subject: str, budget: int | None = None) -> "Suggestions":
+        return self.outcome.what_would_make(subject, budget)
+
+    def rule(self, name: str) -> "Explanation":
+        return self.kb.rule(name)
+
+    def show(self, name: str) -> "Explanation":
+        return self.outcome.show(name)
+
+    def save(self, path: str | PathLike[str], overwrite: bool = False) -> None:
+        """Writes the answers as a case file that only its owner can read."""
+        write_text(
+            path, json.dumps(self.answers, indent=2, ensure_ascii=False) + "\n", overwrite, private=True
+        )
+
+    def report(self, path: str | PathLike[str], overwrite: bool = False) -> None:
+        """Writes the outcome as an HTML page that only its owner can read."""
+        write_text(path, self.outcome.to_html(), overwrite, private=True)
+
+    def as_test(self, name: str = "a consultation") -> str:
+        """A `test` block that gives these answers and expects these results."""
+        from abduce.explain.as_test import as_test
+
+        return as_test(self._inquiry, name)

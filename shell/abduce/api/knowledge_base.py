@@ -1,0 +1,126 @@
+"""Loading a knowledge base, and running it."""
+
+import gc
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from abduce.api.consultation import Consultation
+from abduce.api.files import locate
+from abduce.api.outcome import Outcome
+from abduce.engine.inquiry import Engine, Inquiry
+from abduce.errors import AbduceError
+from abduce.language.cases import find_variable, read_case
+from abduce.language.model import Model
+from abduce.language.source import Source
+
+if TYPE_CHECKING:
+    from abduce.explain.independence import Independence
+    from abduce.explain.tree import Explanation
+
+
+def load(path: str | PathLike[str]) -> "KnowledgeBase":
+    """Reads a .kb file, or a bundled knowledge base by its name."""
+    found = locate(path)
+    return KnowledgeBase(engine_for(Source.read(found)), found.absolute())
+
+
+def loads(text: str, name: str = "<text>") -> "KnowledgeBase":
+    """Reads the text of a .kb file. Errors call it `name`, and includes are relative to that."""
+    if not isinstance(text, str):
+        raise AbduceError(f"a knowledge base is text, not {type(text).__name__}")
+    return KnowledgeBase(engine_for(Source.of(text, name)))
+
+
+def engine_for(source: Source, needs_goal: bool = True) -> Engine:
+    # A load makes millions of objects and no garbage. Collecting on the way would double its time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return Engine.load(source, needs_goal)
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+class KnowledgeBase:
+    """Immutable, picklable, and safe to share between threads."""
+
+    __slots__ = ("_engine", "_path")
+
+    def __init__(self, engine: Engine, path: Path | None = None) -> None:
+        self._engine = engine
+        self._path = path
+
+    def __repr__(self) -> str:
+        return (
+            f"<KnowledgeBase {self.title or self.model.place.source.name!r}: {len(self.model.rules)} rules>"
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return KnowledgeBase, (self._engine, self._path)
+
+    @property
+    def engine(self) -> Engine:
+        return self._engine
+
+    @property
+    def model(self) -> Model:
+        return self._engine.model
+
+    @property
+    def path(self) -> Path | None:
+        return self._path
+
+    @property
+    def title(self) -> str:
+        return self.model.title
+
+    @property
+    def introduction(self) -> str:
+        return self.model.introduction
+
+    @property
+    def goals(self) -> tuple[str, ...]:
+        return self.model.goals
+
+    def chosen_goals(self, goals: Iterable[str] | None) -> tuple[str, ...]:
+        """These goals as they were declared, or else the file's."""
+        if goals is None:
+            return self.goals
+        names = goals if isinstance(goals, Iterable) and not isinstance(goals, str) else [goals]
+        return (
+            tuple(dict.fromkeys(find_variable(self.model, name, any_instance=True)[0] for name in names))
+            or self.goals
+        )
+
+    def run(self, answers: Mapping[str, object] | None = None, goals: Iterable[str] | None = None) -> Outcome:
+        """Asks nothing: what is not answered is unknown."""
+        case = read_case(self.model, {} if answers is None else answers)
+        return Outcome(Inquiry(self._engine, case, self.chosen_goals(goals)))
+
+    def consult(
+        self,
+        answers: Mapping[str, object] | None = None,
+        goals: Iterable[str] | None = None,
+        quick: bool = False,
+    ) -> Consultation:
+        """Starts a consultation, with any answers that are known already."""
+        return Consultation(self, read_case(self.model, {} if answers is None else answers), goals, quick)
+
+    def batch(self, table: Any, goals: Iterable[str] | None = None, beliefs: bool = False) -> Any:
+        """Runs each row of a Polars or pandas frame, or of a dict of columns, and returns the same kind."""
+        from abduce.api.batch import run_table
+
+        return run_table(self, table, self.chosen_goals(goals), beliefs)
+
+    def rule(self, name: str) -> "Explanation":
+        """A rule in English. One without a name goes by its line number."""
+        from abduce.explain.describe import describe_rules, find_rules
+
+        return describe_rules(self.model, find_rules(self.model, name))
+
+    def independent(self, first: str, second: str, given: Iterable[str] = ()) -> "Independence":
+        """Whether the tables make two variables independent, once the given ones are known."""
+        return self.run().independent(first, second, [given] if isinstance(given, str) else list(given))

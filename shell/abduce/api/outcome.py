@@ -1,0 +1,173 @@
+"""What a run or a consultation has found."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from abduce.engine.inquiry import Inquiry
+from abduce.engine.methods.base import Notice
+from abduce.engine.results import Result, result_of
+from abduce.errors import AbduceError
+from abduce.language.cases import find_variable, read_case, write_case
+from abduce.language.instances import trimmed
+
+if TYPE_CHECKING:
+    from abduce.explain.changes import Suggestions
+    from abduce.explain.independence import Independence
+    from abduce.explain.tree import Explanation
+    from abduce.language.claims import Claim
+
+
+class NotFound(AbduceError, KeyError):
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class Outcome(Mapping[str, Result]):
+    """Maps each goal to its result. Any other variable can be looked up as well.
+
+    The beliefs are found at once. All else is worked out when it is first asked for.
+    """
+
+    def __init__(self, inquiry: Inquiry, asked: Sequence[str] = (), partial: bool = False) -> None:
+        self.inquiry = inquiry
+        self.case = inquiry.case
+        self.asked = list(asked)
+        # After a quick consultation: the leading values are settled, but not their certainties.
+        self.partial = partial
+
+    def __getitem__(self, name: str) -> Result:
+        return result_of(self.case, self._path(name))
+
+    def _path(self, name: str) -> str:
+        if isinstance(name, str) and name in self.case.model.variables:
+            return name
+        try:
+            path, variable = find_variable(self.inquiry.engine.model, name)
+        except AbduceError as error:
+            raise NotFound(str(error)) from None
+        if path not in self.case.model.variables:
+            raise NotFound(f"there is no {path} in this case: it has too few instances of {variable.context}")
+        return path
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.inquiry.goals)
+
+    def __len__(self) -> int:
+        return len(self.inquiry.goals)
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and super().__contains__(name) and self._path(name) in self.inquiry.goals
+
+    def __repr__(self) -> str:
+        return f"<Outcome { ({name: (result.value, result.cf) for name, result in self.items()}) }>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Outcome, (self.inquiry, self.asked, self.partial)
+
+    @property
+    def answers(self) -> dict[str, object]:
+        """As a case file holds them."""
+        return write_case(self.inquiry.engine.model, self.inquiry.stated)
+
+    @cached_property
+    def missing(self) -> list[str]:
+        """The unanswered questions that could still change a result."""
+        return self.inquiry.missing()
+
+    @cached_property
+    def assumptions(self) -> dict[str, str]:
+        """For each variable in `assumed`, what was assumed of it."""
+        return self.case.assumptions()
+
+    @property
+    def assumed(self) -> list[str]:
+        """The variables whose defaults, or whose being no exception, the results rest on."""
+        return list(self.assumptions)
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        return self.inquiry.notices()
+
+    def to_dict(self, how: bool = False) -> dict[str, Any]:
+        outcome: dict[str, Any] = {
+            "results": {name: result.to_dict() for name, result in self.items()},
+            "asked": list(self.asked),
+            "missing": list(self.missing),
+            "assumed": self.assumed,
+            "notices": [notice._asdict() for notice in self.notices],
+        }
+        return (
+            outcome
+            | ({"partial": True} if self.partial else {})
+            | ({"how": self.how().to_list()} if how else {})
+        )
+
+    def _claims(self, subject: str) -> "list[Claim]":
+        from abduce.language.claims import read_claims
+
+        return read_claims(self.inquiry.engine.model, self.case.model, subject)
+
+    def reason(self, name: str) -> str:
+        """The main reason for a variable's result, as a phrase that can follow "because"."""
+        from abduce.explain.reasons import main_reason
+
+        return main_reason(self.case, self._path(name))
+
+    def how(self, subject: str | None = None) -> "Explanation":
+        """The proof of `x`, of `x is v`, or of all the goals."""
+        from abduce.explain.how import how
+
+        if subject is None:
+            return how(self.case, [(goal, "") for goal in self])
+        variables = self.case.model.variables
+        claims = self._claims(subject)
+        return how(
+            self.case, [(name, value if variables[name].values else "") for name, value, _, _ in claims]
+        )
+
+    def why_not(self, subject: str) -> "Explanation":
+        """What stopped `x`, or `x is v`, from being the result."""
+        from abduce.explain.tree import Explanation
+        from abduce.explain.why_not import why_not
+
+        return Explanation(
+            *(root for claim in self._claims(subject) for root in why_not(self.case, claim).roots)
+        )
+
+    def show(self, name: str) -> "Explanation":
+        """A variable: how it is found, what is believed of it, and its fuzzy terms."""
+        from abduce.explain.describe import describe_variable
+        from abduce.explain.tree import Explanation
+
+        return Explanation(*(describe_variable(self.case, claim.variable) for claim in self._claims(name)))
+
+    def what_if(self, changes: Mapping[str, object]) -> "Outcome":
+        """The outcome as it would be with these answers changed."""
+        model = self.inquiry.engine.model
+        answers = dict(self.inquiry.stated)
+        for path, answer in read_case(model, changes).items():
+            answers = trimmed(model, answers | {path: answer}, path)
+        return Outcome(self.inquiry.with_answers(answers))
+
+    def what_would_make(self, subject: str, budget: int | None = None) -> "Suggestions":
+        """The fewest changed answers that make `x`, or `x is v`, the result. `budget` limits the trial runs."""
+        from abduce.explain.changes import what_would_make
+
+        claim, *others = self._claims(subject)
+        if others:
+            raise AbduceError(f"say which instance you mean, as in `{claim.variable}`")
+        return what_would_make(self.inquiry, claim, budget)
+
+    def independent(self, first: str, second: str, given: Sequence[str] = ()) -> "Independence":
+        """Whether the tables make two variables independent, once the given ones are known."""
+        from abduce.explain.independence import independence
+
+        known = [given] if isinstance(given, str) else given
+        return independence(self.case, self._path(first), self._path(second), list(map(self._path, known)))
+
+    def to_html(self) -> str:
+        """A report, as one page that needs nothing else."""
+        from abduce.explain.report import page
+
+        return page(self.inquiry, self.partial)

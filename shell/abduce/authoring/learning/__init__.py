@@ -1,0 +1,1 @@
+"""Learns a knowledge base from labelled cases."""

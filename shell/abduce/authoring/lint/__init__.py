@@ -1,0 +1,1 @@
+"""Finds what loads but is wrong."""

@@ -1,0 +1,77 @@
+"""Runs the `test` blocks of a knowledge base."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from abduce.engine.case import Case
+from abduce.engine.inquiry import Engine, Inquiry
+from abduce.errors import AbduceError
+from abduce.explain.how import Proof
+from abduce.explain.reasons import statement_of
+from abduce.explain.tree import Explanation
+from abduce.language.english import show_degree
+from abduce.language.formulas import Compare, Condition, Not, Number, leaves
+from abduce.language.instances import declared_name
+from abduce.language.model import Expectation, Model, Target, Test
+from abduce.language.names import listing
+from abduce.language.source import Place
+
+
+class Failure(NamedTuple):
+    place: Place
+    found: str
+    proof: Explanation
+
+
+class Verdict(NamedTuple):
+    test: Test
+    failures: list[Failure]
+    # None if the test names instances that it does not have.
+    case: Case | None
+
+
+def run_tests(engine: Engine) -> Iterator[Verdict]:
+    for test in engine.model.tests:
+        try:
+            inquiry = Inquiry(engine, test.answers, (), _paths_in(engine.model, test))
+        except AbduceError as error:
+            yield Verdict(test, [Failure(test.place, str(error), Explanation())], None)
+            continue
+        failures = [_check(inquiry, expectation) for expectation in test.expectations]
+        yield Verdict(test, list(filter(None, failures)), inquiry.case)
+
+
+def _paths_in(model: Model, test: Test) -> list[str]:
+    names = [leaf.variable for expectation in test.expectations for leaf in leaves(expectation.condition)]
+    for name in names:
+        if name in model.variables and model.variables[name].anonymous:
+            names += [leaf.variable for leaf in leaves(model.variables[name].formula)]
+    return [name for name in names if name not in model.variables and declared_name(name) != name]
+
+
+def _rounds_to(found: float, target: Target) -> bool:
+    return abs(found - target.value) <= target.tolerance * (1 + 1e-9) + abs(target.value) * 1e-15
+
+
+def _check(inquiry: Inquiry, expectation: Expectation) -> Failure | None:
+    case = inquiry.case
+    condition: Condition = inquiry.instances.formula(expectation.condition)
+    found = ""
+    if expectation.number and isinstance(condition, Compare):
+        value = case.amount(condition.left).value
+        if _rounds_to(value, expectation.number):
+            condition = Compare("=", condition.left, Number(value))
+        elif not math.isnan(value):
+            found = f"found {value:.10g}"
+    degree = case.degree(condition)
+    if _rounds_to(degree, expectation.cf) if expectation.cf else case.holds(condition):
+        return None
+    if not found and expectation.cf:
+        found = f"found cf {show_degree(degree, 6)}"
+    elif not found:
+        names = list(dict.fromkeys(leaf.variable for leaf in leaves(condition)))
+        facts = listing([statement_of(case, name) for name in names[:20]], "and", 4)
+        found = f"it {'fails' if case.holds(Not(condition)) else 'is undecided'}, with cf {show_degree(degree)}: {facts}"
+    proof = Proof(case)
+    return Failure(expectation.place, found.removesuffix(": "), proof.finish([proof.condition(condition)]))

@@ -1,0 +1,71 @@
+"""`rule` and `show`: a rule or a variable, in English."""
+
+from abduce.engine.beliefs import Degrees
+from abduce.engine.case import Case
+from abduce.engine.methods.base import RuleMethod
+from abduce.engine.results import ranked
+from abduce.errors import AbduceError
+from abduce.explain.reasons import main_reason, statement_of
+from abduce.explain.tree import Explanation, Step
+from abduce.language.answers import accepted
+from abduce.language.english import English, capitalised, question_for, show_degree
+from abduce.language.model import Kind, Model, Rule
+from abduce.language.names import fold, listing, sentences, suggestion
+
+
+def find_rules(model: Model, name: str) -> list[Rule]:
+    """By name, or by line for those that have none."""
+    wanted = fold(str(name)).removeprefix("rule-")
+    named = [rule for rule in model.rules if rule.name and fold(rule.name) == wanted]
+    line = wanted.removeprefix("at-").removeprefix("line-")
+    if rules := named or [rule for rule in model.rules if str(rule.place.line) == line]:
+        return rules
+    hint = (
+        suggestion(wanted, [rule.name for rule in model.rules])
+        or "A rule without a name goes by its line number."
+    )
+    raise AbduceError(sentences(f"there is no rule called `{name}`.", hint))
+
+
+def describe_rules(model: Model, rules: list[Rule]) -> Explanation:
+    steps = []
+    for rule in rules:
+        clauses = [Step("condition", clause) for clause in English(model).rule(rule)]
+        notes = [
+            Step("note", text) for text in (rule.because, rule.source and f"Source: {rule.source}") if text
+        ]
+        heading = capitalised(rule.title) + f", for each {rule.context}" * bool(rule.context)
+        steps.append(Step("belief", f"{heading} ({rule.place})", clauses + notes))
+    return Explanation(*steps)
+
+
+def describe_variable(case: Case, name: str) -> Step:
+    variable, method, belief = case.model.variables[name], case.program.methods[name], case.belief(name)
+    english = English(case.model)
+    lines = [variable.help]
+    if variable.askable:
+        lines.append(f"Asked as: {question_for(variable)} Answer {accepted(variable)}.")
+    if variable.formula is not None:
+        lines.append(f"Defined as: {english.formula(variable.formula)}")
+    if isinstance(method, RuleMethod):
+        titles = list(dict.fromkeys(rule.title for rule, _ in method.clauses))
+        lines.append(
+            f"Found {f'by {variable.by}, from' if variable.by else 'by'} {listing(titles, 'and', 8)}"
+        )
+    if variable.default:
+        lines.append(f"By default: {english.answer(variable, variable.default)}")
+    steps = [Step("note", line) for line in lines if line]
+    steps.append(Step("belief", f"So far {statement_of(case, name)}, because {main_reason(case, name)}"))
+    if isinstance(belief, Degrees):
+        degrees = ranked(variable, belief)
+        degrees += [("no", belief.con[0])] * bool(variable.kind is Kind.YES_NO and belief.probable)
+        steps[-1].children = [
+            Step("condition", f"{value}: {show_degree(cf)}", bar=cf) for value, cf in degrees
+        ]
+    if variable.terms:
+        from abduce.explain.plots import terms_step
+
+        steps.append(terms_step(case, name))
+    return Step(
+        "belief", f"{name} ({variable.kind.value})" + f": {variable.label}" * bool(variable.label), steps
+    )

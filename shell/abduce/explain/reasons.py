@@ -1,0 +1,111 @@
+"""The main reason for a belief, in one line."""
+
+from abduce.engine.beliefs import ASSUMED
+from abduce.engine.case import Case
+from abduce.engine.methods.base import Asked, Method, Status, Trial
+from abduce.engine.results import leading, show_value
+from abduce.explain.methods import explainer_of
+from abduce.language.answers import write_answer
+from abduce.language.english import English, show_items
+from abduce.language.formulas import Condition, Junction, Not
+from abduce.language.model import Kind
+from abduce.language.names import listing
+
+_FACTS_SHOWN = 4
+
+
+def main_reason(case: Case, name: str, value: str = "") -> str:
+    """A phrase that can follow "because". Without a value, it is for the result."""
+    method = case.program.methods[name]
+    if source := source_of(case, method):
+        return f"it was {source[1]}" if method.variable.askable or source[0] == "answer" else source[1]
+    if method.answerable and case.belief(name).origin == ASSUMED:
+        return "no rule concluded it, so the default is assumed"
+    found = leading(case, name)[0]
+    if not value and method.variable.kind in (Kind.ONE_OF, Kind.ANY_OF) and found:
+        value = found[0] if isinstance(found, list) else str(found)
+    reason: str = explainer_of(method).reason(case, method, value)
+    return reason
+
+
+def source_of(case: Case, method: Method) -> tuple[str, str] | None:
+    """For a belief that is not worked out: its kind of step, and where it comes from in a few words."""
+    variable = method.variable
+    if case.is_answered(method):
+        answer = case.answers[variable.name]
+        is_sequence = answer and variable.kind is Kind.SEQUENCE
+        return (
+            "answer",
+            f"answered {show_items(answer.items) if answer and is_sequence else write_answer(variable, answer)}",
+        )
+    if not isinstance(method, Asked):
+        return None
+    words = "not answered" if variable.askable else "no rule concludes it"
+    words = "answered unknown" if variable.name in case.answers else words
+    if case.belief(method.key).origin == ASSUMED:
+        return "default", f"{words}, so the default is assumed"
+    return "unknown", words
+
+
+def statement_of(case: Case, name: str) -> str:
+    """A variable's label and its result: "the dose is 250 mg"."""
+    label, found, shown = English(case.model).label(name), leading(case, name)[0], show_value(case, name)
+    if isinstance(found, bool):
+        return English(case.model).claim(name, ("yes",), not found)
+    if found is None:
+        return f"{label} is unknown" + f", but is {shown}" * (shown != "unknown")
+    return (
+        f"{label} {'includes' if found and case.model.variables[name].kind is Kind.ANY_OF else 'is'} {shown}"
+    )
+
+
+def facts_behind(case: Case, condition: Condition, instance: str = "") -> str:
+    english = English(case.model, instance)
+    facts = list(dict.fromkeys(english.condition(atom) for atom in case.deciders(condition)))
+    return listing(facts, "and", _FACTS_SHOWN) or "there are no instances"
+
+
+def rule_reason(case: Case, trial: Trial) -> str:
+    rule = trial.rule
+    condition = Not(rule.condition) if trial.premise < 0 else rule.condition
+    return f"{facts_behind(case, condition, rule.instance)} ({rule.title})"
+
+
+def stopper(case: Case, condition: Condition, negated: bool = False) -> Condition:
+    """The first thing that a condition needs and does not have. What fails comes before what is unknown."""
+    if isinstance(condition, Not):
+        return stopper(case, condition.part, not negated)
+    if (
+        isinstance(condition, Junction)
+        and condition.parts
+        and condition.rank(negated) == len(condition.parts)
+    ):
+        parts = [Not(part) if negated else part for part in condition.parts]
+        failing = (part for part in parts if case.holds(Not(part)))
+        return stopper(case, next(failing, None) or min(parts, key=case.degree))
+    return Not(condition) if negated else condition
+
+
+def closest(case: Case, trials: list[Trial]) -> Trial:
+    """Of some rules that did not fire, the one that lacks least."""
+
+    def distance(trial: Trial) -> tuple[bool, int, float]:
+        condition = trial.rule.condition
+        parts = (
+            condition.parts if isinstance(condition, Junction) and condition.word == "and" else (condition,)
+        )
+        return trial.status is Status.FAILED, sum(not case.holds(part) for part in parts), -trial.premise
+
+    return min(trials, key=distance)
+
+
+def no_rule_fired(case: Case, trials: list[Trial]) -> str:
+    hopeful = [trial for trial in trials if trial.status is not Status.SKIPPED]
+    if not hopeful:
+        return "no rule concludes it"
+    rule, _, _, status = closest(case, hopeful)
+    english = English(case.model, rule.instance)
+    if status is Status.BLOCKED and rule.unless:
+        return f"{facts_behind(case, rule.unless, rule.instance)}, which blocks {rule.title}"
+    lead = "no rule fired; the closest, " * (len(hopeful) > 1) + rule.title + "," * (len(hopeful) > 1)
+    return f"{lead} needs: {english.condition(stopper(case, rule.condition))}"

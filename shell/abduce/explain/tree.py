@@ -1,0 +1,125 @@
+"""The one kind of tree that every explanation is, with its plain text and its JSON."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from abduce.errors import printable
+
+# Deeper than this, a belief is explained in a section of its own, so that a chain does not run off the screen.
+MAX_DEPTH = 8
+
+
+class Curve(NamedTuple):
+    name: str
+    points: list[tuple[float, float]]
+    filled: bool = False
+
+
+class Plot(NamedTuple):
+    """Memberships from 0 to 1 over a range of numbers."""
+
+    low: float
+    high: float
+    unit: str
+    curves: list[Curve]
+    # A number to point at, and what to call it.
+    mark: tuple[float, str] | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Step:
+    """One line of an explanation. A step may be the child of several others."""
+
+    # belief, answer, default, unknown, for, against, ignored, condition, arithmetic, note, met, asking or open
+    kind: str
+    text: str
+    children: list["Step"] = field(default_factory=list, repr=False)
+    # The names and unrounded numbers behind the text.
+    facts: dict[str, Any] = field(default_factory=dict)
+    # From -1 to 1, to be drawn beside the text.
+    bar: float | None = None
+    plot: Plot | None = None
+
+
+class Line(NamedTuple):
+    step: Step
+    # For each level above, whether the step or its ancestor there is the last of its siblings.
+    lasts: tuple[bool, ...]
+    # The section that the line heads, if it is at the top, or else the one that it points to.
+    section: int = 0
+    is_repeat: bool = False
+
+    @property
+    def text(self) -> str:
+        if self.section:
+            return (
+                f"{self.step.text} (see [{self.section}])"
+                if self.lasts
+                else f"[{self.section}] {self.step.text}"
+            )
+        return f"{self.step.text} (shown above)" if self.is_repeat else self.step.text
+
+    @property
+    def guides(self) -> tuple[str, str]:
+        """What goes before the line, and before the rest of it if it wraps."""
+        if not self.lasts:
+            return "", "  "
+        stem = "".join("   " if last else "│  " for last in self.lasts[:-1])
+        return (f"{stem}└─ ", f"{stem}   ") if self.lasts[-1] else (f"{stem}├─ ", f"{stem}│  ")
+
+
+class Explanation:
+    """`str` gives plain text, and `to_list` gives data."""
+
+    def __init__(self, *roots: Step) -> None:
+        self.roots = roots
+
+    def lines(self, max_depth: int = MAX_DEPTH) -> Iterator[Line]:
+        """In reading order. What is shared is spelt out once."""
+        shown: set[Step] = set()
+        sections: dict[Step, int] = {}
+        tops = list(self.roots)
+        for top in tops:
+            pending: list[tuple[Step, tuple[bool, ...]]] = [(top, ())]
+            while pending:
+                step, lasts = pending.pop()
+                is_new = step not in shown and step not in sections
+                if is_new and step.children and step.kind == "belief" and len(lasts) > max_depth - 2:
+                    sections[step] = len(sections) + 1
+                    tops.append(step)
+                if (step in sections and lasts) or (step in shown and step.children):
+                    yield Line(step, lasts, sections.get(step, 0), is_repeat=True)
+                    continue
+                shown.add(step)
+                yield Line(step, lasts, sections.get(step, 0))
+                pending += [
+                    (child, (*lasts, not index)) for index, child in enumerate(reversed(step.children))
+                ]
+
+    def __str__(self) -> str:
+        rows = []
+        for line in self.lines():
+            first, rest = line.guides
+            rows.append(first + printable(line.text).replace("\n", f"\n{rest}"))
+        return "\n".join(rows)
+
+    def to_list(self) -> list[dict[str, Any]]:
+        """A flat list of nodes, the roots first. Each names its children by their `id`."""
+        steps = list(dict.fromkeys(self.roots))
+        ids = {step: index for index, step in enumerate(steps)}
+        for step in steps:
+            for child in step.children:
+                if child not in ids:
+                    ids[child] = len(steps)
+                    steps.append(child)
+        return [
+            {
+                "id": ids[step],
+                "kind": step.kind,
+                "text": step.text,
+                **step.facts,
+                "children": [ids[c] for c in step.children],
+            }
+            for step in steps
+        ]

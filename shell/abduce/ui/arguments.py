@@ -1,0 +1,48 @@
+"""The arguments that `run` and `consult` share."""
+
+import json
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from abduce.errors import AbduceError, AnswerError
+from abduce.language.cases import find_question
+from abduce.language.model import Model
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def case_arguments(command: F) -> F:
+    decorators = [
+        click.argument("kb_name", metavar="KB"),
+        click.argument("assignments", metavar="[NAME=ANSWER]...", nargs=-1),
+        click.option("--case", "case_file", metavar="FILE", help="Take answers from a JSON case file."),
+        click.option(
+            "--goal", "goals", metavar="NAME", multiple=True, help="Find this in place of the file's goals."
+        ),
+        click.option("--json", "as_json", is_flag=True, help="Print the outcome as JSON."),
+    ]
+    for decorator in reversed(decorators):
+        command = decorator(command)
+    return command
+
+
+def assigned(model: Model, assignments: tuple[str, ...]) -> dict[str, object]:
+    """The `name=answer` arguments, by path."""
+    answers: dict[str, object] = {}
+    for assignment in assignments:
+        name, equals, answer = assignment.partition("=")
+        if not equals or not name:
+            raise AbduceError(
+                f'`{assignment}` is not NAME=ANSWER. Put quotes round an answer with spaces: "fever=yes 0.7"'
+            )
+        path = find_question(model, name)[0]
+        if answers.setdefault(path, answer) != answer:
+            raise AnswerError(f"{path}: it is answered twice, in different ways")
+    return answers
+
+
+def print_json(data: object) -> None:
+    """In ASCII, so that neither a control character nor the terminal's encoding can spoil it."""
+    click.echo(json.dumps(data, indent=2, allow_nan=False))

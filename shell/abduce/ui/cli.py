@@ -1,0 +1,71 @@
+"""The `abduce` command. Each module in `commands` is a subcommand, imported only when it is called."""
+
+import io
+import os
+import pkgutil
+import sys
+from importlib import import_module
+
+import click
+
+from abduce.errors import AbduceError
+from abduce.ui import commands
+from abduce.ui.screen import Screen
+
+WRONG_CALL, INTERRUPTED = 2, 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name.rstrip("_") for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        names = self.list_commands(ctx)
+        if cmd_name not in names:
+            from abduce.api.files import bundled
+            from abduce.language.names import suggestion
+
+            is_kb = cmd_name.endswith(".kb") or cmd_name in bundled()
+            hint = f"Did you mean `abduce consult {cmd_name}`?" if is_kb else suggestion(cmd_name, names)
+            ctx.fail(f"No such command '{cmd_name}'. {hint}".strip())
+        module = import_module(f"{commands.__name__}.{cmd_name}{'_' * (cmd_name == 'import')}")
+        command: click.Command = module.command
+        return command
+
+
+@click.group(
+    cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="abduce")
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """An expert system shell that explains itself.
+
+    With no command, it lists the bundled knowledge bases and offers to start one.
+    """
+    if context.invoked_subcommand is None:
+        from abduce.ui.library import offer_bundled
+
+        offer_bundled()
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        status = cli.main(prog_name="abduce", standalone_mode=False)
+        sys.stdout.flush()
+    except AbduceError as error:
+        Screen(sys.stderr).error(error)
+        status = WRONG_CALL
+    except click.ClickException as error:
+        error.show()
+        status = WRONG_CALL
+    except (click.Abort, KeyboardInterrupt):
+        status = INTERRUPTED
+    except BrokenPipeError:
+        # The reader has had enough, as `head` has. Python would complain of it again on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    sys.exit(status)

@@ -1,0 +1,35 @@
+import sys
+
+import click
+
+from abduce.api.knowledge_base import load
+from abduce.language.cases import read_case, read_case_file
+from abduce.ui.arguments import assigned, case_arguments, print_json
+from abduce.ui.dialogue import Dialogue
+from abduce.ui.screen import Screen
+
+
+@click.command("consult")
+@case_arguments
+@click.option("--quick", is_flag=True, help="Stop as soon as the leading value of each goal is settled.")
+def command(
+    kb_name: str,
+    assignments: tuple[str, ...],
+    case_file: str | None,
+    goals: tuple[str, ...],
+    as_json: bool,
+    quick: bool,
+) -> None:
+    """Ask the questions that matter, and explain the results.
+
+    KB is a .kb file, or the name of a bundled knowledge base.
+    """
+    kb = load(kb_name)
+    consultation = kb.consult(goals=goals or None, quick=quick)
+    for refusal in consultation.resume(read_case_file(case_file)) if case_file else ():
+        Screen(sys.stderr).line((f"Dropped from {case_file}: ", "yellow"), refusal, hang="  ")
+    for name, answer in read_case(kb.model, assigned(kb.model, assignments)).items():
+        consultation.change(name, answer)
+    Dialogue(consultation, Screen(sys.stderr if as_json else sys.stdout)).run()
+    if as_json:
+        print_json(consultation.outcome.to_dict())

@@ -1,0 +1,73 @@
+import sys
+
+import click
+
+from abduce.api.files import write_text
+from abduce.api.knowledge_base import KnowledgeBase, load
+from abduce.errors import AbduceError, AnswerError
+from abduce.language.cases import read_case, read_case_file
+from abduce.language.model import Answers
+from abduce.ui.arguments import assigned, case_arguments, print_json
+from abduce.ui.screen import Screen
+
+
+@click.command("run")
+@case_arguments
+@click.option(
+    "--row", type=click.IntRange(min=1), metavar="N", help="The case file is a table: take its Nth case."
+)
+@click.option("--how", is_flag=True, help="Add the proof of each goal.")
+@click.option("--why-not", "why_nots", metavar="X", multiple=True, help='Say what stopped X, or "X is V".')
+@click.option("--report", metavar="FILE", help="Write the results and their proof as a web page.")
+def command(
+    kb_name: str,
+    assignments: tuple[str, ...],
+    case_file: str | None,
+    goals: tuple[str, ...],
+    as_json: bool,
+    row: int | None,
+    how: bool,
+    why_nots: tuple[str, ...],
+    report: str | None,
+) -> None:
+    """Find the results without asking: what is not given is unknown.
+
+    KB is a .kb file, or the name of a bundled knowledge base.
+    """
+    kb = load(kb_name)
+    if row and not case_file:
+        raise AbduceError("--row needs a table to take the row from: add --case FILE")
+    given = read_case(kb.model, assigned(kb.model, assignments))
+    outcome = kb.run({**(_saved(kb, case_file, row, goals) if case_file else {}), **given}, goals or None)
+    objections = {subject: outcome.why_not(subject) for subject in why_nots}
+    if report:
+        write_text(report, outcome.to_html(), private=True, inputs=[kb.path, case_file])
+        Screen(sys.stderr).line(f"Wrote the report to {report}.")
+    if as_json:
+        extra = (
+            {"why_not": {subject: each.to_list() for subject, each in objections.items()}}
+            if objections
+            else {}
+        )
+        print_json(outcome.to_dict(how) | extra)
+        return
+    from abduce.ui.results import show_results
+
+    screen = Screen()
+    show_results(screen, outcome)
+    for explanation in [*([outcome.how()] if how else []), *objections.values()]:
+        screen.line()
+        screen.explanation(explanation)
+
+
+def _saved(kb: KnowledgeBase, case_file: str, row: int | None, goals: tuple[str, ...]) -> Answers:
+    if row:
+        from abduce.api.table_files import case_in_row
+
+        case = case_in_row(kb, case_file, row, kb.chosen_goals(goals or None))
+    else:
+        case = read_case_file(case_file)
+    try:
+        return read_case(kb.model, case)
+    except AnswerError as error:
+        raise AnswerError("\n".join(f"{case_file}: {line}" for line in str(error).splitlines())) from None

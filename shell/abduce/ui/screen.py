@@ -1,0 +1,123 @@
+"""Writes lines: wrapped and in colour on a terminal, and plain anywhere else."""
+
+import sys
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, TextIO, TypeAlias
+
+from abduce.errors import AbduceError, LoadError, Problem, printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from abduce.explain.tree import Explanation, Line
+
+# Text, or text with a style. It is never read as markup.
+Span: TypeAlias = str | tuple[str, str]
+
+BAR_WIDTH = 10
+_STYLES = {
+    "for": "green",
+    "met": "green",
+    "against": "red",
+    "answer": "cyan",
+    "asking": "bold yellow",
+    "default": "yellow",
+    "unknown": "yellow",
+    "ignored": "dim",
+    "open": "dim",
+    "note": "italic",
+    "arithmetic": "magenta",
+}
+
+
+def bar(degree: float) -> Span:
+    filled = round(min(1.0, abs(degree)) * BAR_WIDTH)
+    return "█" * filled + "░" * (BAR_WIDTH - filled), "green" if degree >= 0 else "red"
+
+
+def _text(span: Span) -> str:
+    return span if isinstance(span, str) else span[0]
+
+
+class Screen:
+    def __init__(self, file: TextIO | None = None) -> None:
+        self.file = file or sys.stdout
+        self.is_terminal = self.file.isatty()
+
+    @cached_property
+    def console(self) -> "Console":
+        from rich.console import Console
+
+        return Console(file=self.file, markup=False, emoji=False, highlight=False)
+
+    @property
+    def width(self) -> int:
+        return self.console.width if self.is_terminal else 80
+
+    def line(self, *spans: Span, lead: str = "", hang: str | None = None, wrap: bool = True) -> None:
+        """`lead` goes before the line, and `hang` before the rest of it if it wraps."""
+        hang = " " * len(lead) if hang is None else hang
+        if not self.is_terminal:
+            text = printable("".join(map(_text, spans))).replace("\n", f"\n{hang}")
+            self.file.write(f"{lead}{text}".rstrip() + "\n")
+            return
+        from rich.text import Text
+
+        whole = Text.assemble(
+            *((printable(_text(span)), "" if isinstance(span, str) else span[1]) for span in spans)
+        )
+        rows = (
+            whole.wrap(self.console, max(20, self.width - max(len(lead), len(hang))))
+            if wrap
+            else whole.split()
+        )
+        for index, row in enumerate(rows or [whole]):
+            row.rstrip()
+            self.console.print(Text.assemble((hang if index else lead, "dim"), row), soft_wrap=True)
+
+    def explanation(self, explanation: "Explanation") -> None:
+        from abduce.explain.tree import MAX_DEPTH
+
+        self.tree(explanation.lines(min(MAX_DEPTH, max(4, self.width // 10))))
+
+    def tree(self, lines: "Iterable[Line]") -> None:
+        for index, line in enumerate(lines):
+            step, (lead, hang) = line.step, line.guides
+            if index and not line.lasts and step.children:
+                self.line()
+            style = _STYLES.get(step.kind, "") if line.lasts else "bold" * (step.kind != "note")
+            drawn = () if step.bar is None else (bar(step.bar), " ")
+            self.line(*drawn, (line.text, style), lead=lead, hang=hang)
+            if step.plot and not line.is_repeat:
+                from abduce.ui.plots import plot_rows
+
+                for row in plot_rows(step.plot, self.width - len(hang) - 1):
+                    self.line(*row, lead=hang, wrap=False)
+
+    def problem(self, problem: Problem, style: str = "red") -> None:
+        text, carets = problem.excerpt
+        self.line(
+            (f"{problem.file}:{problem.line}:{problem.column}: ", "bold"),
+            (problem.message, style),
+            hang="    ",
+        )
+        if text.strip():
+            self.line(text, lead="    ", wrap=False)
+            self.line((carets, f"bold {style}"), lead="    ", wrap=False)
+        for hint in problem.hint.splitlines():
+            self.line(hint, lead="    ")
+
+    def error(self, error: AbduceError) -> None:
+        if not isinstance(error, LoadError):
+            for message in str(error).splitlines():
+                self.line((message, "red"), hang="  ")
+            return
+        for problem in error.problems:
+            self.problem(problem)
+            self.line()
+        self.line((f"{counted(len(error.problems), 'error')}: the knowledge base was not loaded.", "red"))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
