@@ -1,0 +1,267 @@
+"""Reads table files a block at a time. No type is guessed: what was typed as text stays text."""
+
+import csv
+import json
+import os
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
+
+from abduce.api.files import FilePath
+from abduce.errors import AbduceError
+from abduce.language.instances import declared_name
+from abduce.language.names import fold, listing, sentences, suggestion
+
+try:
+    import fastexcel
+    import polars as pl
+except ImportError:
+    raise AbduceError(
+        'table files need Polars and fastexcel: run `pip install ".[tables]"` in a clone'
+    ) from None
+
+HEADER_SEARCH = 100
+JSON_LINES = (".jsonl", ".ndjson")
+_DELIMITERS = ",;\t|"
+_BLOCK_CHARACTERS = 2_000_000
+_BLOCK_CELLS = 1_000_000
+
+
+class Block(NamedTuple):
+    """Some rows of a table. Every table has at least one block, which may have no rows."""
+
+    # As typed, so a name may be empty or repeated. The columns of `cells` are named by position.
+    header: list[str]
+    cells: pl.DataFrame
+    # What is wrong with a whole row, by its position in the block.
+    faults: dict[int, str]
+    # The share of the file that has been read.
+    progress: float
+
+
+def read_blocks(path: FilePath, header_names: Collection[str], encoding: str = "utf-8") -> Iterator[Block]:
+    """The header is the row that has the most of `header_names`."""
+    suffix = Path(path).suffix.lower()
+    try:
+        if suffix == ".parquet":
+            yield from _parquet(path)
+        elif suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+            yield from _workbook(path, header_names)
+        elif suffix in JSON_LINES:
+            yield from _json_lines(path, encoding)
+        elif suffix == ".json":
+            raise AbduceError(f"{path}: a table in JSON has one object on each line, and is named .jsonl")
+        else:
+            yield from _delimited(path, header_names, encoding)
+    except UnicodeError:
+        raise _not_text(path, encoding) from None
+    except (OSError, pl.exceptions.PolarsError, fastexcel.FastExcelError) as error:
+        reason = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+        raise AbduceError(f"cannot read {path}: {reason}") from None
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
+        return pl.Series(column.name, list(map(_text_of, column.to_list())), pl.String)
+    text = column.cast(pl.String)
+    return text.str.strip_suffix(".0") if column.dtype.is_float() else text
+
+
+def _text_of(cell: object) -> str | None:
+    if cell is None or isinstance(cell, str):
+        return cell
+    if isinstance(cell, list) and all(isinstance(item, str | int) for item in cell):
+        return (
+            ", ".join(f'"{item}"' if re.search("[,;]", str(item)) else str(item) for item in cell) or "none"
+        )
+    return json.dumps(cell, ensure_ascii=False, default=str)
+
+
+def _not_text(path: FilePath, encoding: str) -> AbduceError:
+    return AbduceError(
+        f"{path} is not {encoding.upper()} text. Save it as UTF-8, or name its encoding, "
+        "as in --encoding cp1252 or --encoding utf-16."
+    )
+
+
+@contextmanager
+def _text_file(path: FilePath, encoding: str) -> Iterator[TextIO]:
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise AbduceError(f"there is no encoding called `{encoding}`. Two are cp1252 and utf-16.") from None
+    with open(path, encoding="utf-8-sig" if fold(encoding) in ("utf-8", "utf8") else encoding) as file:
+        yield file
+
+
+def _find_header(path: FilePath, rows: Sequence[Sequence[str]], names: Collection[str]) -> int:
+    wanted = set(map(fold, names))
+    scores = [
+        (len(wanted.intersection(fold(declared_name(cell.strip(' "'))) for cell in row)), len(row))
+        for row in rows
+    ]
+    if not any(map(any, rows)):
+        raise AbduceError(f"{path} is empty")
+    if wanted and not max(scores)[0]:
+        cells = [cell for row in rows[:20] for cell in row[:100]]
+        hint = suggestion(next(iter(names)), cells) if len(names) == 1 else ""
+        raise AbduceError(
+            sentences(f"{path} has no header: no row names {listing(list(names), most=6)}.", hint)
+        )
+    return scores.index(max(scores))
+
+
+def _filled(cells: pl.DataFrame) -> pl.DataFrame:
+    """Without its empty rows."""
+    return cells.filter(pl.any_horizontal(pl.all().str.contains(r"\S")))
+
+
+def _by_position(cells: pl.DataFrame) -> pl.DataFrame:
+    return cells.rename({name: str(index) for index, name in enumerate(cells.columns)})
+
+
+def _delimited(path: FilePath, names: Collection[str], encoding: str) -> Iterator[Block]:
+    with _text_file(path, encoding) as file:
+        top = list(islice(file, HEADER_SEARCH))
+        if any("\0" in line for line in top):
+            raise _not_text(path, encoding)
+        starts = [(start, delimiter) for start in range(len(top)) for delimiter in _DELIMITERS]
+        rows = [_first_row(top[start : start + 20], delimiter) for start, delimiter in starts]
+        found = _find_header(path, [cells for cells, _ in rows], names)
+        (start, delimiter), (header, height) = starts[found], rows[found]
+        lines_read, size = start + height, os.fstat(file.fileno()).st_size
+        lines, characters = top[lines_read:] + file.readlines(_BLOCK_CHARACTERS), 0
+        while True:
+            text = "".join(lines)
+            if "\0" in text:
+                raise _not_text(path, encoding)
+            if '"' in text:
+                rejoined, height = _unquoted(path, lines, file, delimiter, lines_read)
+                cells, faults = _split(pl.Series(rejoined, dtype=pl.String), "\0", len(header))
+            else:
+                records, height = pl.Series(lines, dtype=pl.String).str.strip_suffix("\n"), len(lines)
+                cells, faults = _split(records, delimiter, len(header))
+            lines_read, characters = lines_read + height, characters + len(text)
+            yield Block(header, cells, faults, min(1.0, characters / size) if size else 0.0)
+            if not (lines := file.readlines(_BLOCK_CHARACTERS)):
+                return
+
+
+def _first_row(lines: list[str], delimiter: str) -> tuple[list[str], int]:
+    """Its cells, and the number of lines that it takes up."""
+    reader = csv.reader(lines, delimiter=delimiter, strict=True)
+    try:
+        return next(reader), reader.line_num
+    except csv.Error:
+        return [], 1
+
+
+def _unquoted(
+    path: FilePath, lines: list[str], rest: Iterable[str], delimiter: str, lines_before: int
+) -> tuple[list[str], int]:
+    """Each row with NUL between its cells, and the lines read: a quoted cell may go on into the rest."""
+    reader, records, height = csv.reader(chain(lines, rest), delimiter=delimiter, strict=True), [], 0
+    try:
+        while height < len(lines):
+            records.append("\0".join(next(reader)))
+            height = reader.line_num
+    except csv.Error:
+        raise AbduceError(
+            f"{path}, line {lines_before + height + 1:,}: a cell opens with a quote, but does not close with one "
+            f'within {csv.field_size_limit():,} characters. Inside quotes, a quote is written twice: "".'
+        ) from None
+    return records, height
+
+
+def _split(records: pl.Series, delimiter: str, width: int) -> tuple[pl.DataFrame, dict[int, str]]:
+    filled = rf"[^\s\x{ord(delimiter):02x}]"
+    cells = records.filter(records.str.contains(filled)).str.splitn(delimiter, width + 1).struct.unnest()
+    surplus = cells.drop_in_place(cells.columns[-1]).str.contains(filled).arg_true()
+    fault = f"it has more cells than the header's {width}. Put quotes round a cell that holds the separator."
+    return _by_position(cells.select(pl.all().replace("", None))), dict.fromkeys(surplus, fault)
+
+
+def _workbook(path: FilePath, names: Collection[str]) -> Iterator[Block]:
+    """The first sheet that has a header."""
+    book, refusals = fastexcel.read_excel(Path(path).read_bytes()), []
+    for name in book.sheet_names:
+        cells = book.load_sheet(name, header_row=None, dtypes="string").to_polars()
+        top = [[cell or "" for cell in row] for row in cells.head(HEADER_SEARCH).rows()]
+        try:
+            start = _find_header(path, top, names)
+        except AbduceError as refusal:
+            refusals.append(refusal)
+            continue
+        numbers = book.load_sheet(name, header_row=None, dtypes="float").to_polars()
+        # As text, a number has been rounded to nine decimals.
+        exact = [
+            as_text(number).zip_with((text.cast(pl.Float64, strict=False) != number).fill_null(False), text)
+            for text, number in zip(cells, numbers, strict=True)
+        ]
+        yield Block(top[start], _filled(_by_position(pl.DataFrame(exact)).slice(start + 1)), {}, 1.0)
+        return
+    raise refusals[0] if refusals else AbduceError(f"{path} is empty")
+
+
+def _parquet(path: FilePath) -> Iterator[Block]:
+    # Polars would take other names for patterns or web addresses.
+    table = pl.scan_parquet(Path(path).resolve(strict=True), glob=False, hive_partitioning=False)
+    header, height = table.collect_schema().names(), table.select(pl.len()).collect().item()
+    step = max(1, _BLOCK_CELLS // max(1, len(header)))
+    for start in range(0, height or 1, step):
+        cells = _by_position(table.slice(start, step).collect())
+        yield Block(header, cells, {}, (start + cells.height) / (height or 1))
+
+
+def _objects(path: FilePath, encoding: str) -> Iterator[dict[str, Any]]:
+    with _text_file(path, encoding) as file:
+        for number, line in enumerate(file, 1):
+            if line.isspace():
+                continue
+            try:
+                record = json.loads(line)
+            except (ValueError, RecursionError):
+                record = None
+            if not isinstance(record, dict):
+                raise AbduceError(
+                    f'{path}, line {number:,}: this is not one JSON object, such as {{"age": 7}}'
+                )
+            yield record
+
+
+def _json_type(cell: object) -> type:
+    if type(cell) is int and abs(cell) > 2**53:
+        return str
+    return dict if type(cell) is list and not all(type(item) is str for item in cell) else type(cell)
+
+
+def _json_lines(path: FilePath, encoding: str) -> Iterator[Block]:
+    """Read twice, since any line may bring a new key, or a new type for an old one."""
+    types: dict[str, set[type]] = defaultdict(set)
+    height = 0
+    for record in _objects(path, encoding):
+        height += 1
+        for key, cell in record.items():
+            types[key].update(() if cell is None else (_json_type(cell),))
+    if not types:
+        raise AbduceError(f"{path} is empty")
+    typed = [
+        ({bool}, pl.Boolean()),
+        ({int}, pl.Int64()),
+        ({int, float}, pl.Float64()),
+        ({list}, pl.List(str)),
+    ]
+    dtypes = [next((dtype for kinds, dtype in typed if found <= kinds), None) for found in types.values()]
+    records, done = _objects(path, encoding), 0
+    while block := list(islice(records, max(1, _BLOCK_CELLS // 10 // len(types)))):
+        columns = []
+        for key, dtype in zip(types, dtypes, strict=True):
+            cells = [record.get(key) for record in block]
+            cells = cells if dtype else list(map(_text_of, cells))
+            columns.append(pl.Series(str(len(columns)), cells, dtype or pl.String))
+        done += len(block)
+        yield Block(list(types), pl.DataFrame(columns), {}, done / height)
