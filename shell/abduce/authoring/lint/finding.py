@@ -1,0 +1,58 @@
+"""One thing that `check` found, and the codes that it can have."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, TypeAlias
+
+from abduce.errors import Problem
+from abduce.language.model import Rule
+from abduce.language.source import Place
+
+Severity: TypeAlias = Literal["error", "warning", "note"]
+
+SEVERITIES: Mapping[str, Severity] = {
+    "load": "error",
+    "duplicate": "warning",
+    "conflict": "warning",
+    "hidden": "warning",
+    "never-true": "warning",
+    "two-values": "warning",
+    "too-weak": "warning",
+    "no-source": "warning",
+    "unused": "warning",
+    "gap": "warning",
+    "overlap": "warning",
+    "fuzzy-gap": "warning",
+    "joined-posteriors": "warning",
+    "bad-ignore": "warning",
+    "subsumed": "note",
+    "no-goal": "note",
+}
+
+
+class Example(NamedTuple):
+    """Answers, as they would be typed, that show a fault in what is found for `goal`."""
+
+    goal: str
+    answers: Mapping[str, str]
+    command: str
+
+
+class Finding(NamedTuple):
+    problem: Problem
+    code: str
+    example: Example | None = None
+
+    @property
+    def severity(self) -> Severity:
+        return SEVERITIES[self.code]
+
+
+def finding(code: str, place: Place, reason: str, fix: str, example: Example | None = None) -> Finding:
+    return Finding(place.problem(reason, f"{fix}\nTry: {example.command}" if example else fix), code, example)
+
+
+def cite(rule: Rule, beside: Place) -> str:
+    """A rule's title, with as much of its place as a reader at `beside` needs."""
+    if rule.place.source is not beside.source:
+        return f"rule {rule.name} ({rule.place})" if rule.name else f"the rule at {rule.place}"
+    return f"rule {rule.name} (line {rule.place.line})" if rule.name else rule.title
