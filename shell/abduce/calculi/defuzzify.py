@@ -8,7 +8,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from itertools import accumulate
 from operator import itemgetter
 from typing import TypeAlias, TypeVar
@@ -53,6 +53,11 @@ class FuzzySet:
             return None
         return points[0][0] if max(y for _, y in points) == 1 else None
 
+    def height(self, ops: Operations, strength: Num) -> Num:
+        """Of a singleton. It has no shape for a hedge to bend, so the hedge acts on the strength."""
+        strength = ops.maximum(0.0, strength)
+        return strength if self.power == 1 else ops.power(strength, self.power)
+
 
 @dataclass(frozen=True, slots=True)
 class FuzzyOutput:
@@ -85,7 +90,10 @@ def aggregated(output: FuzzyOutput, strengths: Sequence[float], ops: Operations)
     """One case's aggregated membership as a function of x, which may be a column if `ops` allows."""
     imply, join = T_NORMS[output.implication](ops), AGGREGATIONS[output.aggregation](ops)
     fired = [
-        (strength, conclusion.membership(ops))
+        (
+            strength if conclusion.position is None else conclusion.height(ops, strength),
+            conclusion.membership(ops),
+        )
         for strength, conclusion in zip(strengths, output.conclusions, strict=True)
         if strength > 0
     ]
@@ -230,11 +238,12 @@ def _centre_of_mass(masses: Sequence[tuple[float, float]], ops: Operations) -> D
 
 def _of_singletons(output: FuzzyOutput, ops: Operations) -> Defuzzifier:
     # Every implication turns a membership of 1 into the strength itself.
-    join, maximum = AGGREGATIONS[output.aggregation](ops), ops.maximum
-    positions, merge = _merged(
-        [conclusion.shape.parameters[0] for conclusion in output.conclusions],
-        lambda strengths: reduce(join, [maximum(0.0, strength) for strength in strengths]),
-    )
+    join, sets = AGGREGATIONS[output.aggregation](ops), output.conclusions
+    positions, stack = _merged([each.shape.parameters[0] for each in sets], partial(reduce, join))
+
+    def merge(strengths: Sequence[Num]) -> list[Num]:
+        return stack([each.height(ops, strength) for each, strength in zip(sets, strengths, strict=True)])
+
     masses = [(float(output.low <= x <= output.high), x) for x in positions]
 
     def one_case(heights: Sequence[float]) -> float:

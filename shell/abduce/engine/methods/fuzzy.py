@@ -1,0 +1,216 @@
+"""Numbers that fuzzy rules conclude: from terms (Mamdani), or as a weighted average (Sugeno)."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from abduce.calculi.arithmetic import calculate
+from abduce.calculi.defuzzify import FuzzyOutput, FuzzySet, defuzzifier
+from abduce.calculi.operations import NAN, Num
+from abduce.engine.beliefs import CONCLUDED, VACANT, Quantity, State, exactly
+from abduce.engine.compiler import Compiler, hedge_power
+from abduce.engine.methods.base import Clause, Finder, Need, Notice, Status, Want
+from abduce.engine.methods.fuzzy_premises import USUAL_OPERATORS, Premises, named_conditions
+from abduce.engine.methods.numbers import NumberRules, expression_of
+from abduce.errors import Problem
+from abduce.language.english import English, show_range
+from abduce.language.formulas import Condition, Formula, Is, Junction, Not
+from abduce.language.model import Conclusion, Rule
+
+if TYPE_CHECKING:
+    from abduce.engine.case import Case
+    from abduce.engine.preview import Preview
+
+# Each rule's strength, and for those that fire in some case, their index and their certainty.
+Firing = Callable[[State], tuple[list[Num], list[tuple[int, Num]]]]
+
+
+class FuzzyRules(NumberRules):
+    @property
+    def threshold(self) -> float:
+        return 0.0
+
+    def fires(self, pro: float, con: float) -> bool:
+        # No tolerance: the far tail of a Gaussian is all that some controllers have to go on.
+        return pro > 0
+
+    @cached_property
+    def named(self) -> dict[str, Condition]:
+        return named_conditions(self.model, (rule.condition for rule, _ in self.clauses))
+
+    def formulas(self) -> list[Formula | None]:
+        # The certainty looks inside named conditions.
+        return [*super().formulas(), *self.named.values()]
+
+    def firing(self, compiler: Compiler) -> Firing:
+        premises = Premises(compiler, self.variable.operators, (rule.condition for rule, _ in self.clauses))
+        find_degrees, find_certainties = premises.degrees(), premises.certainties(self.named, self.reads)
+        joins, cfs = premises.joins, [then.cf for _, then in self.clauses]
+        weighted = [(index, cf) for index, cf in enumerate(cfs) if cf != 1]
+        exceptions = [
+            (index, compiler.verdict(rule.unless))
+            for index, (rule, _) in enumerate(self.clauses)
+            if rule.unless
+        ]
+        where, any_case = compiler.ops.where, compiler.ops.any
+
+        def fire(state: State) -> tuple[list[Num], list[tuple[int, Num]]]:
+            degrees = find_degrees(state)
+            strengths = [join(degrees) for join in joins]
+            for index, cf in weighted:
+                strengths[index] = strengths[index] * cf
+            for index, verdict in exceptions:
+                strengths[index] = where(verdict(state)[0], 0.0, strengths[index])
+            certainties = find_certainties(state, degrees)
+            return strengths, [
+                (index, (strength > 0.0) * joins[index](certainties) * cfs[index])
+                for index, strength in enumerate(strengths)
+                if any_case(strength > 0.0)
+            ]
+
+        return fire
+
+    def degree(self, case: "Case", condition: Condition) -> float:
+        """Of a premise or a part of one, with this variable's operators."""
+        premises = Premises(case.program.compiler, self.variable.operators, [condition])
+        return float(premises.joins[0](case.evaluate(premises.degrees(), condition)))
+
+    def premises(self, case: "Case", rule: Rule) -> tuple[float, float]:
+        return self.degree(case, rule.condition), self.degree(case, Not(rule.condition))
+
+    def parts_that_bear(self, case: "Case", decisive: bool) -> Iterator[Formula]:
+        yield from super().parts_that_bear(case, decisive)
+        # Not only the weakest part of a premise counts: the others can set the certainty.
+        yield from (trial.rule.condition for trial in case.trials(self) if trial.status is Status.FIRED)
+
+    def _can_fire(self, preview: "Preview", rule: Rule) -> bool:
+        is_blocked = rule.unless is not None and preview.prospect(rule.unless).must_hold
+        return preview.span(rule.condition)[1] > 0 and not is_blocked
+
+    def needs(self, preview: "Preview", want: Want) -> Iterator[Need]:
+        seen: set[tuple[str, bool]] = set()
+        for clause in self.clauses:
+            rule = clause[0]
+            if self._can_fire(preview, rule):
+                yield from self._premise_needs(preview, clause, seen)
+                if rule.unless:
+                    wants = preview.verdict_wants(rule.unless, failing_matters=False)
+                    yield from (Need(each, clause) for each in wants)
+                yield from self.expression_needs(preview, clause)
+
+    def _premise_needs(
+        self, preview: "Preview", clause: Clause, seen: set[tuple[str, bool]]
+    ) -> Iterator[Need]:
+        """Only a degree of 0 or 1 settles both a strength and a certainty, whatever the operators are."""
+        pending = [(clause[0].condition, False)]
+        while pending:
+            condition, negated = pending.pop()
+            low, high = preview.span(condition, negated)
+            if high <= 0 or low >= 1:
+                continue
+            if isinstance(condition, Not):
+                pending.append((condition.part, not negated))
+            elif isinstance(condition, Junction):
+                pending += [(part, negated) for part in reversed(condition.parts)]
+            else:
+                yield from (Need(each, clause) for each in preview.wants(condition, negated, 0.0))
+                name = condition.variable if isinstance(condition, Is) else ""
+                if name in self.named and (name, negated) not in seen and preview.answers.get(name) is None:
+                    seen.add((name, negated))
+                    pending.append((self.named[name], negated))
+
+    def bounds(self, preview: "Preview") -> tuple[Quantity, Quantity]:
+        least, most = self.anything()
+        # A bounded difference can be 0 although none of its parts is.
+        operators = set(self.variable.operators.values())
+        if operators.isdisjoint(("bounded-difference", "bounded-sum")) and any(
+            preview.premise(rule, 0.0)[0] > 0 for rule, _ in self.clauses
+        ):
+            least.origin = CONCLUDED
+        return least, most
+
+
+class Mamdani(FuzzyRules):
+    def set_of(self, conclusion: Conclusion) -> FuzzySet:
+        shape = self.variable.terms[conclusion.values[0]]
+        return FuzzySet(shape, hedge_power(conclusion.hedges), conclusion.negated)
+
+    @cached_property
+    def output(self) -> FuzzyOutput:
+        variable = self.variable
+        operators = USUAL_OPERATORS | dict(variable.operators)
+        sets = tuple(self.set_of(then) for _, then in self.clauses)
+        return FuzzyOutput(
+            variable.low, variable.high, sets, variable.by, operators["implication"], operators["aggregation"]
+        )
+
+    def compile(self, compiler: Compiler) -> Finder:
+        ops, fire, defuzzify = compiler.ops, self.firing(compiler), defuzzifier(self.output, compiler.ops)
+        low, high = self.variable.low, self.variable.high
+
+        def find(state: State) -> Quantity:
+            strengths, fired = fire(state)
+            if not fired:
+                return Quantity(NAN, NAN, NAN, 0.0, VACANT)
+            cf = ops.greatest([certainty for _, certainty in fired])
+            # Rounding must not carry a value at the end of the range past it.
+            value = ops.maximum(low, ops.minimum(high, defuzzify(strengths)))
+            return exactly(ops, value, cf, ops.where(cf > 0.0, CONCLUDED, VACANT))
+
+        return find
+
+    def notices(self, case: "Case") -> Iterator[Notice]:
+        variable, belief = self.variable, case.belief(self.key)
+        yield from case.faults(variable, self.parts_that_bear(case, decisive=False))
+        if math.isnan(belief.value) and belief.origin == CONCLUDED:
+            label, extent = English(self.model).label(variable.name), show_range(variable.low, variable.high)
+            message = f"the rules that fired for {label} leave no area within its range, {extent}"
+            yield Notice("arithmetic", variable.name, message)
+
+    def problems(self) -> Iterator[Problem]:
+        variable = self.variable
+        if variable.high == math.inf or any(then.expression for _, then in self.clauses):
+            return  # The checker has said so already.
+        if variable.whole:
+            name = variable.declared_name
+            hint = f"Drop `whole`, and round it in a formula: `let rounded = round({name})`."
+            yield variable.place.problem(f"the {variable.by} of `{name}` need not be a whole number", hint)
+        for rule, then in self.clauses:
+            if then.negated and FuzzySet(self.set_of(then).shape).position is not None:
+                message = f"`{then.values[0]}` is a singleton, so to deny it would rule nothing out"
+                yield rule.place.problem(message, "Conclude the term that the number should have.")
+                return
+        try:
+            _ = self.output
+        except ValueError as error:
+            yield variable.place.problem(str(error))
+
+
+class Sugeno(FuzzyRules):
+    def compile_unchecked(self, compiler: Compiler) -> Finder:
+        ops, fire = compiler.ops, self.firing(compiler)
+        amounts = [compiler.amount(expression_of(then)) for _, then in self.clauses]
+
+        def find(state: State) -> Quantity:
+            strengths, fired = fire(state)
+            if not fired:
+                return Quantity(NAN, NAN, NAN, 0.0, VACANT)
+            total, cf, shares = ops.total([strengths[index] for index, _ in fired]), 0.0, []
+            for index, certainty in fired:
+                strength, amount = strengths[index], amounts[index](state)
+                shares.append(ops.where(strength > 0.0, ops.divide(strength, total) * amount.value, 0.0))
+                cf = ops.maximum(cf, ops.minimum(certainty, amount.cf))
+            value = ops.where(total > 0.0, calculate(ops, "+", *shares), NAN)
+            return exactly(ops, value, cf, ops.where(total > 0.0, CONCLUDED, VACANT))
+
+        return find
+
+    def problems(self) -> Iterator[Problem]:
+        variable = self.variable
+        for use in ("implication", "aggregation"):
+            if use in variable.operators:
+                message = f"`{variable.declared_name}` is found `by average`, which has no {use}"
+                yield variable.place.problem(
+                    message, f"Remove `operator {use}`: it is for rules that conclude terms."
+                )
