@@ -92,7 +92,7 @@ class Consultation:
 
     @property
     def preview(self) -> Preview:
-        self._preview = self._preview or self._inquiry.preview()
+        self._preview = self._preview or self._inquiry.preview(lazy=not self.quick)
         return self._preview
 
     @property

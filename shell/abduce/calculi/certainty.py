@@ -14,21 +14,16 @@ CERTAIN = 1 - DEGREE_TOLERANCE
 
 def weight(ops: Operations, cf: Num) -> Num:
     size = abs(cf)
-    return ops.copysign(ops.where(size < CERTAIN, ops.log1p(-size), INF), cf)
-
-
-def from_weight(ops: Operations, total: Num) -> Num:
-    return ops.where(ops.isnan(total), 0.0, ops.copysign(ops.expm1(-abs(total)), total))
+    # Within the tolerance of 1, the size is made exactly 1.
+    return ops.copysign(ops.log1p((size - 1.0) * (size >= CERTAIN) - size), cf)
 
 
 def combine(ops: Operations, contributions: Sequence[Num]) -> tuple[Num, Num]:
     """The combined cf, and its weight."""
-    if not contributions:
-        return 0.0, 0.0
-    if len(contributions) == 1:
-        return contributions[0], weight(ops, contributions[0])
+    if len(contributions) < 2:
+        return (contributions[0], weight(ops, contributions[0])) if contributions else (0.0, 0.0)
     total = ops.total([weight(ops, contribution) for contribution in contributions])
-    return from_weight(ops, total), total
+    return ops.where(total == total, ops.copysign(ops.expm1(-abs(total)), total), 0.0), total
 
 
 def against_rival(ops: Operations, cf: Num, rival: Num, rival_is_certain: Mask) -> Num:

@@ -41,6 +41,7 @@ class Operations:
     power: Callable[[Num, Num], Num]
     sqrt: Callable[[Num], Num]
     exp: Callable[[Num], Num]
+    # Only for numbers up to 0.
     expm1: Callable[[Num], Num]
     log: Callable[[Num], Num]
     log10: Callable[[Num], Num]
@@ -96,7 +97,7 @@ FLOATS = Operations(
     power=_power,
     sqrt=lambda x: math.sqrt(x) if x >= 0 else NAN,
     exp=_exp,
-    expm1=lambda x: INF if x > 709 else math.expm1(x),
+    expm1=math.expm1,
     log=_logarithm(math.log, 0),
     log10=_logarithm(math.log10, 0),
     log1p=_logarithm(math.log1p, -1),

@@ -158,12 +158,14 @@ def strengths(ops: Operations, belief: Degrees) -> Sequence[Num]:
 def leader(ops: Operations, kind: Kind, belief: Degrees, threshold: float) -> tuple[Num, Num]:
     """The position of the leading value and its degree, or -1 and 0. For yes/no, 0 is yes and 1 is no."""
     if kind is Kind.YES_NO:
-        degrees = ranks = (belief.pro[0], belief.con[0])
+        pro, con = belief.pro[0], belief.con[0]
+        is_no = con > pro + DEGREE_TOLERANCE
+        position, degree = 1 * is_no, ops.where(is_no, con, pro)
     else:
-        degrees, ranks = belief.pro, strengths(ops, belief)  # type: ignore[assignment]
-    top, position, degree = ops.greatest(ranks), -1, 0.0
-    for index in reversed(range(len(ranks))):
-        leads = ranks[index] >= top - DEGREE_TOLERANCE
-        position, degree = ops.where(leads, index, position), ops.where(leads, degrees[index], degree)
-    known = is_known(ops, kind, belief, threshold)
+        ranks = strengths(ops, belief)
+        top, position, degree = ops.greatest(ranks), -1, 0.0
+        for index in reversed(range(len(ranks))):
+            leads = ranks[index] >= top - DEGREE_TOLERANCE
+            position, degree = ops.where(leads, index, position), ops.where(leads, belief.pro[index], degree)
+    known = belief.probable | (degree > threshold + DEGREE_TOLERANCE)
     return ops.where(known, position, -1), ops.where(known, degree, 0.0)

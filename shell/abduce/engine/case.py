@@ -73,6 +73,10 @@ class Case:
             self._trials[method.key] = by_value
         return self._trials[method.key][value]
 
+    def method(self, key: str) -> Method:
+        """The method that gives a belief in this case."""
+        return self.program.methods[key].acting(self)
+
     def is_answered(self, method: Method) -> bool:
         return method.answerable and self.answers.get(method.variable.name) is not None
 

@@ -24,6 +24,7 @@ def open_questions(preview: Preview, goals: Iterable[str]) -> Iterator[list[Link
     found: set[str] = set()
     chain: list[Link] = []
     for goal in goals:
+        preview.settle(goal)
         pending = [(methods[goal], preview.needs(Want(goal)))] if goal in preview.open else []
         while pending:
             method, needs = pending[-1]

@@ -37,10 +37,14 @@ Degree: TypeAlias = Callable[[State], Num]
 # Whether a condition holds, whether it fails, and its degree for.
 Verdict: TypeAlias = Callable[[State], tuple[Mask, Mask, Num]]
 Amount: TypeAlias = Callable[[State], Quantity]
+# A key, whether it is the degree against, and the position of a value.
+_Slot: TypeAlias = tuple[str, bool, int]
 
 
 def key_for(name: str, stage: Stage, value: str = "") -> str:
     """Where a belief is kept. No name has a colon or a degree sign, so these keys are free."""
+    if stage is Stage.OWN:
+        return f"{name}°own"
     return name + (f":{value}:" if value else "") + "°" * (stage is Stage.UNREFINED)
 
 
@@ -56,12 +60,13 @@ def keys_in(model: Model, *formulas: Formula | None) -> list[str]:
     return [key_of(model, leaf) for leaf in leaves(*formulas)]
 
 
-def position_of(model: Model, leaf: Is) -> int:
-    """Of the leaf's value, in the belief that it reads."""
-    positions = model.positions.get(leaf.variable)
-    if positions is None or (leaf.stage and model.variables[leaf.variable].kind is Kind.ANY_OF):
-        return 0
-    return positions[leaf.value]
+def slot_of(model: Model, leaf: Is) -> tuple[str, int]:
+    """The key of the belief that a leaf reads, and the position of its value there."""
+    name, positions = leaf.variable, model.positions.get(leaf.variable)
+    if not leaf.stage:
+        return name, positions[leaf.value] if positions else 0
+    key = key_of(model, leaf)
+    return key, positions[leaf.value] if positions and model.variables[name].kind is not Kind.ANY_OF else 0
 
 
 def hedge_power(hedges: tuple[str, ...]) -> float:
@@ -85,7 +90,8 @@ class Compiler:
     def __init__(self, model: Model, ops: Operations) -> None:
         self.model = model
         self.ops = ops
-        self._lookups: dict[tuple[str, int, bool], Degree] = {}
+        self._lookups: dict[_Slot, Degree] = {}
+        self._slots: dict[Degree, _Slot] = {}
 
     def premise(self, rule: Rule) -> Degree:
         """The condition's degree for, or 0 if `unless` blocks the rule."""
@@ -115,9 +121,7 @@ class Compiler:
         """The degree for, or with `negated` the degree against."""
         match condition:
             case Is():
-                return self._lookup(
-                    key_of(self.model, condition), position_of(self.model, condition), negated
-                )
+                return self._lookup(*slot_of(self.model, condition), negated)
             case Junction():
                 return self.junction(
                     [self.degree(part, negated) for part in condition.parts], condition.rank(negated)
@@ -139,14 +143,12 @@ class Compiler:
         raise TypeError(f"{condition} has not been instantiated")
 
     def _lookup(self, key: str, position: int, negated: bool) -> Degree:
-        lookup = self._lookups.get((key, position, negated))
+        lookup = self._lookups.get(slot := (key, negated, position))
         if lookup is None:
-            lookup = (
-                (lambda state: state[key].con[position])
-                if negated
-                else (lambda state: state[key].pro[position])
-            )
-            self._lookups[key, position, negated] = lookup
+            lookup = self._lookups[slot] = lambda state: (state[key].con if negated else state[key].pro)[
+                position
+            ]
+            self._slots[lookup] = slot
         return lookup
 
     def junction(self, parts: list[Degree], rank: int) -> Degree:
@@ -157,7 +159,17 @@ class Compiler:
         if 1 < rank < len(parts):
             return lambda state: ops.ascending([part(state) for part in parts])[-rank]
         join, join_all = (ops.maximum, ops.greatest) if rank == 1 else (ops.minimum, ops.least)
-        # Most rules are this short, and run twice as fast without a list.
+        # Most rules are this short and plain. Spelt out, they run three times as fast.
+        match [self._slots.get(part) for part in parts[:4]]:
+            case [(k1, n1, i1), (k2, n2, i2)]:
+                return lambda s: join(
+                    (s[k1].con if n1 else s[k1].pro)[i1], (s[k2].con if n2 else s[k2].pro)[i2]
+                )
+            case [(k1, n1, i1), (k2, n2, i2), (k3, n3, i3)]:
+                return lambda s: join(
+                    join((s[k1].con if n1 else s[k1].pro)[i1], (s[k2].con if n2 else s[k2].pro)[i2]),
+                    (s[k3].con if n3 else s[k3].pro)[i3],
+                )
         match parts:
             case [a, b]:
                 return lambda state: join(a(state), b(state))

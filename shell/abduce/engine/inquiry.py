@@ -85,19 +85,20 @@ class Inquiry:
     def with_answers(self, answers: Answers) -> "Inquiry":
         return Inquiry(self.engine, answers, self.declared_goals)
 
-    def preview(self) -> Preview:
+    def preview(self, lazy: bool = False) -> Preview:
         variables = self.program.model.variables
         shown = [name for goal in self.goals for name in _shown_in(variables[goal].advice)]
         counts = [name for name, is_result in self.route if not is_result]
-        return Preview(self.program, self.answers, self.goals, tuple(counts + shown))
+        return Preview(self.program, self.answers, self.goals, tuple(counts + shown), lazy)
+
+    def wanted(self, preview: Preview) -> Iterator[str]:
+        """What to find out, in order: the counts of instances, the goals, and what their advice shows."""
+        for name, is_result in self.route:
+            yield name
+            yield from _shown_in(advice_for(preview.case, name)) if is_result else ()
 
     def open_questions(self, preview: Preview) -> Iterator[list[Link]]:
-        def wanted() -> Iterator[str]:
-            for name, is_result in self.route:
-                yield name
-                yield from _shown_in(advice_for(preview.case, name)) if is_result else ()
-
-        return open_questions(preview, wanted())
+        return open_questions(preview, self.wanted(preview))
 
     def missing(self) -> list[str]:
         return [chain[-1].method.variable.name for chain in self.open_questions(self.preview())]

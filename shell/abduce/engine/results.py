@@ -1,8 +1,7 @@
 """A goal's belief as its result: the leading value, and the advice that goes with it."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from abduce.calculi.operations import DEGREE_TOLERANCE, FLOATS
 from abduce.engine.beliefs import Degrees, Quantity, is_known, leader, strengths
@@ -17,8 +16,7 @@ from abduce.language.names import listing
 Value = bool | str | int | float | list[str] | None
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Result(NamedTuple):
     """What a consultation found for one goal."""
 
     # True or False, a value, a number, a list for an `any of` or a sequence, or None if it is not known.
@@ -48,11 +46,11 @@ class Result:
 def result_of(case: Case, name: str) -> Result:
     variable, belief = case.model.variables[name], case.belief(name)
     value, cf = leading(case, name)
-    advice = tuple(filled(case, each) for each in advice_for(case, name))
+    advice = tuple(filled(case, each) for each in advice_for(case, name)) if variable.advice else ()
+    if variable.kind is Kind.YES_NO:
+        return Result(value, cf, {"yes": belief.pro[0]}, advice)
     if isinstance(belief, Degrees):
         beliefs = {value: degree for value, degree in ranked(variable, belief) if degree or belief.probable}
-        if variable.kind is Kind.YES_NO:
-            beliefs = {"yes": belief.pro[0]}
         if not hasattr(belief.detail, "conflict"):
             return Result(value, cf, beliefs, advice)
         plausibility = {each: 1 - against for each, against in zip(variable.values, belief.con, strict=True)}
@@ -71,6 +69,10 @@ def ranked(variable: Variable, belief: Degrees) -> list[tuple[str, float]]:
 
 def leading(case: Case, name: str) -> tuple[Value, float]:
     variable, belief, threshold = case.model.variables[name], case.belief(name), case.model.threshold
+    if variable.kind is Kind.YES_NO or variable.kind is Kind.ONE_OF:
+        position, cf = leader(FLOATS, variable.kind, belief, threshold)
+        values = (True, False) if variable.kind is Kind.YES_NO else variable.values
+        return values[position] if position >= 0 else None, cf
     if not is_known(FLOATS, variable.kind, belief, threshold):
         return None, 0.0
     match variable.kind:
@@ -80,13 +82,8 @@ def leading(case: Case, name: str) -> tuple[Value, float]:
             return list(variable.terms)[belief.term], belief.cf
         case Kind.NUMBER:
             return round(belief.value) if variable.whole else belief.value, belief.cf
-        case Kind.ANY_OF:
-            values = [
-                value for value, degree in ranked(variable, belief) if degree > threshold + DEGREE_TOLERANCE
-            ]
-            return values, max(belief.pro) if values else min(belief.con)
-    position, cf = leader(FLOATS, variable.kind, belief, threshold)
-    return position == 0 if variable.kind is Kind.YES_NO else variable.values[position], cf
+    held = [value for value, degree in ranked(variable, belief) if degree > threshold + DEGREE_TOLERANCE]
+    return held, max(belief.pro) if held else min(belief.con)
 
 
 def is_result(case: Case, claim: Claim) -> bool:

@@ -2,9 +2,10 @@
 
 from abduce.engine.beliefs import Degrees
 from abduce.engine.case import Case
-from abduce.engine.methods.base import RuleMethod
+from abduce.engine.methods.base import Asked, RuleMethod
 from abduce.engine.results import ranked
 from abduce.errors import AbduceError
+from abduce.explain.methods import explainer_of
 from abduce.explain.reasons import main_reason, statement_of
 from abduce.explain.tree import Explanation, Step
 from abduce.language.answers import accepted
@@ -54,6 +55,8 @@ def describe_variable(case: Case, name: str) -> Step:
         )
     if variable.default:
         lines.append(f"By default: {english.answer(variable, variable.default)}")
+    if not isinstance(method, Asked) and hasattr(explainer := explainer_of(method), "describe"):
+        lines += explainer.describe(case, method)
     steps = [Step("note", line) for line in lines if line]
     steps.append(Step("belief", f"So far {statement_of(case, name)}, because {main_reason(case, name)}"))
     if isinstance(belief, Degrees):

@@ -72,7 +72,7 @@ class Proof:
         return Explanation(*roots)
 
     def belief(self, key: str, value: str = "") -> Step:
-        case, method = self.case, self.case.program.methods[key]
+        case, method = self.case, self.case.method(key)
         variable, belief = method.variable, case.belief(key)
         value = YES if variable.kind is Kind.YES_NO else method.value or value
         # A value of an `any of` is the same belief whether it is read alone or with the others.
@@ -107,7 +107,7 @@ class Proof:
         so_far = " before the rules that read it" * method.key.endswith("°")
         if value:
             return f"{english.claim(name, (value,))}{so_far}: {show_degree(belief.pro[method.values.index(value)])}"
-        if method.key != name:
+        if method.key != name and method is not case.method(name):
             return f"{english.label(name)}{so_far}"
         found, cf = leading(case, name)
         text = statement_of(case, name)
@@ -139,7 +139,7 @@ class Proof:
                 step.text = f"{lead or f'at least {condition.rank(negated)} of these'}: {show_degree(degree)} = {worked}"
             case Is():
                 key = key_of(self.model, condition)
-                if source := source_of(case, case.program.methods[key]):
+                if source := source_of(case, case.method(key)):
                     step.kind, step.facts["variable"] = source[0], condition.variable
                     step.text += f" ({source[1]})"
                 else:

@@ -16,7 +16,7 @@ _FACTS_SHOWN = 4
 
 def main_reason(case: Case, name: str, value: str = "") -> str:
     """A phrase that can follow "because". Without a value, it is for the result."""
-    method = case.program.methods[name]
+    method = case.method(name)
     if source := source_of(case, method):
         return f"it was {source[1]}" if method.variable.askable or source[0] == "answer" else source[1]
     if method.answerable and case.belief(name).origin == ASSUMED:

@@ -10,6 +10,7 @@ from abduce.engine.compiler import key_of
 from abduce.engine.methods.base import Method, RuleMethod, Status, Trial
 from abduce.engine.methods.formulas import Calculation, NamedCondition
 from abduce.engine.results import is_result, leading
+from abduce.explain.methods import explainer_of
 from abduce.explain.reasons import closest, main_reason, rule_reason, source_of, statement_of, stopper
 from abduce.explain.tree import Explanation, Step
 from abduce.language.claims import Claim
@@ -31,7 +32,7 @@ class _Wish(NamedTuple):
 
 def why_not(case: Case, claim: Claim) -> Explanation:
     name, english = claim.variable, English(case.model)
-    method, (found, cf) = case.program.methods[name], leading(case, name)
+    method, (found, cf) = case.method(name), leading(case, name)
     wish, belief = _Wish(name, claim.value, claim.negated), case.belief(name)
     if is_result(case, claim):
         text = f"It is so: {statement_of(case, name)} ({show_degree(cf)}), because {main_reason(case, name, claim.value)}."
@@ -55,10 +56,12 @@ def why_not(case: Case, claim: Claim) -> Explanation:
         steps.append(
             Step("against", f"Instead, {statement_of(case, name)}, because {main_reason(case, name)}")
         )
-    if source_of(case, method) or not isinstance(method, RuleMethod):
-        steps += _trace(case, wish) if not steps else []
-    else:
+    source = source_of(case, method)
+    if not source and isinstance(method, RuleMethod):
         steps += _rules(case, method, wish)
+    if not source and hasattr(explainer := explainer_of(method), "why_not"):
+        steps += explainer.why_not(case, method, claim.value, claim.negated)
+    steps = steps or _trace(case, wish)
     return Explanation(Step("belief", f"Why not {head}", steps, {"variable": name}))
 
 
@@ -155,7 +158,7 @@ def _trace(case: Case, wish: _Wish | None) -> list[Step]:
     """One path down, nested, with the middle of a long one left out."""
     path: list[Step] = []
     while wish:
-        step, wish = _cause(case, case.program.methods[wish.key], wish)
+        step, wish = _cause(case, case.method(wish.key), wish)
         path += [step] if step else []
     if len(path) > _LINKS_SHOWN:
         path[2:-2] = [Step("ignored", f"… {len(path) - 4:,} more steps …")]

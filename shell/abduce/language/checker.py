@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from abduce.errors import Problem
-from abduce.language import declarations, expectations, readings, rules, tables
+from abduce.language import declarations, expectations, feedback, readings, rules, tables
 from abduce.language.conditions import Reader
 from abduce.language.includes import Files
 from abduce.language.model import Kind, Model, Variable
@@ -76,7 +76,7 @@ class _Checker:
             goals=goals,
             tests=tuple(tests),
         )
-        return model, scope.problems
+        return feedback.untangled(scope, model) if model.tables else model, scope.problems
 
     def _declare(self) -> None:
         scope = self.scope

@@ -22,7 +22,7 @@ from abduce.language.writing import RESERVED_NAMES, RESERVED_VALUES, is_name
 
 MAX_CONTEXT_DEPTH = 20
 _KINDS = {"one_of": Kind.ONE_OF, "any_of": Kind.ANY_OF, "sequence_of": Kind.SEQUENCE}
-_METHODS = {
+METHODS = {
     Kind.NUMBER: ("first", "sum", "average", *DEFUZZIFIERS),
     Kind.ONE_OF: ("first", "dempster-shafer"),
     Kind.YES_NO: ("first",),
@@ -166,9 +166,9 @@ def _choice(scope: Scope, token: Token, choices: tuple[str, ...], lead: str) -> 
 
 
 def _method(scope: Scope, variable: Variable, token: Token) -> str:
-    if variable.kind not in _METHODS:
+    if variable.kind not in METHODS:
         raise scope.report(token, f"a variable of the type `{variable.kind.value}` takes no `by`")
-    return _choice(scope, token, _METHODS[variable.kind], f"`{variable.name}` can be found by")
+    return _choice(scope, token, METHODS[variable.kind], f"`{variable.name}` can be found by")
 
 
 def _shape(scope: Scope, name: Token, parameters: list[Syntax]) -> Shape:

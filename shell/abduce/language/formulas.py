@@ -16,6 +16,8 @@ class Stage(IntEnum):
     CONCLUDED = 1
     # What the rules that do not read the variable concluded.
     UNREFINED = 2
+    # The own belief of a variable with a table, and never its posterior.
+    OWN = 3
 
 
 @dataclass(frozen=True, slots=True)

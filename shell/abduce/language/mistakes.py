@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 
 from lark import Token
 
 from abduce.errors import Problem
 from abduce.language.names import listing, nearest, sentences
-from abduce.language.parser import END, STATEMENTS, STRAY, Parsed, grammar
+from abduce.language.parser import END, MAX_PROBLEMS, SPLIT_NUMBER, STATEMENTS, STRAY, Parsed, grammar
 from abduce.language.source import Place
 from abduce.language.syntax import place_of
 from abduce.language.writing import RESERVED_NAMES, RESERVED_VALUES
@@ -47,6 +48,7 @@ _FOREIGN = {
     "%": "A percent sign goes straight after its number: `70%`.",
     "\0": "The file is probably UTF-16. Save it with the encoding UTF-8.",
 }
+_COMMA_IN_NUMBER = "a number cannot have a comma in it"
 _STRUCTURE = frozenset({"if", "then", "and", "or", "unless", "because", "cf", "given", "expect", "is"})
 _OPERATORS = frozenset({"PLUS", "MINUS", "STAR", "SLASH", "CARET", "COMPARISON", "_EQUALS", "IS", "BETWEEN"})
 _WORDS = {
@@ -93,16 +95,13 @@ def diagnose(parsed: Parsed, start: int, stop: int) -> tuple[Problem, int]:
     place = Place(source, last, last + 1) if is_cut_short else place_of(token, source)
     left = re.split(r"\s", source.text[max(0, place.start - 40) : place.start])[-1]
     right = source.text[place.start : place.start + 80]
-    site = _Site(
-        tokens[start:stop], token, tokens[stop + 1 : stop + 4], _expected(tokens[start:stop]), left, right
-    )
+    before = tokens[start:stop]
+    site = _Site(before, token, tokens[stop + 1 : stop + 4], expected_after(before), left, right)
     message, hint = next(filter(None, (explain(site) for explain in _EXPLANATIONS)))
     following = range(max(stop, start + 1), len(tokens))
-    resume = next((index for index in following if _begins_statement(parsed, index, also="if")), len(tokens))
-    if resume < len(tokens) and tokens[resume].lower() == "if" and tokens[start].lower() == "rule":
-        if not any(each.lower() == "then" for each in tokens[start:resume]):
-            later = range(resume + 1, len(tokens))
-            resume = next((index for index in later if _begins_statement(parsed, index)), len(tokens))
+    # An `if` on the line after a broken rule's heading is still part of that rule.
+    is_heading = tokens[start].lower() == "rule" and not site.within("IF", "UNLESS", "THEN")
+    resume = next((index for index in following if _begins_statement(parsed, index, "if" * (not is_heading))), len(tokens))
     return place.problem(message, hint), resume
 
 
@@ -116,14 +115,15 @@ def _begins_statement(parsed: Parsed, index: int, also: str = "") -> bool:
     return "\n" in gap and not is_a_name
 
 
-def _expected(tokens: list[Token]) -> set[str]:
+def expected_after(tokens: list[Token]) -> set[str]:
     parser = grammar().lark.parse_interactive()
     for token in tokens:
         parser.feed_token(token)
     expected = set()
-    for terminal in filter(str.isupper, parser.choices()):
-        # The table alone offers more than can really follow. Trying each on a copy of the stack is exact.
-        states, stack = parser.parser_state.parse_conf.states, list(parser.parser_state.state_stack)
+    states = parser.parser_state.parse_conf.states
+    for terminal in filter(str.isupper, states[parser.parser_state.position]):
+        # The table offers more than can really follow. Lark's `accepts` copies every tree to find out which.
+        stack = list(parser.parser_state.state_stack)
         while (step := states[stack[-1]].get(terminal)) and hasattr(step[1], "expansion"):
             del stack[len(stack) - len(step[1].expansion) :]
             stack.append(states[stack[-1]][step[1].origin.name][1])
@@ -136,7 +136,7 @@ def _expected(tokens: list[Token]) -> set[str]:
 
 def _stray(site: _Site) -> tuple[str, str] | None:
     token = site.token
-    if token.type != STRAY:
+    if token.type != STRAY and not (token == "." and END in site.expected):
         return None
     if token in '"“”„':
         return "this text has no closing quote", 'End it with ". Inside text, write a quote as \\".'
@@ -159,7 +159,7 @@ def _number(site: _Site) -> tuple[str, str] | None:
         written = site.previous + digits[0]
         is_grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", written)
         return (
-            "a number cannot have a comma in it",
+            _COMMA_IN_NUMBER,
             f"Write `{written.replace(',', '' if is_grouped else '.')}`.",
         )
     if site.token.type == "NUMBER" and "CF" in site.expected:
@@ -171,7 +171,7 @@ def _assignment(site: _Site) -> tuple[str, str] | None:
     if site.right.startswith(("+=", "-=", "++")) and site.within("THEN"):
         name, points = site.previous, re.match(r"[+-]=\s*([\w.]+)|", site.right)
         amount = "-" * (site.token == "-") + ((points and points[1]) or "1")
-        hint = f"Declare `infer {name}: number by sum`, and write `then {name} = {amount}`.\nThe rules that hold are added up."
+        hint = f"To add up points, declare `infer {name}: number by sum`, and write `then {name} = {amount}`."
         return f"there is no `{site.right[:2]}`", hint
     spelling = site.left[-1:] + site.right[:1]
     if right := {"=>": "`>=`, or `then`", "=<": "`<=`", "<>": "`!=`", "**": "`^`", "->": "`then`"}.get(
@@ -211,12 +211,10 @@ def _statement_start(site: _Site) -> tuple[str, str] | None:
 
 def _rule_part(site: _Site) -> tuple[str, str] | None:
     token, previous = site.token, site.previous
+    if "if" in (token.lower(), previous.lower()) and "COLON" in site.expected:
+        return "a rule needs a colon before `if`", _FORMS["rule"]
     if previous.type == "NAME" and previous.lower() in _STRUCTURE and len(site.before) > 1:
         return f"something is missing between `{site.before[-2]}` and `{previous}`", _FORMS["rule"]
-    if (token.lower() == "if" and "COLON" in site.expected) or (
-        previous.lower() == "if" and "COLON" in site.expected
-    ):
-        return "a rule needs a colon before `if`", _FORMS["rule"]
     if previous.lower() == "between" or (previous.type == "IS" and token.type in ("COMPARISON", "_EQUALS")):
         return "a comparison takes no `is`", "Write `x > 5` or `x between 1 and 5`."
     if previous.type in ("AND", "OR") and token.type == "COMPARISON":
@@ -253,7 +251,7 @@ def _declaration_part(site: _Site) -> tuple[str, str] | None:
         if "COLON" in site.expected and site.after[:1] == [":"]:
             return "a name cannot have a space in it", f"Write `{site.previous}-{site.token}`."
         if {"COMMA", "LABEL"} <= site.expected and word not in grammar().terminals:
-            hint = f"Put commas between values. A value of two words is `{site.previous}-{site.token}`, or goes in quotes."
+            hint = f"Put commas between values, and hyphens between words: `{site.previous}-{site.token}`."
             return f"expected a comma before `{site.token}`", hint
     if site.left and site.previous.type in ("NAME", "NUMBER") and {"COMMA", "LABEL"} <= site.expected:
         value = site.left.rpartition(",")[2] + re.split(r"[\s,]", site.right)[0]
@@ -264,11 +262,12 @@ def _declaration_part(site: _Site) -> tuple[str, str] | None:
 def _anything(site: _Site) -> tuple[str, str]:
     spellings = {terminal: f"`{word}`" for word, terminal in grammar().terminals.items()}
     expected = site.expected - {word.upper() for word in STATEMENTS} - {END}
+    expected -= {"LSQB", "OF"} if site.previous.type == "NAME" else set()
     if "NAME" in expected:
         wanted = ["a condition" if "AT" in expected else "a value" if "STRING" in expected else "a name"]
         wanted = ["a number or a name"] if "LPAR" in expected and "AT" not in expected else wanted
     else:
-        expected -= _OPERATORS | {"LPAR", "LSQB", "OF"} if "IS" in expected else set()
+        expected -= _OPERATORS | {"LPAR"} if "IS" in expected else set()
         expected -= {"PLUS", "MINUS"} if "NUMBER" in expected else set()
         wanted = sorted(_WORDS.get(terminal) or spellings.get(terminal, "a sign") for terminal in expected)
         wanted += ["the next statement"] * (END in site.expected)
@@ -282,7 +281,9 @@ def _anything(site: _Site) -> tuple[str, str]:
 
 def _near(site: _Site) -> str:
     keywords = [word for word, terminal in grammar().terminals.items() if terminal in site.expected]
-    word = nearest(site.token, keywords) if site.token.type == "NAME" and len(site.token) > 2 else None
+    swapped = [word for word in keywords if sorted(word) == sorted(site.token.lower())]
+    is_word = site.token.type == "NAME" and len(site.token) > 2
+    word = nearest(site.token, swapped or keywords) if is_word else None
     return f"Did you mean `{word}`?" if word and word != site.token.lower() else ""
 
 
@@ -299,3 +300,12 @@ _EXPLANATIONS: list[Callable[[_Site], tuple[str, str] | None]] = [
     _declaration_part,
     _anything,
 ]
+
+
+def split_numbers(parsed: Parsed) -> list[Problem]:
+    """In a list, `1,000` would pass for the two numbers 1 and 000."""
+    numbers = {token.start_pos for token in parsed.tokens if token.type == "NUMBER"}
+    return [
+        Place(parsed.source, *match.span()).problem(_COMMA_IN_NUMBER, f"Write `{match[0].replace(',', '')}`.")
+        for match in islice(filter(lambda match: match.start() in numbers, SPLIT_NUMBER.finditer(parsed.source.text)), MAX_PROBLEMS)
+    ]

@@ -35,7 +35,7 @@ def nearest(spelling: str, names: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
     folded = {fold(name): name for name in names}
-    close = get_close_matches(fold(spelling[:100]), folded, n=1, cutoff=0.65)
+    close = get_close_matches(fold(spelling[:100]), folded, n=1, cutoff=0.7)
     return folded[close[0]] if close else None
 
 

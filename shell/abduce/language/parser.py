@@ -21,6 +21,7 @@ STATEMENTS = frozenset(
 )
 # The kinds of token that the grammar has no place for.
 STRAY, END = "STRAY", "$END"
+SPLIT_NUMBER = re.compile(r"\b[1-9]\d{0,2}(?:,\d{3}){0,5},0\d\d\b")
 # Words that can follow a variable, and so cannot be the context in `count organism`.
 _CONNECTIVES = frozenset({"and", "or", "is", "between", "unless", "then", "expect", "given"})
 
@@ -58,16 +59,28 @@ def _private_cache() -> str | bool:
     return str(folder / "grammar.pickle")
 
 
+class _Token(Token):
+    """Has only a type and a start. Lark's own constructor would take a quarter of the time of a load."""
+
+    __slots__ = ()
+    __new__ = str.__new__  # type: ignore[assignment]
+    __eq__ = str.__eq__
+    __hash__ = str.__hash__
+
+    @property
+    def value(self) -> str:  # type: ignore[override]
+        return self[:]
+
+
 def tokenize(text: str) -> list[Token]:
     """All tokens, comments included. Every word is a NAME until `parse` finds it to be a keyword."""
     _, scan, terminals = grammar()
-    tokens = []
+    tokens: list[Token] = []
     for match in scan(text):
         if kind := match.lastgroup:
-            word = match[kind]
-            tokens.append(
-                Token(terminals.get(word, kind) if kind == STRAY else kind, word, match.start(kind))
-            )
+            tokens.append(token := _Token(match[kind]))  # type: ignore[call-overload]
+            token.type = terminals.get(token, kind) if kind == STRAY else kind
+            token.start_pos = match.start(kind)
     return tokens
 
 
@@ -90,6 +103,10 @@ def parse(source: Source) -> Parsed:
     start = 0
     while start < len(tokens) and len(parsed.problems) < MAX_PROBLEMS:
         start = _statement(parsed, start)
+    if not parsed.problems and ",0" in source.text and SPLIT_NUMBER.search(source.text):
+        from abduce.language.mistakes import split_numbers
+
+        parsed.problems += split_numbers(parsed)
     return parsed
 
 
@@ -97,7 +114,7 @@ def _statement(parsed: Parsed, start: int) -> int:
     """Parses the statement that begins at token `start`, and says where the next one begins."""
     lark, _, terminals = grammar()
     tokens = parsed.tokens
-    parser = lark.parse_interactive()
+    parser: Any = lark.parse_interactive()
     feed, choices = parser.parser_state.feed_token, parser.choices
     index = start
     try:

@@ -32,6 +32,8 @@ class Want(NamedTuple):
     negated: bool = False
     # Degrees up to this are all the same to the reader.
     floor: float = -1.0
+    # Set when all that matters is whether anything is needed, so no method has to rank its needs.
+    any_order: bool = False
 
 
 class Need(NamedTuple):
@@ -123,6 +125,10 @@ class Method(ABC):
         if variable.kind is Kind.SEQUENCE:
             return Symbols(None, VACANT), Symbols(None)
         return Degrees((-1.0,) * size, (-1.0,) * size, VACANT), Degrees((1.0,) * size, (1.0,) * size)
+
+    def acting(self, case: "Case") -> "Method":
+        """This method, or the one whose belief it merely passes on in this case."""
+        return self
 
     def grounds(self, case: "Case", decisive: bool) -> Iterable[str]:
         """The keys that bear on the belief in this case; with `decisive`, only those that it rests on."""

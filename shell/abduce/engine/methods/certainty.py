@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from abduce.calculi.certainty import CERTAIN, against_rival, certain_values, combine
@@ -22,6 +23,7 @@ class CertaintyRules(RuleMethod):
     def fires(self, pro: float, con: float) -> bool:
         return (abs(pro) if self.model.signed else pro) > self.threshold + DEGREE_TOLERANCE
 
+    @cached_property
     def _by_value(self) -> list[list[Clause]]:
         groups: dict[str, list[Clause]] = {value: [] for value in self.values}
         for clause in self.clauses:
@@ -30,7 +32,7 @@ class CertaintyRules(RuleMethod):
 
     def compile(self, compiler: Compiler) -> Finder:
         ops, kind = compiler.ops, self.variable.kind
-        finders = [self._compile_value(compiler, clauses) for clauses in self._by_value()]
+        finders = [self._compile_value(compiler, clauses) for clauses in self._by_value]
         if kind is Kind.YES_NO or self.value:
             return finders[0]
 
@@ -68,7 +70,7 @@ class CertaintyRules(RuleMethod):
 
     def bounds(self, preview: "Preview") -> tuple[Degrees, Degrees]:
         lows, highs, surely_fired = [], [], False
-        for clauses in self._by_value():
+        for clauses in self._by_value:
             spans = [self._contribution_span(preview, clause) for clause in clauses]
             lows.append(combine(FLOATS, [low for low, _ in spans if low]))
             highs.append(combine(FLOATS, [high for _, high in spans if high]))
@@ -92,7 +94,7 @@ class CertaintyRules(RuleMethod):
 
     def needs(self, preview: "Preview", want: Want) -> Iterator[Need]:
         low, high = preview.bounds_of(self)
-        positions = {value: index for index, value in enumerate(self.values)}
+        positions = {} if self.value else self.model.positions.get(self.variable.name, {})
         is_exclusive = self.variable.kind is Kind.ONE_OF
         has_winner = is_exclusive and INF in low.weights
         # A rival only lowers a value that is not positive. Against any other, it counts by becoming certain.
@@ -104,7 +106,7 @@ class CertaintyRules(RuleMethod):
             least, most = self._contribution_span(preview, clause)
             if most - least <= DEGREE_TOLERANCE and (clause[1].cf or low.origin == CONCLUDED):
                 continue
-            low_weight, high_weight = low.weights[positions[value]], high.weights[positions[value]]
+            low_weight, high_weight = low.weights[at := positions.get(value, 0)], high.weights[at]
             may_add, may_cancel = most >= CERTAIN, least <= -CERTAIN
             is_for, is_against = (
                 low_weight == INF or math.isnan(low_weight),

@@ -13,7 +13,8 @@ from abduce.language.model import Kind
 
 if TYPE_CHECKING:
     from abduce.engine.case import Case
-    from abduce.engine.preview import Preview, Prospect
+    from abduce.engine.preview import Preview
+    from abduce.engine.spans import Prospect
 
 
 class First(NumberRules):

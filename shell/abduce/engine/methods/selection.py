@@ -15,7 +15,7 @@ from abduce.language.model import DEFUZZIFIERS, Kind, Model, Variable
 
 def own_key(name: str) -> str:
     """Where a variable with a table keeps its own belief, which is evidence for the posteriors."""
-    return f"{name}°own"
+    return key_for(name, Stage.OWN)
 
 
 def methods_for(model: Model) -> Iterator[Method]:

@@ -4,6 +4,9 @@ Each has two functions, where `value` is "" for the belief as a whole:
 
 - `how(proof, method, value)` gives the steps under the belief.
 - `reason(case, method, value)` gives the main reason, as a phrase that can follow "because".
+
+It may also have `why_not(case, method, value, negated)` for further steps, and `describe(case, method)` for
+further lines of `show`.
 """
 
 from importlib import import_module
