@@ -1,14 +1,20 @@
 """Tables of cases in files."""
 
-from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
 
+from abduce.api.batch import Batch, Chunk, Refusal, polars_frame
 from abduce.api.files import FilePath
-from abduce.api.table_readers import as_text, read_blocks
-from abduce.errors import AbduceError
+from abduce.api.table_readers import Block, as_text, read_blocks
+from abduce.errors import AbduceError, AnswerError
+from abduce.language.instances import declared_name
+from abduce.language.model import Kind
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from abduce.api.knowledge_base import KnowledgeBase
 
 
 def read_table(path: FilePath, header_names: Collection[str], encoding: str = "utf-8") -> "pl.DataFrame":
@@ -18,7 +24,7 @@ def read_table(path: FilePath, header_names: Collection[str], encoding: str = "u
     frames: list[pl.DataFrame] = []
     for header, cells, faults, _ in read_blocks(path, header_names, encoding):
         for row, fault in faults.items():
-            raise AbduceError(f"{path}, row {sum(map(len, frames)) + row + 1:,}: {fault}")
+            raise AbduceError(f"{path}, {Refusal('', fault).in_row(sum(map(len, frames)) + row + 1)}")
         names = distinct_names(name.strip() for name in header)
         frames.append(pl.DataFrame(dict(zip(names, map(as_text, cells), strict=True))))
     return pl.concat(frames)
@@ -32,3 +38,116 @@ def distinct_names(header: Iterable[str]) -> list[str]:
             name = f"{name or 'column'}-{position}"
         names[name] = None
     return list(names)
+
+
+class Part(NamedTuple):
+    """A chunk of a file. Rows are numbered from 1, and neither the header nor an empty row counts."""
+
+    rows_before: int
+    chunk: Chunk
+    # The cells of each labelled goal.
+    labels: "dict[str, pl.Series]"
+    # The input's columns, and then the results.
+    output: "pl.DataFrame"
+    progress: float
+
+
+class TableFile:
+    """A file of cases, which can be gone through once."""
+
+    def __init__(
+        self,
+        kb: "KnowledgeBase",
+        path: FilePath,
+        goals: tuple[str, ...],
+        beliefs: bool = False,
+        encoding: str = "utf-8",
+        decimal: str | None = None,
+    ) -> None:
+        from abduce.api.decimal_marks import DecimalMarks
+
+        variables = kb.model.variables
+        names = [
+            *(name for name, variable in variables.items() if variable.askable),
+            *map(declared_name, goals),
+        ]
+        blocks = read_blocks(path, dict.fromkeys(names), encoding)
+        first = next(blocks)
+        self.path, self._blocks = path, chain([first], blocks)
+        try:
+            self.batch = Batch(kb, first.header, goals, beliefs)
+        except AbduceError as error:
+            raise AbduceError(f"{path}: {error}") from None
+        layout = self.batch.layout
+        numeric = [
+            position
+            for name, position in (layout.answers | layout.labels).items()
+            if variables[declared_name(name)].kind in (Kind.NUMBER, Kind.YES_NO)
+        ]
+        self._marks = DecimalMarks(first.cells, [*numeric, *layout.certainties.values()], decimal)
+        self.output_header = self._output_header()
+
+    def _output_header(self) -> list[str]:
+        """An input column gives way to a result of the same name."""
+        layout = self.batch.layout
+        labels = {position: f"{path}.expected" for path, position in layout.labels.items()}
+        taken, header = {*self.batch.types, *labels.values()}, []
+        for position, name in enumerate(layout.header):
+            while name in taken:
+                name += ".input"
+            header.append(labels.get(position, name))
+        return [*header, *self.batch.types]
+
+    def _read(self, block: Block, start: int, size: int) -> "tuple[Chunk, dict[str, pl.Series]]":
+        layout, cells = self.batch.layout, block.cells.slice(start, size)
+        columns, doubts = {}, {}
+        for position in chain(layout.answers.values(), layout.certainties.values(), layout.labels.values()):
+            columns[position], doubts[position] = self._marks.with_points(position, cells.to_series(position))
+        chunk = self.batch.read(columns, cells.height)
+        for position, reasons in doubts.items():
+            for row, reason in reasons.items():
+                chunk.refusals[row].append(Refusal(layout.header[position].strip(), reason))
+        for row, fault in block.faults.items():
+            if start <= row < start + size:
+                chunk.refusals[row - start] = [Refusal("", fault)]
+        return chunk, {path: columns[position] for path, position in layout.labels.items()}
+
+    def run(self) -> Iterator[Part]:
+        batch, names = self.batch, distinct_names(self.output_header)
+        rows_before, progress = 0, 0.0
+        for block in self._blocks:
+            height = block.cells.height
+            for start in range(0, height or 1, batch.chunk_rows):
+                chunk, labels = self._read(block, start, batch.chunk_rows)
+                batch.run(chunk)
+                output = polars_frame(chunk.results, batch.types)
+                output.columns = names[block.cells.width :]
+                inputs = block.cells.slice(start, chunk.size).rename(
+                    dict(zip(block.cells.columns, names, strict=False))
+                )
+                share = progress + (block.progress - progress) * (start + chunk.size) / (height or 1)
+                yield Part(rows_before + start, chunk, labels, inputs.hstack(output), share)
+            rows_before, progress = rows_before + height, block.progress
+
+    def case_in_row(self, row: int) -> dict[str, object]:
+        rows_before = 0
+        for block in self._blocks:
+            if 0 < row - rows_before <= block.cells.height:
+                chunk, _ = self._read(block, row - rows_before - 1, 1)
+                if chunk.refusals:
+                    raise AnswerError("\n".join(f"{self.path}, {each}" for each in chunk.complaints(row - 1)))
+                return dict(chunk.case(0))
+            rows_before += block.cells.height
+        raise AbduceError(f"{self.path} has no row {row}: its cases come to {rows_before:,}")
+
+
+def case_in_row(
+    kb: "KnowledgeBase",
+    path: FilePath,
+    row: int,
+    goals: tuple[str, ...],
+    encoding: str = "utf-8",
+    decimal: str | None = None,
+) -> dict[str, object]:
+    """The answers in one row, as a whole run of the file would read them."""
+    return TableFile(kb, path, goals, encoding=encoding, decimal=decimal).case_in_row(row)

@@ -171,8 +171,8 @@ def _unquoted(
             height = reader.line_num
     except csv.Error:
         raise AbduceError(
-            f"{path}, line {lines_before + height + 1:,}: a cell opens with a quote, but does not close with one "
-            f'within {csv.field_size_limit():,} characters. Inside quotes, a quote is written twice: "".'
+            f"{path}, line {lines_before + height + 1:,}: a cell opens with a quote, but does not end "
+            f'with one within {csv.field_size_limit():,} characters. A quote inside it is written "".'
         ) from None
     return records, height
 
@@ -249,7 +249,7 @@ def _json_lines(path: FilePath, encoding: str) -> Iterator[Block]:
             types[key].update(() if cell is None else (_json_type(cell),))
     if not types:
         raise AbduceError(f"{path} is empty")
-    typed = [
+    typed: list[tuple[set[type], pl.DataType]] = [
         ({bool}, pl.Boolean()),
         ({int}, pl.Int64()),
         ({int, float}, pl.Float64()),
@@ -258,7 +258,7 @@ def _json_lines(path: FilePath, encoding: str) -> Iterator[Block]:
     dtypes = [next((dtype for kinds, dtype in typed if found <= kinds), None) for found in types.values()]
     records, done = _objects(path, encoding), 0
     while block := list(islice(records, max(1, _BLOCK_CELLS // 10 // len(types)))):
-        columns = []
+        columns: list[pl.Series] = []
         for key, dtype in zip(types, dtypes, strict=True):
             cells = [record.get(key) for record in block]
             cells = cells if dtype else list(map(_text_of, cells))

@@ -1,0 +1,178 @@
+"""Reads a column of cells as answers.
+
+Each distinct cell goes through the one answers reader. Plain numbers, which may all differ, are taken in
+bulk instead, but only those that the reader would accept as they stand.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from abduce.calculi.arithmetic import within
+from abduce.calculi.columns import COLUMNS
+from abduce.calculi.operations import NAN
+from abduce.engine.columns import ABSENT, IN_BULK, AnswerColumn, Column
+from abduce.errors import AnswerError
+from abduce.language.answers import EMPTY_CELLS, UNKNOWN_WORDS, read_answer
+from abduce.language.model import Answer, Kind, Variable
+from abduce.language.names import fold
+
+# A list, a NumPy array or a Polars series.
+Cells: TypeAlias = Any
+
+_PLAIN_NUMBER = r"[-+]?[0-9]{1,30}(?:\.[0-9]{1,30})?(?:[eE][-+]?[0-9]{1,3})?"
+_is_plain_number = re.compile(_PLAIN_NUMBER).fullmatch
+
+
+def is_polars(thing: object) -> bool:
+    return type(thing).__module__.partition(".")[0] == "polars"
+
+
+def distinct(cells: Cells) -> tuple[list[Any], Column]:
+    """The distinct cells, and for each row the position of its own."""
+    if is_polars(cells):
+        import polars as pl
+
+        if cells.dtype in (pl.String, pl.Categorical, pl.Enum, pl.Boolean):
+            text = cells.cast(pl.String)
+            found = text.drop_nulls().unique()
+            codes = text.cast(pl.Enum(found)).to_physical().cast(pl.Int64).fill_null(len(found))
+            raws = (found == "true" if cells.dtype == pl.Boolean else found).to_list()
+            return [*raws, None], codes.to_numpy()
+        cells = cells.to_list()
+    if isinstance(cells, np.ndarray):
+        if cells.dtype.kind in "biuf" and cells.ndim == 1:
+            values, positions = np.unique(cells, return_inverse=True)
+            return values.tolist(), positions
+        cells = cells.tolist()
+    kinds = set(map(type, cells)) - {type(None)}
+    # True equals 1, and a list has no hash.
+    keys = cells if len(kinds) < 2 and kinds <= {str, bool, int, float} else list(map(_key, cells))
+    first = dict(zip(keys, cells, strict=True))
+    position = {key: index for index, key in enumerate(first)}
+    return list(first.values()), np.fromiter(map(position.__getitem__, keys), np.intp, len(keys))
+
+
+def _key(cell: Any) -> object:
+    if isinstance(cell, str | int | float):
+        return type(cell), cell if cell == cell else None
+    return repr(cell.tolist() if isinstance(cell, np.ndarray) else cell)
+
+
+def plain_numbers(cells: Cells) -> Column:
+    """NaN for each cell that is anything more or less than a number."""
+    if is_polars(cells):
+        import polars as pl
+
+        if cells.dtype == pl.String:
+            text = cells.str.strip_chars(" ")
+            is_plain = text.str.contains(f"^{_PLAIN_NUMBER}$").fill_null(False).to_numpy()
+            return np.where(is_plain, text.cast(pl.Float64, strict=False).to_numpy(), NAN)
+        is_number = cells.dtype.is_float() or cells.dtype.is_integer()
+        return cells.cast(pl.Float64).to_numpy() if is_number else np.full(len(cells), NAN)
+    if isinstance(cells, np.ndarray):
+        if cells.dtype.kind in "iuf" and cells.ndim == 1:
+            return cells.astype(float, copy=False)
+        cells = cells.tolist()
+    if set(map(type, cells)) <= {float, type(None)}:
+        return np.array(cells, float)
+    return np.array([_plain_number(cell) for cell in cells], float)
+
+
+def _plain_number(cell: object) -> float:
+    if isinstance(cell, str):
+        return float(cell) if _is_plain_number(cell) else NAN
+    return cell if isinstance(cell, float) or (type(cell) is int and abs(cell) < 1e300) else NAN
+
+
+def _taken(cells: Cells, rows: Column) -> Cells:
+    if len(rows) == len(cells):
+        return cells
+    return [cells[row] for row in rows.tolist()] if isinstance(cells, Sequence) else cells[rows]
+
+
+def is_empty(cell: object) -> bool:
+    if isinstance(cell, str):
+        return fold(cell) in EMPTY_CELLS
+    return cell is None or (isinstance(cell, float | np.floating) and bool(np.isnan(cell)))
+
+
+def read_column(
+    variable: Variable, cells: Cells, certainties: Cells | None, signed: bool
+) -> tuple[AnswerColumn, dict[int, str]]:
+    """The answers, and the reason for each row that is refused."""
+    numbers, cfs, in_bulk = _bulk(variable, cells, certainties, signed)
+    codes, rest = np.full(len(cells), IN_BULK), np.flatnonzero(~in_bulk)
+    answers: list[Answer | None] = []
+    refusals: dict[int, str] = {}
+    if len(rest):
+        raws, positions = distinct(_taken(cells, rest))
+        pairs = [(raw, None) for raw in raws]
+        if certainties is not None:
+            degrees, degree_positions = distinct(_taken(certainties, rest))
+            found, positions = np.unique(positions * len(degrees) + degree_positions, return_inverse=True)
+            pairs = [(raws[pair // len(degrees)], degrees[pair % len(degrees)]) for pair in found.tolist()]
+        code_of, reasons = np.full(len(pairs), ABSENT), {}
+        for index, (raw, cf) in enumerate(pairs):
+            try:
+                answer = _answer(variable, raw, cf, signed)
+            except AnswerError as error:
+                reasons[index] = str(error)
+                continue
+            # An empty cell must not bring an instance of a context into being.
+            if answer or (isinstance(raw, str) and fold(raw) in UNKNOWN_WORDS):
+                code_of[index] = len(answers)
+                answers.append(answer)
+        codes[rest] = code_of[positions]
+        if reasons:
+            refused = np.isin(positions, list(reasons))
+            refusals = dict(
+                zip(rest[refused].tolist(), map(reasons.__getitem__, positions[refused]), strict=True)
+            )
+        numbers, cfs = np.where(in_bulk, numbers, 0.0), np.where(in_bulk, cfs, 0.0)
+    return AnswerColumn(variable, answers, codes, numbers, cfs), refusals
+
+
+def _bulk(
+    variable: Variable, cells: Cells, certainties: Cells | None, signed: bool
+) -> tuple[Any, Any, Column]:
+    """The numbers, the cfs, and the rows in which these are the whole answer."""
+    if variable.kind not in (Kind.NUMBER, Kind.YES_NO):
+        return 0.0, 0.0, np.zeros(len(cells), bool)
+    if variable.kind is Kind.YES_NO and certainties is None:
+        cfs = plain_numbers(cells)
+        return cfs, cfs, (abs(cfs) <= 1) & (cfs != 0)
+    cfs = np.ones(len(cells)) if certainties is None else plain_numbers(certainties)
+    if certainties is not None and len(others := np.flatnonzero(np.isnan(cfs))):
+        raws, positions = distinct(_taken(certainties, others))
+        cfs = cfs.copy()
+        cfs[others] = np.array([1.0 if is_empty(raw) else NAN for raw in raws])[positions]
+    is_doubt = (cfs > 0) & (cfs <= 1)
+    if variable.kind is Kind.YES_NO:
+        signs = read_column(variable, cells, None, signed)[0].belief().pro[0]
+        return cfs, signs * cfs, is_doubt & (abs(signs) == 1)
+    numbers = plain_numbers(cells) + 0.0
+    with np.errstate(all="ignore"):
+        fits = within(COLUMNS, numbers, variable.low, variable.high, variable.whole)
+    return numbers, cfs, is_doubt & fits & np.isfinite(numbers)
+
+
+def _answer(variable: Variable, raw: object, cf: object, signed: bool) -> Answer | None:
+    answer = read_answer(variable, raw, signed)
+    if answer is None or is_empty(cf):
+        return answer
+    cf = cf.strip() if isinstance(cf, str) else cf
+    if answer.cf != 1 or any(abs(degree) != 1 for _, degree in answer.cfs):
+        raise AnswerError("this gives a certainty in two ways at once: in the cell, and in its .cf column.")
+    if variable.kind is Kind.SEQUENCE:
+        raise AnswerError("a sequence takes no certainty.")
+    if variable.kind is Kind.NUMBER:
+        return read_answer(variable, (answer.term or answer.number, cf))
+    if variable.kind is Kind.YES_NO:
+        return read_answer(variable, (answer.cfs[0][1] > 0, cf))
+    named = [f'"{value}"' for value, degree in answer.cfs if degree > 0]
+    return read_answer(
+        variable, [(said, cf) for said in named or [f'not "{value}"' for value, _ in answer.cfs]]
+    )

@@ -1,0 +1,66 @@
+"""What the columns of a table mean to a knowledge base."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from abduce.errors import AbduceError
+from abduce.language.cases import find_variable
+from abduce.language.instances import declared_name, steps_in
+from abduce.language.model import Model, lineage
+from abduce.language.names import fold, listing
+
+
+class Layout(NamedTuple):
+    header: Sequence[str]
+    # These three give the position of a column, by its variable's path.
+    answers: dict[str, int]
+    certainties: dict[str, int]
+    labels: dict[str, int]
+    unused: list[str]
+    # The goals that have result columns. One in a context is there for each instance that the header names.
+    results: list[str]
+
+
+def layout_of(model: Model, header: Sequence[str], goals: tuple[str, ...]) -> Layout:
+    layout = Layout(header, {}, {}, {}, [], [])
+    for position, name in enumerate(header):
+        stem, _, suffix = name.strip(' "').rpartition(".")
+        is_cf = fold(suffix) == "cf" and bool(stem)
+        spelling = stem if is_cf else name.strip(' "')
+        known = model.by_folded_name.get(fold(declared_name(spelling)))
+        if known is None or not (known.askable or known.name in map(declared_name, goals)):
+            layout.unused.append(name)
+            continue
+        try:
+            path, variable = find_variable(model, spelling)
+        except AbduceError as error:
+            raise AbduceError(f"column `{name}`: {error}") from None
+        is_goal = path in goals or variable.name in goals
+        if (is_goal and is_cf) or not (is_goal or variable.askable):
+            layout.unused.append(name)
+            continue
+        columns = layout.labels if is_goal else layout.certainties if is_cf else layout.answers
+        if (first := columns.setdefault(path, position)) != position:
+            raise AbduceError(
+                f"the columns `{header[first]}` and `{name}` mean the same. Remove or rename one."
+            )
+    for path in layout.certainties.keys() - layout.answers.keys():
+        raise AbduceError(
+            f"the column `{header[layout.certainties[path]]}` needs a column `{path}` beside it"
+        )
+    if not layout.answers and not layout.labels:
+        questions = [name for name, variable in model.variables.items() if variable.askable]
+        raise AbduceError(f"no column is named after a question, such as {listing(questions, most=6)}")
+    sizes: dict[str, int] = {}
+    for path in [*layout.answers, *layout.labels]:
+        for count, index in steps_in(path):
+            sizes[count] = max(index, sizes.get(count, 1))
+    for goal in goals:
+        paths = [""]
+        for context in (
+            lineage(model.contexts, model.variables[goal].context) if goal in model.variables else ()
+        ):
+            counts = [path + context for path in paths]
+            paths = [f"{count}[{index + 1}]." for count in counts for index in range(sizes.get(count, 1))]
+        layout.results.extend(path + goal for path in paths if path + goal not in layout.results)
+    return layout

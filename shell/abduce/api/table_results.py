@@ -1,0 +1,126 @@
+"""The result columns of a table, filled from a column of beliefs or from one case."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from abduce.calculi.columns import COLUMNS
+from abduce.calculi.operations import DEGREE_TOLERANCE, NAN
+from abduce.engine.beliefs import Degrees, Quantity, is_known, leader, strengths
+from abduce.engine.case import Case
+from abduce.engine.columns import Column
+from abduce.engine.results import Value, leading
+from abduce.language.instances import declared_name
+from abduce.language.model import Kind, Model, Variable
+from abduce.language.names import matches
+
+NOTICES = "notices"
+
+
+class GoalColumns:
+    """Numbers are floats with NaN for unknown. Anything else is an object with None."""
+
+    def __init__(self, model: Model, path: str, with_beliefs: bool) -> None:
+        self.path, self.threshold = path, model.threshold
+        self.variable = variable = model.variables[declared_name(path)]
+        shown = variable.values if with_beliefs and variable.kind is not Kind.SEQUENCE else ()
+        self.belief_names = [
+            f'{path}."{each}"' if each in ("cf", "expected") else f"{path}.{each}" for each in shown
+        ]
+        self.value_type: type = bool if variable.kind is Kind.YES_NO else str
+        if variable.kind is Kind.NUMBER and not (variable.default and variable.default.term):
+            self.value_type = int if variable.whole else float
+
+    @property
+    def types(self) -> dict[str, type]:
+        return {self.path: self.value_type, f"{self.path}.cf": float} | dict.fromkeys(
+            self.belief_names, float
+        )
+
+    def of_case(self, case: Case) -> dict[str, object]:
+        """Nothing, if the case has no such instance."""
+        if self.path not in case.goals:
+            return {}
+        value, cf = leading(case, self.path)
+        degrees = case.belief(self.path).pro if self.belief_names else ()
+        return dict(zip(self.types, (self._cell(value), cf, *degrees), strict=True))
+
+    def _cell(self, value: Value) -> object:
+        if isinstance(value, list):
+            return joined(self.variable, value)
+        return str(value) if value is not None and self.value_type is str else value
+
+    def of_columns(self, belief: Any, size: int) -> dict[str, Any]:
+        kind, values = self.variable.kind, self.variable.values
+        if isinstance(belief, Quantity):
+            return self._numbers(belief, size)
+        if kind is Kind.ANY_OF:
+            value, cf = self._lists(belief, size)
+        else:
+            position, cf = leader(COLUMNS, kind, belief, self.threshold)
+            value = np.array([*((True, False) if kind is Kind.YES_NO else values), None], object)[position]
+        return dict(zip(self.types, (value, cf, *belief.pro[: len(self.belief_names)]), strict=True))
+
+    def _numbers(self, belief: Quantity, size: int) -> dict[str, Any]:
+        value = np.rint(belief.value) if self.variable.whole else belief.value
+        if self.value_type is str:
+            terms, rows = list(self.variable.terms), _matrix([value, belief.term], size).T.tolist()
+            number = int if self.variable.whole else float
+            value = [
+                terms[int(term)] if term >= 0 else str(number(x)) if x == x else None for x, term in rows
+            ]
+        known = is_known(COLUMNS, Kind.NUMBER, belief, self.threshold)
+        return dict(zip(self.types, (value, np.where(known, belief.cf, 0.0)), strict=True))
+
+    def _lists(self, belief: Degrees, size: int) -> tuple[Column, Column]:
+        pro, ranks = _matrix(belief.pro, size), _matrix(strengths(COLUMNS, belief), size)
+        holds, order = pro > self.threshold + DEGREE_TOLERANCE, np.argsort(-ranks.round(9), 0, kind="stable")
+        listed = np.where(np.take_along_axis(holds, order, 0), order, -1)
+        firsts, list_of_row = distinct_rows(listed)
+        values = self.variable.values
+        texts = [
+            joined(self.variable, [values[i] for i in each if i >= 0]) for each in listed.T[firsts].tolist()
+        ]
+        known = is_known(COLUMNS, Kind.ANY_OF, belief, self.threshold)
+        cf = np.where(holds.any(0), pro.max(0), COLUMNS.least(belief.con))
+        return np.array([*texts, None], object)[np.where(known, list_of_row, -1)], np.where(known, cf, 0.0)
+
+    def ties(self, belief: Any, size: int) -> Iterator[Column]:
+        """The rows in which several values lead, in groups that have the same ones."""
+        if self.variable.kind is not Kind.ONE_OF:
+            return
+        ranks = _matrix(strengths(COLUMNS, belief), size)
+        leads = ranks >= ranks.max(0) - DEGREE_TOLERANCE
+        rows = np.flatnonzero((leads.sum(0) > 1) & is_known(COLUMNS, Kind.ONE_OF, belief, self.threshold))
+        yield from groups(rows, leads[:, rows])
+
+
+def joined(variable: Variable, values: list[str]) -> str:
+    """As an answer would give them."""
+    if not values:
+        return "" if matches("none", variable.values) else "none"
+    return ", ".join(f'"{value}"' if "," in value or ";" in value else value for value in values)
+
+
+def _matrix(columns: Iterable[Any], size: int) -> Column:
+    return np.array([np.broadcast_to(column, size) for column in columns])
+
+
+def distinct_rows(columns: Column) -> tuple[Column, Column]:
+    """The first row of each kind, and each row's kind. As bytes, they sort far faster than by axis."""
+    rows = np.ascontiguousarray(columns.T)
+    packed = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()
+    return np.unique(packed, return_index=True, return_inverse=True)[1:]
+
+
+def groups(rows: Column, columns: Column) -> list[Column]:
+    """The rows, grouped by what they have in the columns."""
+    if not len(rows):
+        return []
+    kinds = distinct_rows(columns)[1]
+    return np.split(rows[np.argsort(kinds, kind="stable")], np.cumsum(np.bincount(kinds))[:-1])
+
+
+def blank(kind: type, size: int) -> Column:
+    return np.full(size, NAN) if kind in (int, float) else np.full(size, None, object)

@@ -1,0 +1,72 @@
+"""Writes a table a block at a time."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from abduce.api.files import FilePath, replacing
+from abduce.api.table_readers import JSON_LINES, as_text
+from abduce.errors import AbduceError
+
+_DELIMITERS = {".csv": ",", ".txt": ",", "": ",", ".tsv": "\t", ".tab": "\t"}
+# A spreadsheet runs a cell that starts so, unless it is a number or has nothing more to it.
+_FORMULA = r"^\s*[=+\-@]"
+_HARMLESS = r"^\s*(?:[-+]?[\d.,]*\d[\d.,]*(?:[eE][-+]?\d+)?\s?%?|[-+]+)\s*$"
+
+
+def delimited_text(
+    header: Sequence[str], frames: Iterable[pl.DataFrame], delimiter: str = ","
+) -> Iterator[str]:
+    names = pl.DataFrame(
+        [[name or None for name in header]], {str(at): pl.String for at in range(len(header))}, orient="row"
+    )
+    yield _lines(names, delimiter)
+    yield from (_lines(frame, delimiter) for frame in frames)
+
+
+def _lines(frame: pl.DataFrame, delimiter: str) -> str:
+    columns = [as_text(column) if column.dtype.is_numeric() else _inert(as_text(column)) for column in frame]
+    return pl.DataFrame(columns).write_csv(include_header=False, separator=delimiter)
+
+
+def _inert(text: pl.Series) -> pl.Series:
+    if not (is_formula := text.str.contains(_FORMULA)).any():
+        return text
+    return (
+        ("'" + text)
+        .zip_with((is_formula & ~text.str.contains(_HARMLESS)).fill_null(False), text)
+        .alias(text.name)
+    )
+
+
+def write_table(
+    path: FilePath, header: Sequence[str], frames: Iterable[pl.DataFrame], inputs: Iterable[FilePath | None]
+) -> None:
+    """The suffix gives the format. `header` is for CSV and TSV, in which names may be empty or repeated."""
+    suffix = Path(path).suffix.lower()
+    with replacing(path, inputs=inputs) as draft:
+        if suffix == ".parquet":
+            _write_parquet(draft, frames)
+        elif suffix in JSON_LINES or suffix in _DELIMITERS:
+            texts = (
+                (frame.write_ndjson() for frame in frames)
+                if suffix in JSON_LINES
+                else delimited_text(header, frames, _DELIMITERS[suffix])
+            )
+            with draft.open("w", encoding="utf-8", newline="") as file:
+                file.writelines(texts)
+        else:
+            raise AbduceError(f"cannot write {path}: name it .csv, .tsv, .jsonl or .parquet")
+
+
+def _write_parquet(draft: Path, frames: Iterable[pl.DataFrame]) -> None:
+    """Polars cannot add to a file, so the blocks wait beside the draft, in the folder that goes with it."""
+    parts: list[Path] = []
+    try:
+        for frame in frames:
+            parts.append(draft.with_suffix(f".{len(parts)}"))
+            frame.write_parquet(parts[-1], compression="lz4")
+        pl.scan_parquet(parts, glob=False, hive_partitioning=False).sink_parquet(draft)
+    except pl.exceptions.PolarsError as error:
+        raise OSError(str(error)) from None

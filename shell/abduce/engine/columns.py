@@ -1,0 +1,178 @@
+"""Runs many cases at once: the same methods as for one case, on NumPy columns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from abduce.calculi.columns import COLUMNS
+from abduce.calculi.operations import Mask
+from abduce.engine.beliefs import (
+    ANSWERED,
+    VACANT,
+    Belief,
+    Degrees,
+    Quantity,
+    State,
+    choose,
+    from_answer,
+    unknown,
+)
+from abduce.engine.inquiry import Engine
+from abduce.engine.methods.base import Asked, Finder, Method, RuleMethod
+from abduce.engine.program import Program
+from abduce.engine.suspects import FAULTS, Suspector, WatchfulCompiler, suspector
+from abduce.language.formulas import YES
+from abduce.language.model import Answer, Kind, Variable
+
+Column: TypeAlias = np.ndarray[Any, Any]
+
+# Longer columns fall out of the processor's cache, and are no faster.
+MAX_CHUNK_ROWS = 16_384
+_CHUNK_BYTES = 128 * 2**20
+# The code of a row with no answer, and that of a row whose answer is in `numbers`.
+ABSENT, IN_BULK = -1, -2
+_QUANTITY_FIELDS = ("value", "low", "high", "cf", "origin", "term")
+
+
+@dataclass(slots=True)
+class AnswerColumn:
+    """One variable's answers. Each distinct one is kept once, but for plain numbers, which may all differ."""
+
+    variable: Variable
+    # None is an explicit unknown.
+    answers: list[Answer | None]
+    # For each row, a position in `answers`, ABSENT or IN_BULK.
+    codes: Column
+    # The numbers with their cfs, or for a yes/no variable only the cfs. They are 0 in other rows.
+    numbers: Column
+    cfs: Column
+
+    def answer_in(self, row: int) -> Answer | None:
+        code = self.codes[row]
+        if code != IN_BULK:
+            return None if code == ABSENT else self.answers[int(code)]
+        if self.variable.kind is Kind.YES_NO:
+            return Answer(((YES, float(self.cfs[row])),))
+        return Answer(number=float(self.numbers[row]), cf=float(self.cfs[row]))
+
+    def belief(self) -> Any:
+        """It is VACANT in the rows that have no answer."""
+        variable, codes, cfs = self.variable, self.codes, self.cfs
+        in_bulk: Mask = codes == IN_BULK
+        bulk: Belief = (
+            Quantity(self.numbers, self.numbers, self.numbers, cfs, ANSWERED)
+            if variable.kind is Kind.NUMBER
+            else Degrees((cfs,), (0.0 - cfs,), ANSWERED)
+        )
+        if in_bulk.all():
+            return bulk
+        nothing = unknown(variable, len(variable.values), VACANT)
+        beliefs: list[Any] = [from_answer(variable, answer) if answer else nothing for answer in self.answers]
+        beliefs += [nothing, nothing]
+
+        def spread(entries: Sequence[Any]) -> Column:
+            return np.array(entries).T.take(codes, axis=-1)
+
+        if variable.kind is Kind.NUMBER:
+            coded = Quantity(
+                *(spread([getattr(each, field) for each in beliefs]) for field in _QUANTITY_FIELDS)
+            )
+            return choose(COLUMNS, in_bulk, bulk, coded)
+        origin = np.where(in_bulk, ANSWERED, spread([each.origin for each in beliefs]))
+        pro = spread([each.pro for each in beliefs]) + cfs
+        weights = None if variable.kind is Kind.YES_NO else list(spread([each.weights for each in beliefs]))
+        return Degrees(list(pro), list(0.0 - pro), origin, weights)
+
+
+def belief_in(belief: Any, row: int) -> Belief:
+    """One row of a column of beliefs."""
+
+    def cell(column: Any) -> Any:
+        return column[row].item() if np.ndim(column) else np.asarray(column).item()
+
+    if isinstance(belief, Quantity):
+        return Quantity(*(cell(getattr(belief, field)) for field in _QUANTITY_FIELDS))
+    weights = None if belief.weights is None else list(map(cell, belief.weights))
+    pro, con = list(map(cell, belief.pro)), list(map(cell, belief.con))
+    return Degrees(pro, con, cell(belief.origin), weights, cell(belief.probable))
+
+
+class _Step(NamedTuple):
+    method: Method
+    find: Finder
+    suspect: Suspector | None
+    # The beliefs that nothing reads after this step.
+    spent: list[str]
+
+
+class ColumnPlan:
+    def __init__(self, program: Program, goals: tuple[str, ...]) -> None:
+        methods = [program.methods[key] for key in program.order(goals)]
+        last_reader = {key: method.key for method in methods for key in method.reads if key not in goals}
+        self.steps = {
+            method.key: _Step(method, program.finder(method.key), suspector(method, program.compiler), [])
+            for method in methods
+        }
+        for key, reader in last_reader.items():
+            if key in self.steps:
+                self.steps[reader].spent.append(key)
+
+    @property
+    def width(self) -> int:
+        """About how many columns are alive at once."""
+        alive = peak = 0
+        for method, _, _, spent in self.steps.values():
+            alive += _width(method)
+            peak = max(peak, alive + 4 * (len(method.clauses) if isinstance(method, RuleMethod) else 1))
+            alive -= sum(_width(self.steps[key].method) for key in spent)
+        return peak
+
+    def run(self, answers: Mapping[str, AnswerColumn]) -> tuple[State, Mask]:
+        """The goals' beliefs, and the rows that may have a notice other than a tie."""
+        state: State = {FAULTS: False}
+        suspects: Mask = False
+        with np.errstate(all="ignore"):
+            for key, (method, find, suspect, spent) in self.steps.items():
+                column = answers.get(method.variable.name) if method.answerable else None
+                given: Any = column and method.answered(column.belief())
+                has_nothing_else = isinstance(method, Asked) and not method.variable.default
+                if given and (has_nothing_else or np.all(given.origin == ANSWERED)):
+                    state[key] = given
+                else:
+                    found, answered = find(state), given is not None and given.origin == ANSWERED
+                    if suspect:
+                        suspects = suspects | (suspect(state, found) & np.logical_not(answered))
+                    state[key] = choose(COLUMNS, answered, given, found) if given else found
+                for each in spent:
+                    del state[each]
+        return state, suspects | state.pop(FAULTS)
+
+
+def _width(method: Method) -> int:
+    return 3 * len(method.values) + 2 if method.values else len(_QUANTITY_FIELDS)
+
+
+def chunk_rows(width: int) -> int:
+    """How many rows to take at a time, when each has this many numbers."""
+    return max(16, min(MAX_CHUNK_ROWS, _CHUNK_BYTES // (8 * max(1, width))))
+
+
+_programs: WeakKeyDictionary[Engine, Program] = WeakKeyDictionary()
+
+
+def column_plan(engine: Engine, goals: tuple[str, ...]) -> ColumnPlan | None:
+    """None if the goals need contexts, sequences or Dempster's rule, which run one case at a time."""
+    if engine.model.contexts:
+        return None
+    if engine not in _programs:
+        program = Program(engine.model, COLUMNS)
+        program.compiler = WatchfulCompiler(engine.model, COLUMNS)
+        _programs[engine] = program
+    program = _programs[engine]
+    needed = (program.methods[key].variable for key in program.order(goals))
+    if any(variable.kind is Kind.SEQUENCE or variable.by == "dempster-shafer" for variable in needed):
+        return None
+    return ColumnPlan(program, goals)

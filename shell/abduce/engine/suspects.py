@@ -1,0 +1,94 @@
+"""Finds the rows of a table that may have a notice, so that only those need be run singly for its words.
+
+A row too many costs time. A row too few would lose a notice.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from abduce.calculi.certainty import certain_values
+from abduce.calculi.operations import DEGREE_TOLERANCE, Mask
+from abduce.engine.beliefs import CONCLUDED, UNDECIDED, Degrees, Quantity, State
+from abduce.engine.compiler import Amount, Compiler, apply
+from abduce.engine.methods.base import Asked, Method
+from abduce.engine.methods.certainty import CertaintyRules
+from abduce.engine.methods.formulas import Let
+from abduce.engine.methods.fuzzy import Mamdani
+from abduce.engine.methods.network import Chance, Gatherer, Posterior
+from abduce.engine.methods.numbers import Agreement, NumberRules, expression_of
+from abduce.language.formulas import Call, Expression
+from abduce.language.model import Kind
+
+# Where the state keeps the rows in which a calculation had all its numbers, and still gave none.
+FAULTS = "°faults"
+# From the beliefs that a method read, and the one that it found.
+Suspector: TypeAlias = Callable[[State, Any], Mask]
+
+
+class WatchfulCompiler(Compiler):
+    def amount(self, expression: Expression) -> Amount:
+        if not isinstance(expression, Call):
+            return super().amount(expression)
+        ops, function, parts = self.ops, expression.function, list(map(self.amount, expression.operands))
+
+        def amount(state: State) -> Quantity:
+            operands = [part(state) for part in parts]
+            result = apply(ops, function, operands)
+            if ops.any(faulty := ops.isnan(result.value)):
+                for operand in operands:
+                    faulty = faulty & ops.isfinite(operand.value)
+                state[FAULTS] = state.get(FAULTS, False) | faulty
+            return result
+
+        return amount
+
+
+def suspector(method: Method, compiler: Compiler) -> Suspector | None:
+    """For the notices that are the method's own."""
+    match method:
+        case Asked() | Let() | Gatherer():
+            return None
+        case CertaintyRules():
+            return _contradicted(method, compiler)
+        case Mamdani() | Chance():
+            return lambda _, belief: compiler.ops.isnan(belief.value) & (belief.origin == CONCLUDED)
+        case NumberRules():
+            return _lost_number(method, compiler) if method.variable.kind is Kind.NUMBER else None
+        case Posterior():
+            return lambda _, belief: belief.origin == UNDECIDED
+    return lambda _, belief: True
+
+
+def _contradicted(method: Method, compiler: Compiler) -> Suspector:
+    def suspect(_: State, belief: Degrees) -> Mask:
+        weights = belief.weights or ()
+        rows = method.variable.kind is Kind.ONE_OF and certain_values(weights) > 1
+        for total in weights:
+            rows = rows | compiler.ops.isnan(total)
+        return rows
+
+    return suspect
+
+
+def _lost_number(method: NumberRules, compiler: Compiler) -> Suspector:
+    """A number out of its range, or rules that disagree on it."""
+    ops, unchecked, gate = (
+        compiler.ops,
+        method.compile_unchecked(compiler),
+        method.threshold + DEGREE_TOLERANCE,
+    )
+    rivals = [
+        (compiler.premise(rule), compiler.amount(expression_of(then)))
+        for rule, then in (method.clauses if isinstance(method, Agreement) else ())
+    ]
+
+    def suspect(state: State, belief: Any) -> Mask:
+        if not ops.any(is_lost := ops.isnan(belief.low)):
+            return False
+        found: Any = unchecked(state)
+        claims = sum(
+            (premise(state) > gate) & ops.isfinite(amount(state).value) for premise, amount in rivals
+        )
+        return is_lost & (ops.negate(ops.isnan(found.low)) | (claims > 1))
+
+    return suspect

@@ -1,0 +1,132 @@
+import shlex
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import click
+
+from abduce.api.knowledge_base import load
+from abduce.errors import printable
+from abduce.language.instances import declared_name
+from abduce.language.names import listing, nearest
+from abduce.ui.screen import Screen, counted
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from abduce.api.batch import Batch
+
+_BAD_CELLS_SHOWN = 10
+
+
+@click.command("batch")
+@click.argument("kb_name", metavar="KB")
+@click.argument("cases")
+@click.option("-o", "--output", metavar="OUT", help="Write a .csv, .tsv, .jsonl or .parquet file.")
+@click.option(
+    "--goal", "goals", metavar="NAME", multiple=True, help="Find this in place of the file's goals."
+)
+@click.option("--beliefs", is_flag=True, help="Add a column for each value of each goal.")
+@click.option("--encoding", metavar="NAME", default="utf-8", help="The table's encoding, if not UTF-8.")
+@click.option(
+    "--decimal", type=click.Choice(["comma", "point"]), help="The table's decimal mark, to settle 1,234."
+)
+def command(
+    kb_name: str,
+    cases: str,
+    output: str | None,
+    goals: tuple[str, ...],
+    beliefs: bool,
+    encoding: str,
+    decimal: str | None,
+) -> None:
+    """Find the results for each row of a table.
+
+    CASES is a CSV, TSV, JSON Lines, Parquet or xlsx file with a column for each question. If a column
+    is named after a goal, the results are compared with it. Without -o they are printed as CSV.
+    """
+    from abduce.api.table_files import TableFile
+    from abduce.api.table_writers import delimited_text, write_table
+    from abduce.authoring.agreement import Agreement
+
+    kb, screen = load(kb_name), Screen(sys.stderr)
+    table = TableFile(kb, cases, kb.chosen_goals(goals or None), beliefs, encoding, decimal)
+    agreements = [Agreement(table.batch, path) for path in table.batch.layout.labels]
+    complaints: list[str] = []
+    rows = bad_rows = bad_cells = noticed = 0
+
+    def frames(advance: Callable[[float, int], None]) -> "Iterator[pl.DataFrame]":
+        nonlocal rows, bad_rows, bad_cells, noticed
+        for rows_before, chunk, labels, frame, progress in table.run():
+            complaints.extend(islice(chunk.complaints(rows_before), _BAD_CELLS_SHOWN - len(complaints)))
+            rows, bad_rows = rows + chunk.size, bad_rows + len(chunk.refusals)
+            bad_cells += sum(map(len, chunk.refusals.values()))
+            noticed += frame.to_series(-1).count() - len(chunk.refusals)
+            for agreement in agreements:
+                agreement.add(chunk, labels[agreement.path], rows_before)
+            yield frame
+            advance(progress, rows)
+
+    with _progress(screen, is_shown=bool(output) or not sys.stdout.isatty()) as advance:
+        if output:
+            write_table(output, table.output_header, frames(advance), [cases, kb.path])
+        else:
+            for text in delimited_text(table.output_header, frames(advance)):
+                click.echo(printable(text) if sys.stdout.isatty() else text.encode(), nl=False)
+    screen.line(f"Wrote {counted(rows, 'row')} to {output}." if output else f"Ran {counted(rows, 'row')}.")
+    if noticed:
+        screen.line((f"There are notices in {counted(noticed, 'row')}: see the last column.", "yellow"))
+    _show_columns(screen, table.batch)
+    for agreement in agreements:
+        from abduce.ui.agreement import show_agreement
+
+        show_agreement(screen, agreement)
+    if wrong := [row for agreement in agreements for row in agreement.first_wrong]:
+        options = [word for goal in goals for word in ("--goal", goal)]
+        options += ["--encoding", encoding] * (encoding != "utf-8") + ["--decimal", decimal or ""] * bool(
+            decimal
+        )
+        call = ["abduce", "run", kb_name, "--case", cases, *options, "--row", str(wrong[0]), "--how"]
+        screen.line("To see why:")
+        screen.line((shlex.join(call), "cyan"), lead="  ", wrap=False)
+    if bad_rows:
+        screen.line()
+        for complaint in complaints:
+            screen.line((f"{cases}, {complaint}", "red"), hang="  ")
+        if bad_cells > len(complaints):
+            screen.line((f"… and {bad_cells - len(complaints):,} more.", "red"))
+        screen.line(
+            (f"{counted(bad_rows, 'row')} got no results. The column `notices` says why.", "bold red")
+        )
+        click.get_current_context().exit(2)
+
+
+def _show_columns(screen: Screen, batch: "Batch") -> None:
+    given, unused = (
+        set(map(declared_name, batch.layout.answers)),
+        list(filter(str.strip, batch.layout.unused)),
+    )
+    absent = [name for name in batch.questions() if name not in given]
+    if unused:
+        guesses = [nearest(name, absent) for name in unused[:12]]
+        names = [
+            f"{name} (is it {guess}?)" if guess else name
+            for name, guess in zip(unused, guesses, strict=False)
+        ]
+        screen.line(f"Columns not used: {listing(names + unused[12:], 'and')}.", hang="  ")
+    if absent:
+        screen.line((f"Questions with no column: {listing(absent, 'and')}.", "yellow"), hang="  ")
+
+
+@contextmanager
+def _progress(screen: Screen, is_shown: bool) -> Iterator[Callable[[float, int], None]]:
+    if not (is_shown and screen.is_terminal):
+        yield lambda share, rows: None
+        return
+    from rich.progress import Progress
+
+    with Progress(console=screen.console, transient=True, redirect_stdout=False) as progress:
+        task = progress.add_task("", total=1)
+        yield lambda share, rows: progress.update(task, completed=share, description=counted(rows, "row"))
