@@ -5,7 +5,7 @@ Evidence of probability 0 gives NaN, wherever in the network it is, and `Network
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from graphlib import TopologicalSorter
@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from abduce.calculi.elimination import BYTES_PER_CELL, Plan, Planner, min_fill, tour
+from abduce.calculi.elimination import BYTES_PER_CELL, Plan, Planner, members, min_fill, tour
 from abduce.calculi.events import Event, Output, wire
 from abduce.calculi.logarithms import SAFE_TOTAL, Array, distribution, log, peak
 from abduce.calculi.separation import Graph
@@ -133,31 +133,65 @@ class Network:
                 del suspects[count - 1 :]
         return tuple(clashing)
 
+    def log_joint(self, target: str | Event, evidence: Evidence) -> Array:
+        """For one case, the log-probability of the evidence with each value, or with an event and its denial.
+
+        Soft evidence counts as an observation whose highest likelihood is 1.
+        """
+        if not isinstance(target, str):
+            network, output = self._wired(target)
+            logs = network.log_joint(output.variable, evidence)
+            return np.array([np.logaddexp.reduce(logs[side]) for side in (output.holds, ~output.holds)])
+        plan, probabilities, likelihoods = self._prepared([target], self._read(evidence, [target]))
+        logs = plan.run([*map(log, probabilities), *likelihoods], np.add, np.logaddexp).ravel()
+        for name, finding in evidence.items():
+            if isinstance(finding, Draws):
+                logs = logs + finding.log_likelihood(self.table_of[name]).max()
+        return logs
+
     def connected(self, targets: Iterable[str], evidence: Evidence) -> set[str]:
         """The variables that could still tell something of the targets in one case, these included."""
+        return self.graph.connected(targets, *self.certain_and_soft(evidence))
+
+    def certain_and_soft(self, evidence: Evidence) -> tuple[list[str], list[str]]:
         certain = self._read(evidence).certain
         soft = [
             name for name, finding in evidence.items() if name not in certain and self._tells(name, finding)
         ]
-        return self.graph.connected(targets, certain, soft)
+        return list(certain), soft
 
-    def questions(self, target: str, candidates: Iterable[str], evidence: Evidence) -> list[Question]:
-        """The candidates for one case, most informative first. There are none if the case is impossible."""
+    def questions(self, target: str | Event, candidates: Iterable[str], evidence: Evidence) -> list[Question]:
+        """The candidates for one case, most informative first. There are none if the case is impossible.
+
+        The posteriors of an event are for it and for its denial.
+        """
+        if isinstance(target, str):
+            joints = self._pairs(target, candidates, evidence)
+        else:
+            network, output = self._wired(target)
+            sides = np.stack([output.holds, ~output.holds], -1)
+            joints = (
+                (name, joint @ sides) for name, joint in network._pairs(output.variable, candidates, evidence)
+            )
         questions = []
-        findings = self._read(evidence, [target])
-        folded = self._folded(findings)
-        for candidate in candidates:
-            if candidate == target:
-                joint = np.diag(self._joint([target], folded))
-            elif candidate in findings.certain:
-                joint = self.joint([candidate, target], evidence)
-            else:
-                joint = self._joint([candidate, target], folded)
+        for candidate, joint in joints:
             if np.isnan(joint).any():
                 return []
             questions.append(_question(candidate, joint))
         # Rounding errors must not reorder equally good questions.
         return sorted(questions, key=lambda question: -round(question.information, 12))
+
+    def _pairs(self, target: str, others: Iterable[str], evidence: Evidence) -> Iterator[tuple[str, Array]]:
+        """The posterior of each of the others together with the target."""
+        findings = self._read(evidence, [target])
+        folded = self._folded(findings)
+        for other in others:
+            if other == target:
+                yield other, np.diag(self._joint([target], folded))
+            elif other in findings.certain:
+                yield other, self.joint([other, target], evidence)
+            else:
+                yield other, self._joint([other, target], folded)
 
     def _wire(self, event: Event) -> tuple["Network", Output]:
         visits = tour([factor.scope for factor in self._factors], len(self._order))
@@ -233,25 +267,28 @@ class Network:
         self, lineage: int, kept: int, certain: int, likelihoods: tuple[int, ...]
     ) -> tuple[list[_Factor], Plan]:
         # A table that neither targets nor evidence descend from sums to 1.
-        tables = [factor for number, factor in enumerate(self._factors) if lineage >> number & 1]
+        tables = [self._factors[number] for number in members(lineage)]
         free = ~certain
         scopes = [factor.scope & free for factor in tables] + [scope & free for scope in likelihoods]
         return tables, self._planner.plan(scopes or [0], kept)
 
-    def _joint(self, targets: Sequence[str], findings: _Findings) -> Array:
+    def _prepared(self, targets: Sequence[str], findings: _Findings) -> tuple[Plan, list[Array], list[Array]]:
+        """A plan, and the probabilities and log-likelihoods to run it on."""
         if len(set(targets)) < len(targets):
             raise ValueError("a target is named twice")
         certain, likelihoods = findings.certain, findings.likelihoods
         lineage = 0
         for name in (*targets, *certain, *[name for factor in likelihoods for name in factor.variables]):
             lineage |= self._lineage[name]
-        bits = [self._bit[name] for name in targets]
+        kept = sum([self._bit[name] for name in targets])
         fixed = sum([self._bit[name] for name in certain])
-        tables, plan = self._plan(lineage, sum(bits), fixed, tuple([factor.scope for factor in likelihoods]))
+        tables, plan = self._plan(lineage, kept, fixed, tuple([factor.scope for factor in likelihoods]))
         probabilities, logs = _select(tables, fixed, certain), _select(likelihoods, fixed, certain)
-        if not probabilities and not logs:
-            probabilities = [np.ones(1)]
+        return plan, probabilities if probabilities or logs else [np.ones(1)], logs
 
+    def _joint(self, targets: Sequence[str], findings: _Findings) -> Array:
+        plan, probabilities, logs = self._prepared(targets, findings)
+        bits = [self._bit[name] for name in targets]
         shape = [self.sizes[name] for name in targets]
         rows = 1 if findings.rows is None else findings.rows
         row_bytes = plan.memory + 2 * BYTES_PER_CELL * sum([math.prod(array.shape[:-1]) for array in logs])

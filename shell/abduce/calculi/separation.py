@@ -37,7 +37,11 @@ class Graph:
         self, targets: Iterable[str], known: Collection[str] = (), soft: Collection[str] = ()
     ) -> set[str]:
         """The variables not yet known that have an open path to a target, such targets included."""
-        return {variable for variable, _ in self._reach(targets, known, soft)}.difference(known)
+        return self.reached(targets, known, soft).difference(known)
+
+    def reached(self, targets: Iterable[str], known: Collection[str], soft: Collection[str]) -> set[str]:
+        """Also those known ones at which an open path ends. Evidence on any other is beside the point."""
+        return {variable for variable, _ in self._reach(targets, known, soft)}
 
     def open_path(
         self, start: str, end: str, known: Collection[str] = (), soft: Collection[str] = ()

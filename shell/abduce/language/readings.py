@@ -75,7 +75,7 @@ def reading(
 
 def check_event(scope: Scope, syntax: Syntax, event: Formula) -> None:
     """A probability is of `and`, `or` and `not` over variables with tables."""
-    if isinstance(event, Junction | Not):
+    if isinstance(event, Not) or (isinstance(event, Junction) and event.word != "at least"):
         for part in parts_of(event):
             check_event(scope, syntax, part)
     elif not isinstance(event, Is | Among):

@@ -1,0 +1,109 @@
+"""`by dempster-shafer`: each fired rule is a body of evidence, and Dempster's rule combines them."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from abduce.calculi.certainty import CERTAIN
+from abduce.calculi.dempster import Combination, Support, TooManyFocalSets, combine
+from abduce.calculi.operations import DEGREE_TOLERANCE
+from abduce.engine.beliefs import CONCLUDED, UNDECIDED, VACANT, Degrees, State
+from abduce.engine.compiler import Compiler
+from abduce.engine.methods.base import Finder, Need, Notice, RuleMethod, Status, Trial, Want
+from abduce.errors import AbduceError
+from abduce.language.english import English, show_degree
+from abduce.language.model import Conclusion
+from abduce.language.names import listing
+
+if TYPE_CHECKING:
+    from abduce.engine.case import Case
+    from abduce.engine.preview import Preview
+
+# From here on, the result is mostly an effect of scaling up what little is left.
+HIGH_CONFLICT = 0.8
+
+
+class Masses(NamedTuple):
+    """The detail of a belief. Under total conflict nothing is believed, and so all is plausible."""
+
+    combination: Combination
+
+    @property
+    def conflict(self) -> float:
+        return self.combination.conflict
+
+    @property
+    def focal_sets(self) -> Mapping[int, float]:
+        return self.combination.masses
+
+    def belief(self, subset: int) -> float:
+        return self.combination.belief(subset) if self.focal_sets else 0.0
+
+
+class Dempster(RuleMethod):
+    @property
+    def frame(self) -> int:
+        return (1 << len(self.values)) - 1
+
+    def subset(self, *values: str) -> int:
+        positions = self.model.positions[self.variable.name]
+        return sum(1 << positions[value] for value in values)
+
+    def members(self, subset: int) -> tuple[str, ...]:
+        return tuple(value for index, value in enumerate(self.values) if subset >> index & 1)
+
+    def support(self, conclusion: Conclusion, premise: float) -> Support:
+        subset, mass = self.subset(*conclusion.values), premise * abs(conclusion.cf)
+        return Support(self.frame ^ subset if conclusion.cf < 0 else subset, mass if mass < CERTAIN else 1.0)
+
+    def combined(self, supports: list[Support]) -> Masses:
+        try:
+            return Masses(combine(self.frame, supports))
+        except TooManyFocalSets as error:
+            raise AbduceError(f"{self.variable.place}: for `{self.variable.name}`, {error}") from None
+
+    def compile(self, compiler: Compiler) -> Finder:
+        rules = [(compiler.premise(rule), conclusion) for rule, conclusion in self.clauses]
+        singles, default = [self.subset(value) for value in self.values], self.variable.default
+        assumed = [self.values.index(value) for value, _ in default.cfs] if default else []
+
+        def find(state: State) -> Degrees:
+            premises = [(conclusion, find_premise(state)) for find_premise, conclusion in rules]
+            masses = self.combined([self.support(*each) for each in premises if self.fires(each[1], 0.0)])
+            pro = [masses.belief(single) for single in singles]
+            con = [masses.belief(self.frame ^ single) for single in singles]
+            if max(pro) > DEGREE_TOLERANCE or not masses.focal_sets:
+                return Degrees(pro, con, CONCLUDED, detail=masses)
+            # A default never applies to a value that is disbelieved.
+            is_refuted = any(con[index] > DEGREE_TOLERANCE for index in assumed)
+            return Degrees(pro, con, UNDECIDED if is_refuted else VACANT, detail=masses)
+
+        return find
+
+    def needs(self, preview: "Preview", want: Want) -> Iterator[Need]:
+        for clause in self.clauses:
+            low, high = preview.premise(clause[0], self.threshold)
+            if (high - low) * abs(clause[1].cf) > DEGREE_TOLERANCE:
+                yield from (Need(each, clause) for each in preview.premise_wants(clause[0], self.threshold))
+
+    def bodies(self, case: "Case") -> list[tuple[Trial, Support]]:
+        """The fired rules, each with its evidence."""
+        fired = (trial for trial in case.trials(self) if trial.status is Status.FIRED)
+        return [(trial, self.support(trial.conclusion, trial.premise)) for trial in fired]
+
+    def notices(self, case: "Case") -> Iterator[Notice]:
+        yield from super().notices(case)
+        name, masses = self.variable.name, case.belief(self.key).detail
+        if masses is None or masses.conflict < HIGH_CONFLICT:
+            return
+        label = English(self.model).label(name)
+        if masses.focal_sets:
+            message = (
+                f"the evidence on {label} is in high conflict ({show_degree(masses.conflict)}), "
+                "so the result rests on the little that agrees, and may mislead"
+            )
+        else:
+            certain = [trial.rule.title for trial, support in self.bodies(case) if support.mass == 1]
+            message = (
+                f"the evidence on {label} is in total conflict: no value fits {listing(certain, 'and', 6)}"
+            )
+        yield Notice("contradiction", name, message)

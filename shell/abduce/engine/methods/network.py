@@ -1,0 +1,282 @@
+"""Variables with tables, and `probability` and `confirmation` over them.
+
+A variable with a table keeps its own belief under another key. For each connected network, one method gathers
+those beliefs as evidence, and every posterior reads that.
+"""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from abduce.calculi.certainty import confirmation
+from abduce.calculi.elimination import TooDense
+from abduce.calculi.events import Event
+from abduce.calculi.logarithms import Array
+from abduce.calculi.networks import Network
+from abduce.calculi.operations import FLOATS, NAN, Num
+from abduce.calculi.tables import Evidence
+from abduce.engine.beliefs import CONCLUDED, UNDECIDED, Belief, Degrees, Quantity, State, choose, exactly
+from abduce.engine.compiler import Compiler
+from abduce.engine.evidence import event_of, finder_of_finding, has_own, network_of
+from abduce.engine.methods.base import Finder, Method, Need, Notice, Want
+from abduce.engine.methods.selection import own_key
+from abduce.engine.prospects import prospects, questions_for
+from abduce.errors import AbduceError, Problem
+from abduce.language.english import English
+from abduce.language.feedback import connected
+from abduce.language.formulas import Measure, leaves
+from abduce.language.model import Answer, Kind, Model, Table, Variable
+from abduce.language.names import listing
+
+if TYPE_CHECKING:
+    from abduce.engine.case import Case
+    from abduce.engine.preview import Preview
+
+
+def network_methods(model: Model) -> Iterator[Method]:
+    gatherers: dict[str, Gatherer] = {}
+    measures = [
+        (variable, formula)
+        for variable in model.variables.values()
+        if isinstance(formula := variable.formula, Measure)
+        and formula.function in ("probability", "confirmation")
+    ]
+    for tables in connected(model.tables):
+        yield (gatherer := Gatherer(model, tables))
+        for name in gatherer.names:
+            gatherers[name] = gatherer
+            yield Posterior(model, model.variables[name], gatherer)
+    for variable, formula in measures:
+        gatherer, *others = dict.fromkeys(gatherers[leaf.variable] for leaf in leaves(formula))
+        if others:
+            # An event that spans separate networks joins them for itself alone.
+            tables = [table for each in (gatherer, *others) for table in each.tables]
+            yield (gatherer := Gatherer(model, tables, variable.name))
+        yield Chance(model, variable, gatherer)
+
+
+class Findings:
+    """The evidence in one network, and whatever has been worked out from it for explanations."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self.memo: dict[object, Any] = {}
+
+
+class Gatherer(Method):
+    """Its belief has no degrees, only `Findings` as its detail."""
+
+    answerable = False
+
+    def __init__(self, model: Model, tables: list[Table], owner: str = "") -> None:
+        self.tables = tables
+        self.names = [name for table in tables for name in table.variables]
+        self.reads = [own_key(name) for name in self.names]
+        super().__init__(model, model.variables[self.names[0]], f"{owner or self.names[0]}°evidence")
+
+    @cached_property
+    def network(self) -> Network:
+        return network_of(self.model, self.tables)
+
+    def too_dense(self, error: TooDense) -> Problem:
+        hint = "Give its variables fewer parents or fewer values, or remove some links."
+        return self.tables[0].place.problem(str(error), hint)
+
+    def problems(self) -> Iterator[Problem]:
+        try:
+            self.network.check_density()
+        except TooDense as error:
+            yield self.too_dense(error)
+
+    def ask(self, query: str, *arguments: Any) -> Any:
+        """Every query of the network goes through here, since its targets can make it too dense."""
+        try:
+            return getattr(self.network, query)(*arguments)
+        except TooDense as error:
+            raise AbduceError(self.too_dense(error).headline) from None
+
+    def compile(self, compiler: Compiler) -> Finder:
+        variables = self.model.variables
+        parts = [
+            (name, own_key(name), finder_of_finding(compiler.ops, variables[name])) for name in self.names
+        ]
+
+        def find(state: State) -> Degrees:
+            evidence = {name: found for name, key, read in parts if (found := read(state[key])) is not None}
+            return Degrees((), (), detail=Findings(evidence))
+
+        return find
+
+    def findings(self, case: "Case") -> Findings:
+        findings: Findings = case.belief(self.key).detail
+        return findings
+
+    def clash(self, case: "Case") -> tuple[str, ...]:
+        findings = self.findings(case)
+        if "clash" not in findings.memo:
+            findings.memo["clash"] = self.ask("clash", findings.evidence)
+        clash: tuple[str, ...] = findings.memo["clash"]
+        return clash
+
+    def said(self, case: "Case", name: str, english: English) -> str:
+        """A variable's own belief in words."""
+        variable, belief = self.model.variables[name], case.belief(own_key(name))
+        if variable.kind is Kind.SEQUENCE:
+            return english.answer(variable, Answer(items=belief.items))
+        cfs = tuple((value, cf) for value, cf in zip(variable.values, belief.pro, strict=True) if cf)
+        return english.answer(variable, Answer(cfs))
+
+    def notices(self, case: "Case") -> Iterator[Notice]:
+        if clash := self.clash(case):
+            claims = listing([self.said(case, name, English(self.model)) for name in clash], "and")
+            ending = "cannot all be so" if len(clash) > 2 else "cannot both be so"
+            message = f"by the tables, {claims} {ending if len(clash) > 1 else 'has probability 0'}"
+            yield Notice("impossible", clash[0], message)
+
+
+class Query(Method):
+    """What a posterior and the probability of an event have in common."""
+
+    def __init__(self, model: Model, variable: Variable, gatherer: Gatherer) -> None:
+        super().__init__(model, variable)
+        self.gatherer = gatherer
+
+    @property
+    @abstractmethod
+    def target(self) -> str | Event: ...
+
+    @property
+    @abstractmethod
+    def subjects(self) -> Sequence[str]:
+        """The variables of the target."""
+
+    @abstractmethod
+    def is_found(self, case: "Case") -> bool:
+        """False if the evidence is impossible."""
+
+    def needs(self, preview: "Preview", want: Want) -> Iterator[Need]:
+        for name in questions_for(self, preview, want.any_order):
+            yield Need(Want(own_key(name)), reason=partial(prospects, self, preview.case, name))
+
+    def reached(self, case: "Case") -> list[str]:
+        """The variables whose evidence bears on the target, or would if they had any."""
+        gatherer = self.gatherer
+        if not self.is_found(case):
+            return list(gatherer.clash(case))
+        network = gatherer.network
+        reached = network.graph.reached(
+            self.subjects, *network.certain_and_soft(gatherer.findings(case).evidence)
+        )
+        return [name for name in gatherer.names if name in reached]
+
+    def grounds(self, case: "Case", decisive: bool) -> Iterable[str]:
+        return map(own_key, self.reached(case))
+
+    def notices(self, case: "Case") -> Iterable[Notice]:
+        return () if self.is_found(case) else self.gatherer.notices(case)
+
+
+class Posterior(Query):
+    """A variable's own belief if it has one, and otherwise its posterior."""
+
+    answerable = False
+
+    def __init__(self, model: Model, variable: Variable, gatherer: Gatherer) -> None:
+        super().__init__(model, variable, gatherer)
+        self.own = own_key(variable.name)
+        # A sequence is evidence, but has no posterior.
+        self.is_sequence = variable.kind is Kind.SEQUENCE
+        self.reads = (self.own,) if self.is_sequence else (self.own, gatherer.key)
+
+    @property
+    def target(self) -> str:
+        return self.variable.name
+
+    @property
+    def subjects(self) -> Sequence[str]:
+        return (self.variable.name,)
+
+    def compile(self, compiler: Compiler) -> Finder:
+        ops, name, gatherer, own = compiler.ops, self.variable.name, self.gatherer, self.own
+        if self.is_sequence:
+            return lambda state: state[own]
+        is_yes_no = self.variable.kind is Kind.YES_NO
+
+        def find(state: State) -> Belief:
+            lacks_own = ops.negate(has_own(ops, state[own]))
+            if not ops.any(lacks_own):
+                return state[own]  # type: ignore[no-any-return]
+            posterior: Array = gatherer.ask("posterior", name, state[gatherer.key].detail.evidence)
+            shares: list[Num] = posterior.tolist() if posterior.ndim == 1 else list(posterior.T)
+            found = ops.negate(ops.isnan(shares[0]))
+            pro, con = (shares[:1], shares[1:]) if is_yes_no else (shares, [1.0 - share for share in shares])
+            if ops.any(ops.negate(found)):
+                pro, con = ([ops.where(found, share, 0.0) for share in side] for side in (pro, con))
+            belief = Degrees(pro, con, ops.where(found, CONCLUDED, UNDECIDED), probable=found)
+            return choose(ops, lacks_own, belief, state[own])  # type: ignore[no-any-return]
+
+        return find
+
+    def _passes_on(self, case: "Case") -> bool:
+        return self.is_sequence or bool(has_own(FLOATS, case.belief(self.own)))
+
+    def acting(self, case: "Case") -> Method:
+        return case.program.methods[self.own] if self._passes_on(case) else self
+
+    def is_found(self, case: "Case") -> bool:
+        return self._passes_on(case) or bool(case.belief(self.key).probable)
+
+    def needs(self, preview: "Preview", want: Want) -> Iterator[Need]:
+        if self.own in preview.open:
+            yield Need(Want(self.own))
+        if not self._passes_on(preview.case):
+            yield from super().needs(preview, want)
+
+    def grounds(self, case: "Case", decisive: bool) -> Iterable[str]:
+        return (self.own,) if self._passes_on(case) else (self.own, *super().grounds(case, decisive))
+
+
+class Chance(Query):
+    """`probability(C)` and `confirmation(C)`."""
+
+    def __init__(self, model: Model, variable: Variable, gatherer: Gatherer) -> None:
+        super().__init__(model, variable, gatherer)
+        assert isinstance(variable.formula, Measure)
+        self.condition = variable.formula.part
+        self.is_change = variable.formula.function == "confirmation"
+        self.reads = (gatherer.key,)
+
+    @cached_property
+    def target(self) -> Event:
+        return event_of(self.model, self.condition)
+
+    @property
+    def subjects(self) -> Sequence[str]:
+        return list(dict.fromkeys(leaf.variable for leaf in leaves(self.condition)))
+
+    def _probability(self, evidence: Evidence) -> Num:
+        probability = self.gatherer.ask("probability", self.target, evidence)
+        return probability if np.ndim(probability) else float(probability)
+
+    @cached_property
+    def prior(self) -> float:
+        return float(self._probability({}))
+
+    def compile(self, compiler: Compiler) -> Finder:
+        ops, key = compiler.ops, self.gatherer.key
+
+        def find(state: State) -> Quantity:
+            probability = self._probability(state[key].detail.evidence)
+            return exactly(ops, confirmation(self.prior, probability, ops) if self.is_change else probability)
+
+        return find
+
+    def is_found(self, case: "Case") -> bool:
+        return not np.isnan(case.belief(self.key).value)
+
+    def bounds(self, preview: "Preview") -> tuple[Quantity, Quantity]:
+        least = -1.0 * self.is_change
+        return Quantity(NAN, least, 1.0, 0.0), Quantity(NAN, 1.0, least, 1.0)
