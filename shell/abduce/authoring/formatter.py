@@ -1,15 +1,18 @@
 """The one layout of a .kb file. It moves tokens and comments, and never adds or drops one."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from abduce.api.knowledge_base import engine_for
 from abduce.authoring.wrapping import INDENT, fits, joined, words_of, wrap
 from abduce.errors import LoadError
-from abduce.language.parser import STATEMENTS, Parsed, parse
-from abduce.language.source import Source
+from abduce.language.drafts import statements_in
+from abduce.language.parser import Parsed, parse
+from abduce.language.source import Place, Source
+from abduce.language.syntax import place_of
 
 _OPTIONS = frozenset({"LABEL", "HELP", "UNIT", "SAY", "DEFAULT", "TERM", "BY", "OPERATOR"})
 # The keywords that start a line of their own, in each kind of statement.
@@ -21,7 +24,6 @@ _CLAUSES = {
     "JOINT": frozenset({"WHEN"}),
     "MARKOV": frozenset({"START", "FROM", "IN"}),
 }
-_STARTS = frozenset(word.upper() for word in STATEMENTS)
 # A blank line comes between sections.
 _SECTIONS = dict.fromkeys(["ASK", "INFER", "LET"], "variables") | {"THRESHOLD": "TITLE", "JOINT": "TABLE"}
 
@@ -34,6 +36,19 @@ def format_text(text: str, name: str = "<text>") -> str:
     return "".join(f"{line}\n" for line in _Layout(parsed).lines())
 
 
+def format_source(source: Source) -> str:
+    """For a user's file, which must load: a mistake may have made it read otherwise than it is laid out."""
+    engine_for(source, needs_goal=False)
+    return format_text(source.text, source.name)
+
+
+def format_statement(place: Place) -> str:
+    """The statement that `place` is in, from a file that has loaded."""
+    statements = statements_in(parse(place.source))
+    tokens = statements[bisect_right(statements, place.start, key=lambda each: each[0].start_pos or 0) - 1]
+    return format_text(place.source.text[tokens[0].start_pos : place_of(tokens[-1], place.source).end])
+
+
 class _Comment(NamedTuple):
     text: str
     after_blank: bool
@@ -43,6 +58,7 @@ class _Comment(NamedTuple):
 class _Layout:
     def __init__(self, parsed: Parsed) -> None:
         self.text, self.tokens = parsed.source.text, parsed.tokens
+        self.ends = list(accumulate(map(len, statements_in(parsed))))
         # By the index of a token: the comment that ends its line, and those on the lines above it.
         self.beside: dict[int, str] = {}
         self.above: dict[int, list[_Comment]] = defaultdict(list)
@@ -64,10 +80,9 @@ class _Layout:
         return space.count("\n"), len(space) - space.rfind("\n") - 1
 
     def lines(self) -> list[str]:
-        starts = [index for index, token in enumerate(self.tokens) if token.type in _STARTS]
         lines: list[str] = []
         last_section, last_was_block = "", False
-        for start, end in pairwise([*starts, len(self.tokens)]):
+        for start, end in pairwise([0, *self.ends]):
             first = self.tokens[start]
             statement = list(self._statement(start, end))
             section = _SECTIONS.get(first.type, first.type)

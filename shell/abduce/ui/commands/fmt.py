@@ -1,0 +1,47 @@
+import os
+import sys
+
+import click
+
+from abduce.api.files import locate, write_text
+from abduce.errors import AbduceError
+from abduce.language.source import Source
+from abduce.ui.screen import Screen, counted
+
+
+@click.command("fmt")
+@click.argument("kb_names", metavar="KB...", nargs=-1, required=True)
+@click.option("--check", is_flag=True, help="Change nothing, and fail if a file is not formatted.")
+def command(kb_names: tuple[str, ...], check: bool) -> int:
+    """Lay out knowledge bases in the standard way.
+
+    Comments and meaning are kept. A file with errors is left as it is.
+    """
+    screen, unchanged, status = Screen(), 0, 0
+    for name in kb_names:
+        try:
+            if _reformat(name, check):
+                screen.line(f"{name} is not formatted." if check else f"Formatted {name}.")
+                status = max(status, int(check))
+            else:
+                unchanged += 1
+        except AbduceError as error:
+            Screen(sys.stderr).error(error)
+            status = 2
+    if unchanged:
+        screen.line(f"{counted(unchanged, 'file')} already formatted.")
+    return status
+
+
+def _reformat(name: str, check: bool) -> bool:
+    """Whether the layout had to change."""
+    from abduce.authoring.formatter import format_source
+
+    source = Source.read(locate(name))
+    text = format_source(source)
+    if text != source.text and not check:
+        # A new file takes the place of the old one, so the old one's mode would not stop it.
+        if not os.access(name, os.W_OK):
+            raise AbduceError(f"{name} is read-only, so it was left as it is")
+        write_text(name, text)
+    return text != source.text

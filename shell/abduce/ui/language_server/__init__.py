@@ -1,0 +1,1 @@
+"""The language server: what an editor shows as a knowledge base is typed."""

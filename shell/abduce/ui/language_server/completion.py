@@ -1,0 +1,83 @@
+"""What can be typed next: a variable's values, names, and the keywords that the grammar allows there."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from lark import Token, UnexpectedToken
+from lsprotocol.types import CompletionItemKind as Kind
+
+from abduce.calculi.arithmetic import FUNCTIONS
+from abduce.calculi.shapes import SHAPES
+from abduce.language.conditions import MEASURES
+from abduce.language.declarations import METHODS
+from abduce.language.drafts import statements_in
+from abduce.language.mistakes import expected_after
+from abduce.language.parser import STATEMENTS, STRAY, grammar, parse, tokenize
+from abduce.language.readings import READINGS
+from abduce.language.source import Place, Source
+from abduce.language.writing import write_value
+from abduce.ui.language_server.slots import Slot, slots_in
+from abduce.ui.language_server.symbols import Symbol, Symbols
+
+# The text to insert, its kind, and a few words about it.
+Offer = tuple[str, Kind, str]
+
+_PHRASES = {"yes": "yes/no", "at": "at least", "whole": "whole number"} | {
+    word: f"{word} of" for word in ("one", "any", "sequence")
+}
+
+
+def completions(symbols: Symbols, offset: int) -> tuple[Place, list[Offer]]:
+    """The part of a word that is typed so far, and what could replace it, likeliest first."""
+    source, statement = symbols.root, symbols.statement_at(offset - 1)
+    start = statement.place.start if statement else 0
+    # With a letter added, the last token is the word being typed, even if that is empty or ends in a hyphen.
+    text = source.text[start:offset] + "x"
+    *before, word = tokenize(text)
+    typed = Place(source, start + (word.start_pos or 0), offset)
+    in_text = any(each.type == STRAY and re.match('["“„]', each) for each in before)
+    if word.type != "NAME" or in_text:
+        return typed, []
+    *_, tokens = statements_in(parse(Source(source.name, text[: word.start_pos] + "x")))
+    if not (tokens := tokens[:-1]):
+        return typed, list(_keywords(word.upper() for word in STATEMENTS))
+    try:
+        expected = expected_after(tokens)
+    except UnexpectedToken:
+        # After an earlier mistake in the statement, anything may be meant.
+        expected = {"NAME", *grammar().terminals.values()}
+    slot = slots_in(tokens)[-1]
+    names = _names(symbols, tokens, slot, "LPAR" in expected) if "NAME" in expected else ()
+    return typed, [*names, *_keywords(expected)]
+
+
+def _keywords(terminals: Iterable[str]) -> Iterator[Offer]:
+    wanted = set(terminals)
+    for word, terminal in sorted(grammar().terminals.items()):
+        if terminal in wanted and word.isalpha():
+            yield _PHRASES.get(word, word), Kind.Keyword, ""
+
+
+def _names(symbols: Symbols, tokens: list[Token], slot: Slot, is_operand: bool) -> Iterator[Offer]:
+    if tokens[-1].type == "BY":
+        methods = dict.fromkeys(method for each in METHODS.values() for method in each)
+        yield from ((method, Kind.Method, "") for method in methods)
+    elif [token.type for token in tokens[-3::2]] == ["TERM", "_EQUALS"]:
+        yield from ((name, Kind.Function, ", ".join(kind.parameters)) for name, kind in SHAPES.items())
+    if (owner := symbols.variables.get(slot.owner)) and not slot.declares:
+        values = list(symbols.values_of(slot.owner)) or ["yes", "no"] * ("yes/no" in _type_of(owner).lower())
+        yield from ((write_value(value), Kind.EnumMember, f"of {owner.name}") for value in values)
+    if slot.takes_variable:
+        yield from ((symbol.name, Kind.Variable, _type_of(symbol)) for symbol in symbols.variables.values())
+    if slot.takes_variable and is_operand:
+        yield from ((name, Kind.Function, "") for name in (*FUNCTIONS, *MEASURES, *READINGS))
+
+
+def _type_of(symbol: Symbol) -> str:
+    """As it is written after the colon; or else the keyword that declares it."""
+    tokens = symbol.statement.tokens
+    colon = next((index for index, token in enumerate(tokens) if token == ":"), None)
+    if colon is None or tokens[0].type == "MARKOV":
+        return tokens[0].lower()
+    first = "".join(tokens[colon + 1 : colon + 2]).lower()
+    return _PHRASES.get(first, first)
