@@ -71,6 +71,7 @@ class TableFile:
             *(name for name, variable in variables.items() if variable.askable),
             *map(declared_name, goals),
         ]
+        names += [variables[name].label.strip(' "') for name in names if variables[name].label]
         blocks = read_blocks(path, dict.fromkeys(names), encoding)
         first = next(blocks)
         self.path, self._blocks = path, chain([first], blocks)

@@ -21,12 +21,27 @@ class Layout(NamedTuple):
     results: list[str]
 
 
+def _names_by_label(model: Model) -> dict[str, str]:
+    """A header such as `Weight (kg)` cannot be a name, but it can be one variable's label."""
+    named: dict[str, list[str]] = {}
+    for name, variable in model.variables.items():
+        if variable.label and not variable.context:
+            named.setdefault(fold(variable.label.strip(' "')), []).append(name)
+    return {
+        label: name
+        for label, (name, *more) in named.items()
+        if not more and label not in model.by_folded_name
+    }
+
+
 def layout_of(model: Model, header: Sequence[str], goals: tuple[str, ...]) -> Layout:
     layout = Layout(header, {}, {}, {}, [], [])
+    by_label = _names_by_label(model)
     for position, name in enumerate(header):
-        stem, _, suffix = name.strip(' "').rpartition(".")
+        spelling = by_label.get(fold(name.strip(' "')), name.strip(' "'))
+        stem, _, suffix = spelling.rpartition(".")
         is_cf = fold(suffix) == "cf" and bool(stem)
-        spelling = stem if is_cf else name.strip(' "')
+        spelling = by_label.get(fold(stem), stem) if is_cf else spelling
         known = model.by_folded_name.get(fold(declared_name(spelling)))
         if known is None or not (known.askable or known.name in map(declared_name, goals)):
             layout.unused.append(name)

@@ -1,0 +1,131 @@
+import subprocess
+import sys
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import abduce
+from abduce.api.batch import Batch
+
+KB = abduce.loads("""
+ask sky: one of clear, dark
+ask wind: number 0 to 200
+ask signs: any of halo, swallows
+infer rain: yes/no
+infer gear: any of hat, coat
+let gust = wind * 2
+goal rain, gear, gust
+rule: if sky is dark then rain cf 0.8 and gear is hat cf 0.5
+rule: if wind > 40 then rain cf 0.5 and gear is coat
+rule: if sky is clear then not rain cf 0.9 and gear is not hat and gear is not coat
+""")
+TABLE = {"Sky": ["dark", "clear", None], "wind": [50, 3, None], "rain": ["no", "yes", "yes"]}
+RESULTS = {
+    "rain": [True, False, None],
+    "rain.cf": [pytest.approx(0.9), 0.9, 0],
+    "gear": ["coat, hat", "none", None],
+    "gear.cf": [1, 1, 0],
+    "gust": [100, 6, None],
+    "gust.cf": [1, 1, 0],
+    "notices": [None] * 3,
+}
+
+
+def test_each_kind_of_table_comes_back_as_its_kind():
+    assert KB.batch(TABLE) == RESULTS
+    assert KB.batch(pl.DataFrame(TABLE)).to_dict(as_series=False) == RESULTS
+    frame = pd.DataFrame(TABLE, index=[7, 7, 2])
+    for each in (frame, frame.convert_dtypes(), frame.astype("category")):
+        found = KB.batch(each)
+        assert list(found.index) == [7, 7, 2]
+        assert found.astype(object).where(found.notna(), None).to_dict("list") == RESULTS
+
+
+def test_types_do_not_depend_on_the_rows():
+    frame = pl.DataFrame(TABLE)
+    assert KB.batch(frame.head(0)).schema == KB.batch(frame.tail(1)).schema == KB.batch(frame).schema
+
+
+def test_a_masked_number_is_unknown():
+    assert KB.batch({"wind": np.ma.array([1, 2], mask=[False, True])})["gust"] == [2, None]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ([{"sky": "dark"}], "not list"),
+        (pl.LazyFrame(TABLE), "not LazyFrame"),
+        ({"sky": "dark"}, "use `kb.run`"),
+        ({"sky": ["dark"], "wind": [1, 2]}, "`wind` has 2 cells"),
+        ({"skies": ["dark"]}, "no column is named after a question"),
+        ({"sky": ["dark"], "SKY": ["dark"]}, "mean the same"),
+        ({"sky": ["dark"], "wind.cf": [1]}, "needs a column `wind`"),
+        ({"wind": [1, True]}, "row 2, column `wind`"),
+        ({"wind": [1, 201.0]}, "row 2, column `wind`: `201.0` is out of range"),
+        ({"sky": ["dark 0.5"], "sky.cf": [0.5]}, "two ways"),
+        ({"wind": [5], "wind.cf": [80]}, "from -1 to 1"),
+    ],
+)
+def test_refusals(table, message):
+    with pytest.raises(abduce.AbduceError, match=message):
+        KB.batch(table)
+
+
+def test_an_empty_cell_makes_no_instance():
+    kb = abduce.loads("""
+        context pet  ask legs of pet: whole number  let heavy of pet = legs > 2
+        let total = sum pet (legs)  goal total, heavy""")
+    found = kb.batch({"pet[1].legs": [4, 4, 2], "pet[2].legs": [2, None, "unknown"]})
+    assert (found["total"], found["pet[2].heavy"]) == ([6, 4, None], [False, None, None])
+    assert found["pet[2].heavy.cf"] == [1, None, 0]
+    with pytest.raises(abduce.AbduceError, match="row 1: pet is 1, but"):
+        kb.batch({"pet": [1], "pet[2].legs": [2]})
+
+
+def test_rows_without_notices_are_not_run_singly(monkeypatch):
+    kb = abduce.loads("""
+        ask a: number  ask b: number  infer c: number 0 to 9  infer d: one of x, y  goal c, d
+        rule: if a > 0 then c = a / b and d is x cf 0.5 and d is y cf 0.5""")
+    run, inquiry = [], Batch.inquiry
+    monkeypatch.setattr(
+        Batch, "inquiry", lambda self, chunk, row: run.append(row) or inquiry(self, chunk, row)
+    )
+    found = kb.batch({"a": [1, 1, None, 50, 1, 1], "b": [1, None, 1, 1, 0, 0]})
+    assert sorted(run) == [3, 4]
+    assert [notice and notice[:3] for notice in found["notices"]] == ["tie", "tie", None, "ari", "ari", "ari"]
+
+
+def test_a_long_chain_keeps_few_columns_alive():
+    links = "".join(f"infer v{i + 1}: yes/no rule: if v{i} then v{i + 1} " for i in range(200))
+    kb, table = abduce.loads(f"ask v0: yes/no {links} goal v200"), {"v0": np.linspace(0.5, 1, 10_000)}
+    tracemalloc.start()
+    found = kb.batch(table)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found["v200.cf"] == table["v0"].tolist()
+    assert peak < 100 * table["v0"].nbytes
+
+
+def test_a_dict_needs_neither_polars_nor_pandas():
+    program = """
+import sys; sys.modules.update(polars=None, pandas=None)
+import abduce
+print(abduce.loads("ask a: number let b = a + 1 goal b").batch({"a": ["1"]})["b"])"""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[2.0]\n"
+
+
+def test_dask_on_two_worker_processes():
+    distributed, dd = pytest.importorskip("distributed"), pytest.importorskip("dask.dataframe")
+    table = dd.from_pandas(pd.DataFrame({"sky": ["dark", "clear"] * 20, "wind": range(40)}), npartitions=4)
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with (
+        distributed.LocalCluster(processes=True, **options) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        found = table.map_partitions(KB.batch, meta=KB.batch(table.head(0))).compute()
+        assert len(client.nthreads()) == 2
+    assert list(found["rain"]) == [True, False] * 20
+    assert list(found["gust"]) == list(range(0, 80, 2))

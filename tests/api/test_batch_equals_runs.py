@@ -1,0 +1,192 @@
+"""A table's rows equal single runs, on random knowledge bases of every calculus."""
+
+import itertools
+import random
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from random_kbs import TERMS, VALUES, random_kb
+
+import abduce
+from abduce.engine import columns
+from abduce.language.cases import write_case
+from abduce.language.model import DEFUZZIFIERS
+
+
+def assert_rows_equal_runs(kb, cases, goals=None, table=None):
+    goals = kb.chosen_goals(goals)
+    cases = [{name: raw for name, raw in case.items() if name not in goals} for case in cases]
+    names = dict.fromkeys(name for case in cases for name in case)
+    found = kb.batch(
+        table or {name: [case.get(name) for case in cases] for name in names}, goals, beliefs=True
+    )
+    for row, case in enumerate(cases):
+        outcome = kb.run(case, goals)
+        for goal, result in outcome.items():
+            value = (", ".join(result.value) or "none") if isinstance(result.value, list) else result.value
+            value = pytest.approx(value, rel=1e-9, abs=1e-9) if isinstance(value, float) else value
+            assert found[goal][row] == value, (goal, case)
+            assert found[f"{goal}.cf"][row] == pytest.approx(result.cf, abs=1e-9), (goal, case)
+            for each, degree in result.beliefs.items():
+                assert found[f"{goal}.{each}"][row] == pytest.approx(degree, abs=1e-9), (goal, case)
+        notices = "; ".join(f"{notice.kind}: {notice.message}" for notice in outcome.notices)
+        assert found["notices"][row] == (notices or None), case
+    return found
+
+
+def add_fuzzy(made, name):
+    rng = made.rng
+    by = rng.choice([*DEFUZZIFIERS, "centroid", "average", "average"])
+    made.declarations.append(f"infer {name}: number 0 to 10 {TERMS} by {by}{made.default('number', 0.2)}")
+    for _ in range(rng.randint(1, 4)):
+        said = (
+            f"= {made.expression()}" if by == "average" else f"is {rng.choice(['low', 'high', 'very high'])}"
+        )
+        made.rules.append(f"{made.premise()} then {name} {said} cf {rng.choice([1, 0.6])}")
+    made.kinds[name] = "number"
+
+
+def add_network(made, name):
+    rng, states = made.rng, {"yes/no": ("yes", "no"), "one": VALUES}
+    made.declarations.append(f"infer {name}: one of {', '.join(VALUES)}")
+    made.declarations.append(f"table {name}: red {rng.choice([0, 0.2, 0.4])}, green 0.4")
+    children = [each for each in made.questions if each.startswith("q") and made.kinds[each] in states]
+    for child in children:
+        first, second, *_ = states[made.kinds[child]]
+        rows = (
+            f"when {value}: {first} {rng.choice([0, 0, 0.3, 1] if second == 'no' else [0, 0.3])}"
+            + f", {second} 0.5" * (second != "no")
+            for value in VALUES
+        )
+        made.declarations.append(f"table {child} given {name} {' '.join(rows)}")
+    measure = rng.choice(["probability", "confirmation"])
+    made.declarations.append(f"let chance = {measure}({name} is not green) {TERMS}")
+    made.kinds |= {name: "one", "chance": "number"}
+
+
+def add_dempster(made, name):
+    made.declarations.append(f"infer {name}: one of {', '.join(VALUES)} by dempster-shafer")
+    for _ in range(3):
+        said = made.rng.choice([*VALUES, "one of red, blue"])
+        made.rules.append(f"{made.premise()} then {name} is {said} cf {made.rng.choice([1, 0.6, -0.5])}")
+    made.kinds[name] = "one"
+
+
+def check_random(seed, add=None):
+    made = random_kb(seed, asks_last=True)
+    if add:
+        add(made, "special")
+        made.add_inferred("after", asks_last=False)
+        made.goals = made.rng.choice([["special", "after"], ["after"], [*made.kinds][-2:]])
+    cases = [made.case(made.rng.choice([1, 1, 0.7])) for _ in range(24)]
+    return assert_rows_equal_runs(abduce.loads(made.text), cases)
+
+
+def test_certainty_rules_scores_and_formulas():
+    notices = [notice for seed in range(100) for notice in check_random(seed)["notices"] if notice]
+    assert {notice.partition(":")[0] for notice in notices} == {"contradiction", "tie", "arithmetic"}
+
+
+def test_fuzzy_rules():
+    for seed in range(40):
+        check_random(seed, add_fuzzy)
+
+
+def test_networks():
+    notices = [
+        notice for seed in range(30) for notice in check_random(seed, add_network)["notices"] if notice
+    ]
+    assert any("impossible" in notice for notice in notices)
+
+
+def test_dempster_shafer():
+    for seed in range(8):
+        check_random(seed, add_dempster)
+
+
+def test_the_worked_examples_with_their_contexts_and_sequences(cases):
+    checked = 0
+    for path in sorted(cases.glob("*/*.kb")):
+        kb = abduce.load(path)
+        given = [write_case(kb.model, test.answers) for test in kb.model.tests]
+        asked = [
+            {
+                name: "unknown" if raw is None else raw
+                for name, raw in case.items()
+                if kb.model.variables[name.rpartition(".")[2]].askable and name not in kb.goals
+            }
+            for case in given
+        ]
+        for case in filter(None, asked):
+            results = kb.batch({name: [raw] for name, raw in case.items()})
+            if all(goal in results for goal in kb.run(case)):
+                assert_rows_equal_runs(kb, [case, case])
+                checked += 1
+    assert checked > 50
+
+
+def test_chunks_do_not_show(monkeypatch):
+    monkeypatch.setattr(columns, "MAX_CHUNK_ROWS", 16)
+    for seed in range(5):
+        check_random(seed)
+
+
+ECHO = """
+ask n: number -5 to 1000 unit "kg" term big = rise(0, 9)
+ask w: whole number
+ask y: yes/no
+let n2 = n  let w2 = w  let y2 = not not y
+goal n2, w2, y2
+"""
+CELLS = [
+    *"0|-0|1|1.0|+1|-1|0.5|.5|5.|1e-3|1E2|1e999|1e-999|007|1000|1000.0000000001|1000.1|-5|-5.1|0,5|1,000".split(
+        "|"
+    ),
+    *" 2 |2 kg|1_0|inf|nan|NA||?|٣|１|big|yes|no|0.7 cf 0.5|70%|1/2|0x1|1\n|−1|2.0000000000001|9007199254740993".split(
+        "|"
+    ),
+    *(0, 1, -1, 7, 10**400, 0.0, -0.0, 0.25, 2.5, float("inf"), float("nan"), True, False, None),
+]
+
+
+@pytest.mark.parametrize("threshold", ["", "threshold off"])
+@pytest.mark.parametrize("name", ["n", "w", "y"])
+def test_numbers_in_bulk_are_read_as_the_answers_reader_reads_them(name, threshold):
+    kb, goal = abduce.loads(ECHO + threshold), f"{name}2"
+    for cell in CELLS:
+        kinds = (
+            [[cell]] if cell == 10**400 else [[cell], np.array([cell]), pl.Series([cell]), pd.Series([cell])]
+        )
+        try:
+            expected = kb.run({name: cell})[goal]
+        except abduce.AbduceError:
+            expected = None
+        for column in kinds:
+            if expected is None:
+                with pytest.raises(abduce.AbduceError, match=f"row 1, column `{name}`"):
+                    kb.batch({name: column}, [goal])
+            else:
+                found = kb.batch({name: column}, [goal])
+                assert (found[goal], found[f"{goal}.cf"]) == ([expected.value], [expected.cf]), cell
+
+
+def test_a_cf_column_equals_a_cf_in_the_cell():
+    kb = abduce.loads(
+        f"{ECHO} ask c: one of a, b ask s: any of a, b let c2 = c is a let s2 = s is b goal c2, s2"
+    )
+    rng = random.Random(1)
+    said = {
+        "n": [3, "4,5", "big", None],
+        "y": ["yes", "no", 1, None],
+        "c": ["a", "b", "not a"],
+        "s": ["b", "a"],
+    }
+    table, cases = {}, [{} for _ in range(60)]
+    for (name, raws), case in itertools.product(said.items(), cases):
+        raw, cf = rng.choice(raws), rng.choice([rng.random(), rng.random(), "70%", " .5", None])
+        table.setdefault(name, []).append(raw)
+        table.setdefault(f"{name}.cf", []).append(cf)
+        case[name] = raw if None in (raw, cf) else f"{raw} cf {cf}"
+    assert_rows_equal_runs(kb, cases, table=table)
