@@ -1,0 +1,162 @@
+"""The words of a .fcl file, and what its names for shapes, operators and methods mean."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from abduce.authoring.importers.fuzzy_system import (
+    Linear,
+    checked_shape,
+    linear_at,
+    look_up,
+    refusal,
+    shape_at,
+)
+from abduce.calculi.shapes import Shape
+from abduce.errors import LoadError
+from abduce.language.source import Place, Source
+
+_T_NORMS = {"MIN": "minimum", "PROD": "product", "BDIF": "bounded-difference", "EPROD": "einstein-product"}
+_S_NORMS = {
+    "MAX": "maximum",
+    "ASUM": "probabilistic-sum",
+    "PROBOR": "probabilistic-sum",
+    "BSUM": "bounded-sum",
+    "ESUM": "einstein-sum",
+}
+OPERATORS = {
+    "AND": ("and", _T_NORMS),
+    "OR": ("or", _S_NORMS),
+    "ACT": ("implication", _T_NORMS),
+    "ACCU": ("aggregation", _S_NORMS | {"SUM": "sum"}),
+}
+METHODS = {
+    "COG": "centroid",
+    "COGS": "centroid",
+    "COA": "bisector",
+    "MM": "mean-of-maxima",
+    "LM": "smallest-of-maxima",
+    "RM": "largest-of-maxima",
+}
+_SHAPES = {
+    # jFuzzyLogic's.
+    "TRIAN": ("triangle", (0, 1, 2)),
+    "TRAPE": ("trapezoid", (0, 1, 2, 3)),
+    "GAUSS": ("gaussian", (0, 1)),
+    "GBELL": ("bell", (2, 0, 1)),
+    "SIGM": ("sigmoid", (1, 0)),
+    # fuzzylite's.
+    "Triangle": ("triangle", (0, 1, 2)),
+    "Trapezoid": ("trapezoid", (0, 1, 2, 3)),
+    "Rectangle": ("trapezoid", (0, 0, 1, 1)),
+    "Ramp": ("rise", (0, 1)),
+    "Gaussian": ("gaussian", (0, 1)),
+    "GaussianProduct": ("two-gaussians", (0, 1, 2, 3)),
+    "Bell": ("bell", (0, 1, 2)),
+    "Sigmoid": ("sigmoid", (0, 1)),
+    "SigmoidDifference": ("sigmoid-difference", (0, 1, 3, 2)),
+    "SigmoidProduct": ("sigmoid-product", (0, 1, 3, 2)),
+    "SShape": ("s-curve", (0, 1)),
+    "ZShape": ("z-curve", (0, 1)),
+    "PiShape": ("pi-curve", (0, 1, 2, 3)),
+    "Constant": ("singleton", (0,)),
+    "Discrete": ("points", ()),
+    "Linear": ("linear", ()),
+}
+# Points at these heights are a shape with a name.
+_NAMED: dict[tuple[float, ...], str] = {
+    (0, 1): "rise",
+    (1, 0): "fall",
+    (0, 1, 0): "triangle",
+    (0, 1, 1, 0): "trapezoid",
+}
+
+_WORD = re.compile(
+    r"""(?P<skip> \s+ | //.* | \#.* | /\*(?s:.*?)\*/ | \(\*(?s:.*?)\*\) )
+      | (?P<unclosed> /\* | \(\* )
+      | (?P<number> (?>[-+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:e[-+]?[0-9]+)?|[-+]?inf|nan)(?!\w) )
+      | (?P<name> \w+(?:[-.]\w+)* )
+      | (?P<sign> := | \.\. | . )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+class Word(NamedTuple):
+    # number, name, sign or end
+    kind: str
+    text: str
+    place: Place
+
+
+class Words:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._matches = (match for match in _WORD.finditer(source.text) if match.lastgroup != "skip")
+        self.next = self._read()
+
+    def _read(self) -> Word:
+        if not (match := next(self._matches, None)):
+            end = len(self._source.text.rstrip())
+            return Word("end", "", Place(self._source, end, end))
+        word = Word(match.lastgroup or "", match[0], Place(self._source, *match.span()))
+        if word.kind == "unclosed":
+            raise refusal(word.place, "this comment is never closed")
+        return word
+
+    def take(self) -> Word:
+        word, self.next = self.next, self._read()
+        return word
+
+    def skip(self, *choices: str) -> str:
+        """Takes the next word if it is one of these, in any letter case."""
+        return self.take().text.upper() if self.next.text.upper() in choices else ""
+
+    def unexpected(self, wanted: str) -> LoadError:
+        found = f"`{self.next.text[:40]}`" if self.next.text else "the end of the file"
+        return refusal(self.next.place, f"expected {wanted} here, not {found}")
+
+    def expect(self, *choices: str) -> str:
+        if found := self.skip(*choices):
+            return found
+        raise self.unexpected(" or ".join(f"`{choice}`" for choice in choices))
+
+    def name(self) -> Word:
+        if self.next.kind not in ("name", "number"):
+            raise self.unexpected("a name")
+        return self.take()
+
+    def number(self) -> float:
+        if self.next.kind != "number":
+            raise self.unexpected("a number")
+        return float(self.take().text)
+
+    def meaning(self, inputs: int) -> Shape | Linear:
+        """What follows `TERM name :=`."""
+        start = self.next
+        if start.kind == "number":
+            return checked_shape(start.place, "singleton", [self.number()])
+        numbers: list[float] = []
+        recipe = look_up(_SHAPES, self.take().text, start.place, "shape") if start.kind == "name" else None
+        while self.next.kind == "number":
+            numbers.append(self.number())
+        while not recipe and self.skip("("):
+            numbers.append(self.number())
+            self.expect(",")
+            numbers.append(self.number())
+            self.expect(")")
+            self.skip(",")
+        if not recipe or recipe[0] == "points":
+            return _through(start.place, numbers)
+        if recipe[0] == "linear":
+            return linear_at(start.place, numbers + [0.0] * (len(numbers) == inputs), inputs)
+        if recipe[0] == "rise" and len(numbers) == 2 and numbers[0] >= numbers[1]:
+            if numbers[0] == numbers[1]:
+                raise refusal(start.place, "a ramp that starts where it ends neither rises nor falls")
+            recipe = ("fall", (1, 0))
+        return shape_at(start.place, start.text, recipe, numbers)
+
+
+def _through(place: Place, numbers: Sequence[float]) -> Shape:
+    points = checked_shape(place, "points", numbers)
+    kind = _NAMED.get(tuple(numbers[1::2]))
+    return Shape(kind, points.parameters[::2]) if kind else points

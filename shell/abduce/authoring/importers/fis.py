@@ -1,0 +1,234 @@
+"""Reads the .fis files of MATLAB and of Octave's fuzzy logic toolkit."""
+
+import re
+from typing import NamedTuple
+
+from abduce.authoring.importers.fuzzy_system import (
+    FuzzyRule,
+    Group,
+    Says,
+    Signal,
+    System,
+    Term,
+    linear_at,
+    look_up,
+    range_at,
+    refusal,
+    shape_at,
+    weight_at,
+)
+from abduce.authoring.importers.fuzzy_writer import write_system
+from abduce.language.source import Place, Source
+
+_SHAPES = {
+    "trimf": ("triangle", (0, 1, 2)),
+    "trapmf": ("trapezoid", (0, 1, 2, 3)),
+    "linsmf": ("rise", (0, 1)),
+    "linzmf": ("fall", (0, 1)),
+    "gaussmf": ("gaussian", (1, 0)),
+    "gauss2mf": ("two-gaussians", (1, 0, 3, 2)),
+    "gbellmf": ("bell", (2, 0, 1)),
+    "sigmf": ("sigmoid", (1, 0)),
+    "dsigmf": ("sigmoid-difference", (1, 0, 3, 2)),
+    "psigmf": ("sigmoid-product", (1, 0, 3, 2)),
+    "smf": ("s-curve", (0, 1)),
+    "zmf": ("z-curve", (0, 1)),
+    "pimf": ("pi-curve", (0, 1, 2, 3)),
+}
+_SUGENO_TERMS = {"constant": ("singleton", (0,)), "linear": ("linear", ())}
+_T_NORMS = {
+    "min": "minimum",
+    "prod": "product",
+    "algebraic_product": "product",
+    "bounded_difference": "bounded-difference",
+    "einstein_product": "einstein-product",
+}
+_S_NORMS = {
+    "max": "maximum",
+    "probor": "probabilistic-sum",
+    "algebraic_sum": "probabilistic-sum",
+    "bounded_sum": "bounded-sum",
+    "einstein_sum": "einstein-sum",
+}
+_OPERATORS = {
+    "and": ("AndMethod", _T_NORMS),
+    "or": ("OrMethod", _S_NORMS),
+    "implication": ("ImpMethod", _T_NORMS),
+    "aggregation": ("AggMethod", _S_NORMS | {"sum": "sum"}),
+}
+_DEFUZZIFIERS = {
+    "centroid": "centroid",
+    "bisector": "bisector",
+    "mom": "mean-of-maxima",
+    "som": "smallest-of-maxima",
+    "lom": "largest-of-maxima",
+}
+# Octave writes a hedge as the decimals of a term's number.
+_HEDGES = {"": (), "05": ("somewhat",), "2": ("very",), "3": ("extremely",), "4": ("very", "very")}
+_SYSTEM_KEYS = ["Name", "Type", "Version", "NumInputs", "NumOutputs", "NumRules", "DefuzzMethod"]
+_SYSTEM_KEYS += [key for key, _ in _OPERATORS.values()] + ["DisableStructuralChecks"]
+
+_TERM = re.compile(r"'(.*)'\s*+:\s*+'(\w++)'\s*+,\s*+(\[[^\]]*+\]|[^\[\]]++)")
+_RULE = re.compile(r"([^,]*+),([^(]*+)\(([^)]*+)\)\s*+:\s*+([12])(?:\.0*+)?")
+_INDEX = re.compile(r"([-+]?)([0-9]{1,9})(?:\.([0-9]*))?")
+
+
+class _Entry(NamedTuple):
+    text: str
+    place: Place
+
+    @property
+    def word(self) -> str:
+        return self.text.removeprefix("'").removesuffix("'")
+
+    def numbers(self) -> list[float]:
+        try:
+            return [float(part) for part in re.split(r",?\s+|,", self.text.strip("[] \t"))]
+        except ValueError:
+            raise refusal(self.place, f"expected numbers here, not `{self.text[:40]}`") from None
+
+
+class _Section:
+    def __init__(self, heading: _Entry) -> None:
+        self.heading = heading
+        self.lines: list[_Entry] = []
+
+    def settings(self, known: str) -> "_Settings":
+        """`known` is a pattern for the keys that it may have."""
+        settings = _Settings(self.heading)
+        for text, place in self.lines:
+            key, equals, value = (part.strip() for part in text.partition("="))
+            if not equals:
+                raise refusal(place, "expected a setting here, such as `Name='tip'`")
+            if not re.fullmatch(known, key, re.IGNORECASE):
+                raise refusal(place, f"the setting `{key}` of {self.heading.text} cannot be imported")
+            if key.lower() in settings.entries:
+                raise refusal(place, f"`{key}` is set twice")
+            settings.entries[key.lower()] = _Entry(value, place)
+        return settings
+
+
+class _Settings:
+    def __init__(self, heading: _Entry) -> None:
+        self.heading = heading
+        self.entries: dict[str, _Entry] = {}
+
+    def __getitem__(self, key: str) -> _Entry:
+        if key.lower() not in self.entries:
+            raise refusal(self.heading.place, f"{self.heading.text} has no `{key}`")
+        return self.entries[key.lower()]
+
+    def choice(self, key: str, table: dict[str, str]) -> str:
+        return look_up(table, self[key].word, self[key].place, key)
+
+    def check_count(self, key: str, found: int) -> None:
+        if self[key].numbers() != [found]:
+            raise refusal(self[key].place, f"`{key}` is {self[key].text}, but the file has {found}")
+
+
+def _sections(source: Source) -> dict[str, _Section]:
+    sections: dict[str, _Section] = {}
+    section = None
+    for line in re.finditer(r"\S.*", source.text):
+        text = line[0].rstrip()
+        entry = _Entry(text, Place(source, line.start(), line.start() + len(text)))
+        if text.startswith(("#", "%")):
+            continue
+        if not text.startswith("["):
+            if section is None:
+                raise refusal(entry.place, "a .fis file starts with `[System]`")
+            section.lines.append(entry)
+        elif not re.fullmatch(r"\[(system|rules|(in|out)put[0-9]+)\]", text.lower()):
+            raise refusal(entry.place, f"the section `{text}` cannot be imported")
+        elif text.lower() in sections:
+            raise refusal(entry.place, f"there are two sections called `{text}`")
+        else:
+            section = sections[text.lower()] = _Section(entry)
+    return sections
+
+
+def _signal(section: _Section, shapes: dict[str, tuple[str, tuple[int, ...]]], inputs: int) -> Signal:
+    settings = section.settings("Name|Range|NumMFs|MF[0-9]+")
+    name, ends = settings["Name"], settings["Range"]
+    signal = Signal(name.word, name.place, range_at(ends.place, ends.numbers()))
+    count = sum(key.startswith("mf") for key in settings.entries)
+    settings.check_count("NumMFs", count)
+    for text, place in (settings[f"MF{number}"] for number in range(1, count + 1)):
+        if not (found := _TERM.fullmatch(text)):
+            raise refusal(place, "a term is written like `MF1='low':'trimf',[0 5 10]`")
+        recipe, numbers = look_up(shapes, found[2], place, "shape"), _Entry(found[3], place).numbers()
+        is_linear = recipe[0] == "linear"
+        meaning = (
+            linear_at(place, numbers, inputs) if is_linear else shape_at(place, found[2], recipe, numbers)
+        )
+        signal.terms.append(Term(found[1], place, meaning))
+    return signal
+
+
+def _said(place: Place, indices: str, signals: list[Signal], role: str) -> list[Says]:
+    if len(words := indices.split()) != len(signals):
+        raise refusal(place, f"this rule needs one number for each {role}: {len(signals)}, not {len(words)}")
+    said = []
+    for word, signal in zip(words, signals, strict=True):
+        if not (found := _INDEX.fullmatch(word)) or int(found[2]) > len(signal.terms):
+            raise refusal(place, f"`{signal.name}` has no term number {word}")
+        hedges = _HEDGES.get((found[3] or "").rstrip("0"))
+        if hedges is None or (hedges and not int(found[2])):
+            hint = "These can: .05 (somewhat), .2 (very), .3 (extremely) and .4 (very very)."
+            raise refusal(place, f"the hedge of `{word}` cannot be imported", hint)
+        if int(found[2]):
+            said.append(Says(signal, signal.terms[int(found[2]) - 1], hedges, found[1] == "-"))
+    return said
+
+
+def _rule(system: System, number: int, entry: _Entry) -> FuzzyRule:
+    place, found = entry.place, _RULE.fullmatch(entry.text)
+    if not found or len(weights := _Entry(found[3], place).numbers()) != 1:
+        raise refusal(place, "a rule is written like `1 2, 3 (1) : 1`, and ends in 1 for and, or 2 for or")
+    if not (parts := _said(place, found[1], system.inputs, "input")):
+        raise refusal(place, "this rule reads no input")
+    conclusions = [
+        (says, weight_at(place, weights[0])) for says in _said(place, found[2], system.outputs, "output")
+    ]
+    return FuzzyRule(str(number), place, Group("and" if found[4] == "1" else "or", parts), conclusions)
+
+
+def read_fis(source: Source) -> System:
+    sections = _sections(source)
+
+    def section(name: str) -> _Section:
+        if f"[{name.lower()}]" not in sections:
+            raise refusal(Place(source, 0, 0), f"this file has no `[{name}]` section")
+        return sections[f"[{name.lower()}]"]
+
+    def numbered(role: str) -> list[_Section]:
+        count = sum(name.startswith(f"[{role.lower()}") for name in sections)
+        settings.check_count(f"Num{role}s", count)
+        return [section(f"{role}{number}") for number in range(1, count + 1)]
+
+    settings = section("System").settings("|".join(_SYSTEM_KEYS))
+    is_sugeno = settings.choice("Type", {"mamdani": "mamdani", "sugeno": "sugeno"}) == "sugeno"
+    uses = ("and", "or") if is_sugeno else _OPERATORS
+    operators = {"aggregation": "sum"} | {use: settings.choice(*_OPERATORS[use]) for use in uses}
+    by = settings.choice("DefuzzMethod", {"wtaver": "centroid"} if is_sugeno else _DEFUZZIFIERS)
+
+    system = System(settings["Name"].word, settings.heading.place)
+    system.inputs = [_signal(each, _SHAPES, 0) for each in numbered("Input")]
+    for each in numbered("Output"):
+        output = _signal(each, _SUGENO_TERMS if is_sugeno else _SHAPES, len(system.inputs))
+        output.by, output.operators = by, operators
+        system.outputs.append(output)
+    lines = section("Rules").lines
+    settings.check_count("NumRules", len(lines))
+    system.rules = [_rule(system, number, line) for number, line in enumerate(lines, 1)]
+
+    terms = [says.term for rule in system.rules for says, _ in rule.conclusions]
+    if is_sugeno and settings["AggMethod"].word.lower() != "sum" and len(set(terms)) < len(terms):
+        system.notes.append(
+            f"Rules with the same conclusion add up, as in MATLAB. Octave would join them by {settings['AggMethod'].word}."
+        )
+    return system
+
+
+def to_kb(source: Source) -> str:
+    return write_system(read_fis(source))

@@ -1,0 +1,194 @@
+"""Writes a fuzzy system as .kb text."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from abduce.authoring.importers.fuzzy_system import (
+    FuzzyRule,
+    Linear,
+    Premise,
+    Says,
+    Signal,
+    System,
+    Term,
+    refusal,
+)
+from abduce.calculi.defuzzify import FuzzyOutput, FuzzySet
+from abduce.calculi.shapes import Shape, corners
+from abduce.engine.methods.fuzzy_premises import USUAL_OPERATORS
+from abduce.errors import printable
+from abduce.language.names import fold
+from abduce.language.writing import RESERVED_NAMES, RESERVED_VALUES, is_name, quote, write_number
+
+
+class _Names:
+    """Keeps each name, unless the language cannot spell it or has it already."""
+
+    def __init__(self, reserved: frozenset[str], kind: str) -> None:
+        self._taken = set(reserved)
+        self._tries: Counter[str] = Counter()
+        self._kind = kind
+
+    def claim(self, wanted: str) -> str:
+        stem = unicodedata.normalize("NFC", wanted)
+        if not is_name(stem):
+            stem = re.sub(r"\W+", "-", stem).strip("-")
+        if not is_name(stem) and not (self._kind == "rule" and re.fullmatch("[0-9]+", stem)):
+            stem = f"{self._kind}-{stem}".strip("-")
+        name = stem
+        while fold(name) in self._taken:
+            self._tries[stem] += 1
+            name = (
+                f"{stem}-{self._tries[stem] + 1}" if is_name(stem) else f"rule-{stem}-{self._tries[stem] + 1}"
+            )
+        self._taken.add(fold(name))
+        return name
+
+
+def _is_linear(signal: Signal) -> bool:
+    return any(isinstance(term.meaning, Linear) for term in signal.terms)
+
+
+def _comment(text: str) -> str:
+    return f"# {' '.join(printable(text).split())}"
+
+
+def _output_range(output: Signal, concluded: list[Says]) -> tuple[float, float]:
+    """It may be wider than the file's, but only where that adds no area."""
+    shapes = {term: term.meaning for term in output.terms if isinstance(term.meaning, Shape)}
+    outlines = {term: corners(shape) or [] for term, shape in shapes.items()}
+    if output.range is None and not (outlines and all(outlines.values())):
+        raise refusal(output.place, f"`{output.name}` needs a range, since its terms do not give it one")
+    ends = list(output.range or (x for outline in outlines.values() for x, _ in outline))
+    ends += [shape.parameters[0] for shape in shapes.values() if shape.kind == "singleton"]
+    low, high, default = min(ends), max(ends), output.default
+    if default is None or low <= default <= high:
+        return low, high
+    for says in concluded:
+        outline = outlines[says.term]
+        x, y = outline[0 if default < low else -1] if outline else (0.0, 1.0)
+        if says.negated or y > 0 or not low <= x <= high:
+            message = (
+                f"the default of `{output.name}`, {default:g}, is outside its range, {low:g} to {high:g}"
+            )
+            raise refusal(output.place, message, "Give it a default within the range, or none.")
+    return min(low, default), max(high, default)
+
+
+class _Writer:
+    def __init__(self, system: System) -> None:
+        self.system = system
+        variables, signals = _Names(RESERVED_NAMES, "variable"), system.inputs + system.outputs
+        self.names: dict[Signal | Term, str] = {signal: variables.claim(signal.name) for signal in signals}
+        for signal in signals:
+            # A linear term becomes a formula, which is a variable too.
+            terms = variables if _is_linear(signal) else _Names(RESERVED_VALUES, "term")
+            self.names |= {term: terms.claim(term.name) for term in signal.terms}
+        self.rule_names = _Names(frozenset(), "rule")
+        self.concluded: dict[Signal, list[Says]] = {output: [] for output in system.outputs}
+        for rule in system.rules:
+            for says, _ in rule.conclusions:
+                self.concluded[says.signal].append(says)
+
+    def paragraphs(self) -> Iterator[str]:
+        system = self.system
+        if not system.outputs or not system.rules:
+            raise refusal(system.place, f"this system has no {'rules' if system.outputs else 'outputs'}")
+        origin = f"Imported from {PurePath(system.place.source.name).name}."
+        yield "\n".join(map(_comment, [origin, *system.notes]))
+        if system.name:
+            yield f"title {quote(system.name)}"
+        for signal in system.inputs:
+            yield "\n    ".join(self.declaration("ask", signal, signal.range))
+        for output in system.outputs:
+            yield from self.output(output)
+        yield "goal " + ", ".join(self.names[output] for output in system.outputs)
+        yield "\n".join(map(self.rule, system.rules))
+
+    def declaration(self, role: str, signal: Signal, ends: tuple[float, float] | None) -> Iterator[str]:
+        extent = f" {write_number(ends[0])} to {write_number(ends[1])}" if ends else ""
+        yield f"{role} {self.names[signal]}: number{extent}"
+        if signal.name and self.names[signal] != signal.name:
+            yield f"label {quote(signal.name)}"
+        for term in () if _is_linear(signal) else signal.terms:
+            assert isinstance(term.meaning, Shape)
+            shape = f"{term.meaning.kind}({', '.join(map(write_number, term.meaning.parameters))})"
+            renamed = f"  {_comment(term.name)}" * (self.names[term] != term.name)
+            yield f"term {self.names[term]} = {shape}{renamed}"
+
+    def output(self, output: Signal) -> Iterator[str]:
+        is_linear, operators = _is_linear(output), dict(output.operators)
+        # The range of a linear output limits nothing in other tools, and is often wrong.
+        ends = None if is_linear else _output_range(output, self.concluded[output])
+        if ends:
+            self.check(output, ends)
+        if is_linear or all(getattr(term.meaning, "kind", "") == "singleton" for term in output.terms):
+            operators.pop("implication", None)
+        if is_linear:
+            operators.pop("aggregation", None)
+        lines = [*self.declaration("infer", output, ends), f"by {'average' if is_linear else output.by}"]
+        lines += [
+            f"operator {use} = {operators[use]}"
+            for use, usual in USUAL_OPERATORS.items()
+            if operators.get(use, usual) != usual
+        ]
+        if output.default is not None:
+            lines.append(f"default {write_number(output.default)}")
+        yield "\n    ".join(lines)
+        if is_linear:
+            yield "\n".join(f"let {self.names[term]} = {self.formula(term)}" for term in output.terms)
+
+    def check(self, output: Signal, ends: tuple[float, float]) -> None:
+        shapes = [says.term.meaning for says in self.concluded[output]]
+        try:
+            FuzzyOutput(*ends, tuple(FuzzySet(shape) for shape in shapes if isinstance(shape, Shape)))
+        except ValueError as error:
+            raise refusal(output.place, str(error)) from None
+
+    def formula(self, term: Term) -> str:
+        if isinstance(term.meaning, Shape):
+            if term.meaning.kind != "singleton":
+                raise refusal(
+                    term.place, f"`{term.name}` has a shape, so it cannot be averaged with linear terms"
+                )
+            return write_number(term.meaning.parameters[0])
+        *slopes, constant = term.meaning.coefficients
+        parts = [
+            f"{write_number(slope)} * {self.names[signal]}"
+            for slope, signal in zip(slopes, self.system.inputs, strict=True)
+            if slope
+        ]
+        parts += [write_number(constant)] * (constant != 0 or not parts)
+        return " + ".join(parts).replace("+ -", "- ")
+
+    def premise(self, premise: Premise, outer: str = "") -> str:
+        if isinstance(premise, Says):
+            words = ["not"] * premise.negated + [*premise.hedges, self.names[premise.term]]
+            return f"{self.names[premise.signal]} is {' '.join(words)}"
+        if premise.word == "not":
+            return f"not ({self.premise(premise.parts[0])})"
+        text = f" {premise.word} ".join(self.premise(part, premise.word) for part in premise.parts)
+        return f"({text})" if outer else text
+
+    def conclusion(self, rule: FuzzyRule, says: Says, weight: float) -> str:
+        is_linear = _is_linear(says.signal)
+        if says.negated and (is_linear or getattr(says.term.meaning, "kind", "") == "singleton"):
+            raise refusal(rule.place, f"`not` before `{says.term.name}`, a single number, cannot be imported")
+        if says.hedges and is_linear:
+            raise refusal(rule.place, f"a hedge on the linear output `{says.signal.name}` cannot be imported")
+        text = f"{self.names[says.signal]} = {self.names[says.term]}" if is_linear else self.premise(says)
+        return text if weight == 1 else f"{text} cf {write_number(weight)}"
+
+    def rule(self, rule: FuzzyRule) -> str:
+        name = self.rule_names.claim(rule.name)
+        conclusions = [self.conclusion(rule, says, weight) for says, weight in rule.conclusions if weight]
+        if not conclusions:
+            return _comment(f"Rule {name} is left out: it concludes nothing, or has a weight of 0.")
+        return f"rule {name}: if {self.premise(rule.premise)} then {' and '.join(conclusions)}"
+
+
+def write_system(system: System) -> str:
+    return "\n\n".join(_Writer(system).paragraphs()) + "\n"

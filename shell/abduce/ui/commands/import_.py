@@ -1,0 +1,42 @@
+import os
+import sys
+from importlib import import_module
+from pathlib import PurePath
+
+import click
+
+from abduce.api.files import write_text
+from abduce.api.knowledge_base import loads
+from abduce.errors import AbduceError, printable
+from abduce.language.names import listing
+from abduce.language.source import Source
+from abduce.ui.screen import Screen, counted
+
+_SUFFIXES = (".bif", ".fcl", ".fis")
+
+
+@click.command("import")
+@click.argument("file")
+@click.option("-o", "--output", metavar="KB", help="Write to this file, and not to the screen.")
+@click.option("--force", is_flag=True, help="Replace KB if it exists.")
+def command(file: str, output: str | None, force: bool) -> None:
+    """Turn another tool's file into a knowledge base.
+
+    FILE is a belief network (.bif), a MATLAB or Octave fuzzy system (.fis), or a file in the Fuzzy
+    Control Language (.fcl).
+    """
+    from abduce.authoring.formatter import format_text
+
+    suffix = PurePath(file).suffix.lower()
+    if suffix not in _SUFFIXES:
+        raise AbduceError(f"cannot tell what {file} holds: its name must end in {listing(_SUFFIXES)}")
+    if output and not force and os.path.isfile(output):
+        raise AbduceError(f"{output} exists already: add --force to replace it")
+    text = format_text(import_module(f"abduce.authoring.importers{suffix}").to_kb(Source.read(file)))
+    model = loads(text, f"{file} (as imported)").model
+    if not output:
+        sys.stdout.write(printable(text))
+        return
+    write_text(output, text, overwrite=force, inputs=[file])
+    size = counted(len(model.tables), "table") if model.tables else counted(len(model.rules), "rule")
+    Screen(sys.stderr).line(f"Wrote {output}, with {size}.")
