@@ -1,0 +1,149 @@
+"""A table as labelled cases: the goal, the columns to learn from, and what was left out."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from abduce.api.decimal_marks import DecimalMarks
+from abduce.api.table_results import NOTICES
+from abduce.authoring.learning.columns import (
+    IDENTIFIES,
+    Array,
+    Column,
+    Unusable,
+    bad_cell,
+    names_for,
+    read_column,
+)
+from abduce.errors import AbduceError
+from abduce.language.model import Kind
+from abduce.language.names import fold, listing, matches, sentences, suggestion
+
+MAX_COLUMNS = 1_000
+# A few dozen rules gain nothing from more cases than this.
+MAX_CASES = 50_000
+MIN_CASES = 5
+_NO_HEADER, _SHARED_HEADER = "has no header", "has the same name as another column"
+
+
+@dataclass(frozen=True, slots=True)
+class Cases:
+    goal: Column
+    columns: tuple[Column, ...]
+    # The cells as they were typed, under their variables' names, for the engine to read.
+    table: pl.DataFrame
+
+    @property
+    def labels(self) -> Array:
+        return self.goal.cells.astype(int)
+
+    def at(self, rows: Array) -> "Cases":
+        return Cases(self.goal.at(rows), tuple(column.at(rows) for column in self.columns), self.table[rows])
+
+
+def labelled_cases(
+    table: pl.DataFrame,
+    goal: str,
+    ignored: Iterable[str] = (),
+    typed: Sequence[str] = (),
+    decimal: str | None = None,
+) -> tuple[Cases, list[str]]:
+    """With a sentence for each thing that was left out. `typed` is the header before it was made distinct."""
+    goal, ignored = _header(table, goal), {_header(table, each) for each in ignored}
+    if table.width > MAX_COLUMNS:
+        raise AbduceError(f"this table has {table.width:,} columns, and the most is {MAX_COLUMNS:,}")
+    _check_enough(table.height)
+    faults = _header_faults(dict(zip(table.columns, typed or table.columns, strict=True)))
+    if faults.get(goal) in (_NO_HEADER, _SHARED_HEADER):
+        raise AbduceError(f"`{goal}` cannot be the goal: it {faults[goal]}. Give it a name of its own.")
+    # The results of a batch have a column of this name.
+    names = names_for([goal, *table.columns], [NOTICES])
+    try:
+        labels = read_column(table[goal], names[goal])
+    except Unusable as reason:
+        fault = "is different in nearly every row" if str(reason) == IDENTIFIES else reason
+        hint = "A goal is yes/no or one of a few values, with several cases of each."
+        raise AbduceError(f"`{goal}` cannot be the goal: it {fault}. {hint}") from None
+    columns, cells, notes = _read_columns(table.drop(ignored | {goal}), names, faults, decimal)
+    if not columns:
+        raise AbduceError(sentences(f"there is no column to learn `{goal}` from.", *notes))
+    rows = np.flatnonzero(~np.isnan(labels.cells))
+    _check_enough(len(rows))
+    if unlabelled := table.height - len(rows):
+        notes.append(f"Left out {unlabelled:,} of the rows, where `{goal}` is unknown.")
+    if len(rows) > MAX_CASES:
+        notes.append(f"Took a random {MAX_CASES:,} of the {len(rows):,} cases.")
+        rows = np.sort(np.random.default_rng(0).choice(rows, MAX_CASES, replace=False))
+    return Cases(labels, tuple(columns), pl.DataFrame(cells)).at(rows), notes
+
+
+def _check_enough(count: int) -> None:
+    if count < MIN_CASES:
+        raise AbduceError(f"learning takes at least {MIN_CASES} labelled cases, and this table has {count}")
+
+
+def _header(table: pl.DataFrame, spelling: str) -> str:
+    found = matches(spelling, tuple(table.columns))
+    if len(found) > 1:
+        raise AbduceError(f"`{spelling}` could be the column {listing(found)}. Spell it exactly.")
+    if not found:
+        hint = suggestion(spelling, table.columns) or f"The columns are {listing(table.columns, 'and')}."
+        raise AbduceError(f"there is no column called `{spelling}`. {hint}")
+    return found[0]
+
+
+def _header_faults(typed: dict[str, str]) -> dict[str, str]:
+    """Why a batch could not take a column's cells as answers."""
+    folded = {header: fold(spelling.strip(' "')) for header, spelling in typed.items()}
+    copies, faults = Counter(folded.values()), {}
+    for header, key in folded.items():
+        owner, _, suffix = key.rpartition(".")
+        if not key or copies[key] > 1:
+            faults[header] = _SHARED_HEADER if key else _NO_HEADER
+        elif owner and owner in copies and suffix in ("cf", "expected"):
+            faults[header] = "belongs to another column"
+    return faults
+
+
+def _read_columns(
+    table: pl.DataFrame, names: dict[str, str], faults: dict[str, str], decimal: str | None
+) -> tuple[list[Column], dict[str, pl.Series], list[str]]:
+    """The columns that can be learnt from, their cells, and notes on the others."""
+    numeric = [position for position, cells in enumerate(table) if _is_mostly_digits(cells)]
+    marks = DecimalMarks(table, numeric, decimal)
+    positions = {fold(header): position for position, header in enumerate(table.columns)}
+    columns: list[Column] = []
+    kept: dict[str, pl.Series] = {}
+    left_out: dict[str, list[str]] = {}
+    for position, cells in enumerate(table):
+        header = cells.name
+        pointed, doubts = marks.with_points(position, cells)
+        try:
+            if header in faults:
+                raise Unusable(faults[header])
+            column = read_column(cells, names[header], pointed)
+        except Unusable as reason:
+            left_out.setdefault(str(reason), []).append(header)
+            continue
+        if doubts and column.kind is Kind.NUMBER:
+            raise bad_cell(header, *min(doubts.items()))
+        columns.append(column)
+        kept[column.name] = pointed if column.kind is Kind.NUMBER else cells
+        if (certainties := positions.get(f"{fold(header)}.cf")) is not None:
+            kept[f"{column.name}.cf"] = table.to_series(certainties)
+    return columns, kept, [_note(reason, each) for reason, each in left_out.items()]
+
+
+def _is_mostly_digits(cells: pl.Series) -> bool:
+    return (
+        cells.str.contains(r"^\s*[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?\D*$").sum()
+        > cells.str.contains(r"\d").sum() / 2
+    )
+
+
+def _note(reason: str, headers: Sequence[str]) -> str:
+    listed = listing([f"`{header}`" for header in headers], "and")
+    return f"Left out {listed}: {'it' if len(headers) == 1 else 'each'} {reason}."

@@ -1,0 +1,198 @@
+"""What each column of a table is: yes/no, values, numbers, or of no use for learning."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from abduce.api.batch import Refusal
+from abduce.api.cells import plain_numbers
+from abduce.api.cells import read_column as read_answers
+from abduce.errors import AbduceError, AnswerError
+from abduce.language.answers import EMPTY_CELLS, UNKNOWN_WORDS, read_answer
+from abduce.language.formulas import YES
+from abduce.language.model import Answer, Kind, Variable
+from abduce.language.names import fold
+from abduce.language.source import Place, Source
+from abduce.language.writing import RESERVED_NAMES, is_name
+
+Array: TypeAlias = NDArray[Any]
+
+MAX_VALUES = 100
+MAX_VALUE_LENGTH = 200
+# A column with more different numbers than this, and only a few other cells, has mistakes in it.
+_FEW_NUMBERS = 10
+_IDENTIFYING_WORDS = frozenset({"id", "key", "index", "row", "no", "nr", "number", "code", "serial"})
+IDENTIFIES = "only identifies a row"
+_NOWHERE = Place(Source.of("", ""), 0, 0)
+
+
+class Unusable(Exception):
+    """Says why nothing can be learnt from a column, in words that follow its name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    header: str
+    # Of its variable.
+    name: str
+    kind: Kind
+    # Each case's number, or the position of its value. Unknown is NaN.
+    cells: Array
+    values: tuple[str, ...] = ()
+    unit: str = ""
+
+    def at(self, rows: Array) -> "Column":
+        return replace(self, cells=self.cells[rows])
+
+
+def names_for(headers: Iterable[str], others: Iterable[str] = ()) -> dict[str, str]:
+    """A variable's name for each header. Those that can be names already are served first."""
+    names = {header: "-".join(header.split()) for header in headers}
+    taken = {*RESERVED_NAMES, *map(fold, others)}
+    for header in sorted(names, key=lambda header: not is_name(names[header])):
+        stem = names[header]
+        if not is_name(stem):
+            letters = (letter if is_name(f"a{letter}") else " " for letter in stem)
+            stem = "-".join("".join(letters).split())
+        if not is_name(stem) or fold(stem) in RESERVED_NAMES:
+            stem = f"column-{stem}".rstrip("-")
+        name, copies = stem, 1
+        while fold(name) in taken:
+            copies += 1
+            name = f"{stem}-{copies}"
+        taken.add(fold(name))
+        names[header] = name
+    return names
+
+
+def read_column(cells: pl.Series, name: str, pointed: pl.Series | None = None) -> Column:
+    """It can be a number only if `pointed` gives the same cells with decimal points.
+
+    Only the column's own cells decide what it is, so this tells nothing of any case's label.
+    """
+    known = _known(cells)
+    if known.is_empty():
+        raise Unusable("is empty")
+    if (known.str.len_chars() > MAX_VALUE_LENGTH).any():
+        raise Unusable("holds long text")
+    if positions := _yes_or_no(known):
+        column = Column(cells.name, name, Kind.YES_NO, _meant(cells, known, positions), ("yes", "no"))
+    elif pointed is not None and (numbers := _numbers(pointed, name)):
+        column = numbers
+    else:
+        values, positions = _values(known, int(cells.is_in(known.implode()).sum()))
+        column = Column(cells.name, name, Kind.ONE_OF, _meant(cells, known, positions), values)
+    if np.nanmin(column.cells) == np.nanmax(column.cells):
+        raise Unusable("never varies")
+    if column.kind is Kind.NUMBER and _numbers_its_rows(column):
+        raise Unusable(IDENTIFIES)
+    return column
+
+
+def _known(cells: pl.Series) -> pl.Series:
+    """The different cells that do not mean unknown, commonest first."""
+    counted = cells.drop_nulls().alias("cell").value_counts()
+    distinct = counted.sort("count", "cell", descending=[True, False])["cell"]
+    unknown = [cell for cell in _not_plain(distinct) if fold(cell) in UNKNOWN_WORDS + EMPTY_CELLS]
+    return distinct.filter(~distinct.is_in(unknown))
+
+
+def _not_plain(cells: pl.Series) -> pl.Series:
+    return cells.filter(np.isnan(plain_numbers(cells)))
+
+
+def _meant(cells: pl.Series, known: pl.Series, meanings: Iterable[float]) -> Array:
+    return cells.replace_strict(known, pl.Series(meanings), default=None, return_dtype=pl.Float64).to_numpy()
+
+
+def _yes_or_no(known: pl.Series) -> list[float]:
+    """0 for each cell that says yes and 1 for no, or nothing if this is not such a column."""
+    variable = Variable("", Kind.YES_NO, "ask", _NOWHERE, (YES,))
+    positions = []
+    for cell in known:
+        try:
+            cf = (read_answer(variable, cell) or Answer()).cfs[0][1]
+        except AnswerError:
+            return []
+        # A bare 0.7 is a measurement, and `maybe` is a value of its own. Only `yes 0.7` is surely a doubt.
+        if abs(cf) < 1 and not re.match(r"\s*[^\W\d].*\d", cell):
+            return []
+        positions.append(float(cf < 0))
+    # The reader takes both 0 and -1 for no, but a column of -1, 0 and 1 has three values.
+    return [] if {0, -1} <= set(plain_numbers(known)) else positions
+
+
+def _unit(cells: Iterable[str]) -> str:
+    """What most often follows a number. In one cell alone, such as `12o`, it is a slip."""
+    endings = (re.fullmatch(r"[-+−]?[\d.,' ]*\d\s*([^\d\s.,+-]\D*)", cell.strip()) for cell in cells)
+    units = Counter(ending[1] for ending in endings if ending)
+    return next((unit for unit, count in units.most_common(1) if count > 1), "")
+
+
+def _numbers(cells: pl.Series, name: str) -> Column | None:
+    known = _known(cells)
+    if known.str.contains(r"^\s*0\d+\s*$").any():
+        return None  # Codes, such as 007.
+    variable = Variable(name, Kind.NUMBER, "ask", _NOWHERE, unit=_unit(_not_plain(known)))
+    numbers = plain_numbers(known) + 0.0
+    refusals: dict[str, AnswerError] = {}
+    words = 0
+    for index in np.flatnonzero(~np.isfinite(numbers)).tolist():
+        try:
+            numbers[index] = (read_answer(variable, known[index]) or Answer()).number
+        except AnswerError as error:
+            refusals[known[index]] = error
+            # 1,000 is refused as ambiguous, but is a number all the same.
+            words += not re.fullmatch(r"\s*[-+]?\d+,\d+\s*", known[index])
+            if words > len(known) / 4 or len(known) - words <= _FEW_NUMBERS:
+                return None
+    if refusals:
+        row = int(cells.is_in(list(refusals)).arg_true()[0])
+        raise bad_cell(cells.name, row, str(refusals[cells[row]]))
+    return Column(cells.name, name, Kind.NUMBER, _meant(cells, known, numbers), unit=variable.unit)
+
+
+def check_certainties(column: Column, cells: pl.Series, certainties: pl.Series) -> None:
+    """Now, while a bad one can still be told by its row in the file."""
+    values = (YES,) if column.kind is Kind.YES_NO else column.values
+    variable = Variable(column.name, column.kind, "ask", _NOWHERE, values, unit=column.unit)
+    if refusals := read_answers(variable, cells, certainties, signed=False)[1]:
+        raise bad_cell(certainties.name, *min(refusals.items()))
+
+
+def bad_cell(header: str, row: int, reason: str) -> AbduceError:
+    return AbduceError(Refusal(header, reason).in_row(row + 1))
+
+
+def _numbers_its_rows(column: Column) -> bool:
+    """Whole numbers that all differ may be prices. It takes a telling header too, or a count from the top."""
+    known = column.cells[~np.isnan(column.cells)]
+    if (known % 1).any() or column.unit:
+        return False
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.header).lower())
+    is_named = not words or words[-1] in _IDENTIFYING_WORDS or words[0] in ("id", "unnamed")
+    counts_up = known[0] in (0, 1) and bool((np.diff(known) == 1).all())
+    return counts_up or (is_named and len(np.unique(known)) > len(known) / 2)
+
+
+def _values(known: pl.Series, cases: int) -> tuple[tuple[str, ...], list[float]]:
+    """The values, each in its commonest spelling, and the position of each cell's value."""
+    keys: list[str] = []
+    commonest: dict[str, str] = {}
+    for cell in known:
+        # A column of whole numbers that has gaps is often saved as 2.0.
+        spelling = re.sub(r"^(-?\d+)\.0+$", r"\1", unicodedata.normalize("NFC", " ".join(cell.split())))
+        keys.append(fold(spelling))
+        commonest.setdefault(keys[-1], spelling)
+        if len(commonest) > min(MAX_VALUES, max(2, 0.9 * cases)):
+            too_many = f"has more than {MAX_VALUES} different values"
+            raise Unusable(IDENTIFIES if len(known) > 0.9 * cases else too_many)
+    order = sorted(commonest, key=lambda key: re.sub(r"\d+", lambda digits: digits[0].zfill(20), key))
+    return tuple(commonest[key] for key in order), [float(order.index(key)) for key in keys]

@@ -1,0 +1,86 @@
+import os
+import sys
+from importlib.util import find_spec
+
+import click
+
+from abduce.api.files import write_text
+from abduce.api.knowledge_base import loads
+from abduce.errors import AbduceError, printable
+from abduce.ui.screen import Screen, counted
+
+
+@click.command("learn")
+@click.argument("cases_file", metavar="CASES")
+@click.option("--goal", metavar="COLUMN", required=True, help="The column to be concluded.")
+@click.option(
+    "--as",
+    "method",
+    type=click.Choice(["rules", "bayes"], case_sensitive=False),
+    default="rules",
+    help="Certainty rules (the default), or naive Bayes tables.",
+)
+@click.option("-o", "--output", metavar="KB", help="Write this file, in place of printing.")
+@click.option("--force", is_flag=True, help="Write over KB if it exists.")
+@click.option("--ignore", "ignored", metavar="COLUMN", multiple=True, help="Do not learn from this column.")
+@click.option("--max-rules", type=click.IntRange(min=1), metavar="N", help="Keep at most N rules.")
+@click.option("--encoding", default="utf-8", metavar="NAME", help="That of CASES, if it is not UTF-8.")
+@click.option(
+    "--decimal", type=click.Choice(["comma", "point"]), help="The table's decimal mark, to settle 1,234."
+)
+def command(
+    cases_file: str,
+    goal: str,
+    method: str,
+    output: str | None,
+    force: bool,
+    ignored: tuple[str, ...],
+    max_rules: int | None,
+    encoding: str,
+    decimal: str | None,
+) -> None:
+    """Learn a knowledge base from labelled cases.
+
+    CASES is a table with a case in each row. The accuracy reported is cross-validated.
+    """
+    if not (find_spec("polars") and find_spec("scipy")):
+        raise AbduceError(
+            'learning needs the extra `learn`: run `pip install ".[learn]"` in a clone of abduce'
+        )
+    if max_rules and method != "rules":
+        raise AbduceError("--max-rules is for `--as rules`")
+    if output and os.path.isfile(output) and not force:
+        raise AbduceError(f"{output} exists already. Add --force to write over it.")
+    from abduce.api.table_files import read_table
+    from abduce.api.table_readers import read_blocks
+    from abduce.authoring.learning.cases import labelled_cases
+    from abduce.authoring.learning.learner import FOLDS, learn
+
+    table = read_table(cases_file, [goal], encoding)
+    header = next(read_blocks(cases_file, [goal], encoding)).header
+    try:
+        cases, notes = labelled_cases(table, goal, ignored, header, decimal)
+        learnt = learn(cases, cases_file, method, max_rules)
+    except AbduceError as error:
+        raise AbduceError(f"{cases_file}: {error}") from None
+    model, score = loads(learnt.text).model, learnt.score
+    if output:
+        write_text(output, learnt.text, overwrite=force, inputs=[cases_file])
+    elif sys.stdout.isatty():
+        click.echo(printable(learnt.text))
+    else:
+        click.echo(learnt.text.encode(errors="replace"), nl=False)
+    screen = Screen(sys.stderr)
+    for note in notes:
+        screen.line((note, "yellow"))
+    made = counted(len(model.rules), "rule") if method == "rules" else counted(len(model.tables), "table")
+    questions = counted(sum(variable.askable for variable in model.variables.values()), "question")
+    screen.line(f"Learnt {made} and {questions} from {counted(score.cases, 'case')}.")
+    screen.line(f"Accuracy, by {FOLDS}-fold cross-validation: ", (str(score), "bold"), ".")
+    if score.undecided:
+        screen.line(f"Nothing was concluded for {counted(score.undecided, 'case')}, counted as wrong.")
+    screen.line(f"Always saying {learnt.commonest} would get {learnt.baseline}.")
+    if score.right <= learnt.baseline.right:
+        screen.line(("So what was learnt is no better than that guess.", "yellow"))
+    if output:
+        screen.line(f"Wrote {output}.")
