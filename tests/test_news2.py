@@ -1,4 +1,4 @@
-"""The bundled NEWS2 against chart 1 of the Royal College of Physicians' report (2017), at both edges of each band."""
+"""The bundled NEWS2 against chart 1 of the Royal College of Physicians (2017), at the edges of each band."""
 
 import pytest
 
