@@ -61,8 +61,11 @@ class Draws:
         counts = np.asarray(self.counts, dtype=np.float64)
         if len(table.variables) > 1 or np.any(counts < 0):
             raise ValueError("draws need counts of at least 0, and a table of one variable")
-        never = table.probabilities == 0
-        logs = np.tensordot(counts, np.where(never, 0, log(table.probabilities)), (-1, -1))
+        # A document uses few of the words in a vocabulary.
+        drawn = counts.reshape(-1, counts.shape[-1]).any(0)
+        counts, probabilities = counts[..., drawn], table.probabilities[..., drawn]
+        never = probabilities == 0
+        logs = np.tensordot(counts, np.where(never, 0, log(probabilities)), (-1, -1))
         return np.where(np.tensordot(counts, never, (-1, -1)) > 0, -np.inf, logs)
 
 

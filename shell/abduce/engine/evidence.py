@@ -66,7 +66,7 @@ def has_own(ops: Operations, belief: Degrees | Symbols) -> Mask:
 def finder_of_finding(ops: Operations, variable: Variable) -> Callable[[Any], Finding | None]:
     """Turns a variable's own belief into its finding, or None if it tells nothing.
 
-    A value's weight ±ln(1 − |c|) is already its log-likelihood. A contradiction is unknown, so it is no evidence.
+    A value's weight ±ln(1 − |c|) is already its log-likelihood. A contradiction is no evidence.
     """
     if variable.kind is Kind.SEQUENCE:
         return lambda belief: _draws(variable, belief)

@@ -66,14 +66,15 @@ def prospects(query: "Query", case: "Case", name: str) -> str:
     lines = [f"Without it, {subject} {shown(chances @ np.nan_to_num(posteriors))}."]
     if questions[0].information < _NO_INFORMATION:
         return f"{lines[0]}\nAlone it would change next to nothing, but together with other answers it may."
+    verb = "they become" if is_choice else "it becomes"
     states = states_of(variable)
     lead = "With the one item" if variable.kind is Kind.SEQUENCE else "If"
     for at in sorted(np.argsort(-chances, kind="stable")[:_ANSWERS_SHOWN]):
         if np.isnan(posteriors[at]).any():
-            lines.append(f"{lead} {states[at]}: the evidence would be impossible")
+            lines.append(f"{lead} {states[at]}, the evidence would be impossible")
         else:
             lines.append(
-                f"{lead} {states[at]} (chance {show_degree(chances[at], 3)}): {shown(posteriors[at])}"
+                f"{lead} {states[at]} (chance {show_degree(chances[at], 3)}), {verb} {shown(posteriors[at])}"
             )
     if len(states) > _ANSWERS_SHOWN:
         lines.append(f"… and {len(states) - _ANSWERS_SHOWN:,} rarer answers")

@@ -90,7 +90,8 @@ def _looping_reads(model: Model) -> Iterator[tuple[Rule | Variable, str]]:
             for reader in readers.get(name, ()):
                 for leaf in leaves(*_formulas(reader)):
                     sources = [leaf.variable]
-                    other = None if getattr(leaf, "stage", None) else network_of.get(leaf.variable)
+                    is_own = getattr(leaf, "stage", None) and not _is_probability(reader)
+                    other = None if is_own else network_of.get(leaf.variable)
                     if other is network:
                         yield reader, leaf.variable
                     elif other and other[0] not in entered:

@@ -10,7 +10,7 @@ from abduce.language.names import fold, listing
 from abduce.language.scope import Scope
 from abduce.language.syntax import Syntax
 
-_SLACK = 0.001 + 1e-12
+ROW_SLACK = 0.001 + 1e-12
 
 
 def tabled_in(statement: Syntax) -> list[Syntax]:
@@ -61,7 +61,7 @@ def joint(scope: Scope, statement: Syntax) -> Table:
             raise scope.report(cell, "this row is given twice")
         listed[key] = _probability(scope, cell.children[2])
     total = math.fsum(listed.values())
-    if abs(total - 1) > _SLACK:
+    if abs(total - 1) > ROW_SLACK:
         raise scope.report(references, f"the rows of this joint table add up to {total:g}, not 1")
     rows = {key: (probability / total,) for key, probability in listed.items()}
     return Table(
@@ -164,7 +164,7 @@ def _row(scope: Scope, shares: Syntax, states: tuple[str, ...], owner: str) -> t
         # Rounding leaves a remainder in a row that is already full, and the impossible must stay so.
         rest = math.fsum([1, *(-probability for probability in given.values())])
         given[left_out[0]], total = rest if rest > 1e-15 else 0.0, 1.0
-    if abs(total - 1) > _SLACK:
+    if abs(total - 1) > ROW_SLACK:
         hint = (
             f"Say how the rest is shared among {listing(left_out, 'and')}." if left_out and total < 1 else ""
         )
