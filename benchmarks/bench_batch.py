@@ -106,7 +106,7 @@ def network(name: str, size: int = 2_000) -> Row:
     generator = gum.BNDatabaseGenerator(net)
     generator.drawSamples(10 * size)
     with tempfile.TemporaryDirectory() as folder:
-        generator.toCSV(f"{folder}/samples.csv", useLabels=True)
+        generator.toCSV(f"{folder}/samples.csv")
         samples = list(csv.DictReader(Path(folder, "samples.csv").read_text().splitlines()))
     drawn = dict.fromkeys(
         tuple((leaf, row[leaf]) for leaf in leaves if rng.random() < 0.9) for row in samples

@@ -88,10 +88,13 @@ class Batch:
                 chunk.refusals[row].append(Refusal(layout.header[position].strip(), reason))
         return chunk
 
-    def run(self, chunk: Chunk) -> None:
-        """Fills in the results."""
+    def blank_results(self, size: int) -> dict[str, Column]:
+        return {name: blank(kind, size) for name, kind in self.types.items()}
+
+    def run(self, chunk: Chunk, into: Mapping[str, Column] | None = None) -> None:
+        """Fills in the results, which may be a stretch of longer columns."""
         results, size = chunk.results, chunk.size
-        results.update((name, blank(kind, size)) for name, kind in self.types.items())
+        results.update(into or self.blank_results(size))
         singly = np.ones(size, bool)
         if self.plan and size:
             singly &= self._run_columns(chunk)
@@ -166,18 +169,16 @@ def run_table(kb: "KnowledgeBase", table: Any, goals: tuple[str, ...], beliefs: 
     size = _height(named)
     used = [*batch.layout.answers.values(), *batch.layout.certainties.values()]
     columns = {position: _cells(named[position][1]) for position in used}
-    results = {name: blank(kind, size) for name, kind in batch.types.items()}
+    results = batch.blank_results(size)
     for start in range(0, size, batch.chunk_rows):
         end = min(size, start + batch.chunk_rows)
         chunk = batch.read({position: cells[start:end] for position, cells in columns.items()}, end - start)
         if not chunk.refusals:
-            batch.run(chunk)
+            batch.run(chunk, {name: column[start:end] for name, column in results.items()})
         if complaints := list(chunk.complaints(start)):
             raise AnswerError(
                 "\n".join(complaints[:_REFUSALS_SHOWN] + ["…"] * (len(complaints) > _REFUSALS_SHOWN))
             )
-        for name, column in chunk.results.items():
-            results[name][start:end] = column
     if is_frame:
         return polars_frame(results, batch.types)
     if pandas and is_pandas:
@@ -218,10 +219,12 @@ def _cells(column: Any) -> Cells:
 
 
 def _as_list(column: Column, kind: type) -> list[Any]:
+    if kind is bool:
+        column = np.array([False, True, None]).take(np.nan_to_num(column, nan=2).astype(int))
+    elif kind is float and (is_unknown := np.isnan(column)).any():
+        column = np.where(is_unknown, None, column.astype(object))
     cells: list[Any] = column.tolist()
-    if kind is int or (kind is float and np.isnan(column).any()):
-        return [kind(cell) if cell == cell else None for cell in cells]
-    return cells
+    return [int(cell) if cell == cell else None for cell in cells] if kind is int else cells
 
 
 def polars_frame(results: Mapping[str, Column], types: Mapping[str, type]) -> Any:
@@ -229,9 +232,11 @@ def polars_frame(results: Mapping[str, Column], types: Mapping[str, type]) -> An
 
     return pl.DataFrame(
         [
-            pl.Series(name, results[name], nan_to_null=True)
-            if kind in (int, float)
-            else pl.Series(name, results[name].tolist(), pl.Boolean if kind is bool else pl.String)
+            pl.Series(name, results[name].tolist(), pl.String)
+            if kind is str
+            else pl.Series(name, results[name], nan_to_null=True).cast(
+                pl.Boolean if kind is bool else pl.Float64
+            )
             for name, kind in types.items()
         ]
     )

@@ -70,8 +70,8 @@ def plain_numbers(cells: Cells) -> Column:
             text = cells.str.strip_chars(" ")
             is_plain = text.str.contains(f"^{_PLAIN_NUMBER}$").fill_null(False).to_numpy()
             return np.where(is_plain, text.cast(pl.Float64, strict=False).to_numpy(), NAN)
-        is_number = cells.dtype.is_float() or cells.dtype.is_integer()
-        return cells.cast(pl.Float64).to_numpy() if is_number else np.full(len(cells), NAN)
+        is_number = cells.dtype in (pl.Float64, pl.Float32, pl.Int64, pl.Int32)
+        return np.asarray(cells.to_numpy(), float) if is_number else np.full(len(cells), NAN)
     if isinstance(cells, np.ndarray):
         if cells.dtype.kind in "iuf" and cells.ndim == 1:
             return cells.astype(float, copy=False)
@@ -104,7 +104,7 @@ def read_column(
 ) -> tuple[AnswerColumn, dict[int, str]]:
     """The answers, and the reason for each row that is refused."""
     numbers, cfs, in_bulk = _bulk(variable, cells, certainties, signed)
-    codes, rest = np.full(len(cells), IN_BULK), np.flatnonzero(~in_bulk)
+    codes, rest = np.full(len(cells), IN_BULK, np.int32), np.flatnonzero(~in_bulk)
     answers: list[Answer | None] = []
     refusals: dict[int, str] = {}
     if len(rest):

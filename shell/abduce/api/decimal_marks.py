@@ -28,7 +28,9 @@ class DecimalMarks:
     def __init__(self, sample: pl.DataFrame, numeric: Collection[int], stated: str | None) -> None:
         """`stated` is comma, point, or None to go by the sample: a column's own cells, or else the rest."""
         self.stated = stated
-        found = {at: _marks_in(sample.to_series(at)) for at in numeric if sample.dtypes[at] == pl.String}
+        columns = {at: column for at in numeric if (column := sample.to_series(at)).dtype == pl.String}
+        has_commas = any(column.str.contains(",", literal=True).any() for column in columns.values())
+        found = {at: _marks_in(column) if has_commas else set() for at, column in columns.items()}
         in_any = set[str]().union(*found.values())
         self.marks = {at: marks or in_any for at, marks in found.items()}
 

@@ -27,7 +27,8 @@ except ImportError:
 HEADER_SEARCH = 100
 JSON_LINES = (".jsonl", ".ndjson")
 _DELIMITERS = ",;\t|"
-_BLOCK_CHARACTERS = 2_000_000
+# A block has about this many characters for each of its first hundred columns.
+_BLOCK_CHARACTERS = 200_000
 _BLOCK_CELLS = 1_000_000
 
 
@@ -134,7 +135,8 @@ def _delimited(path: FilePath, names: Collection[str], encoding: str) -> Iterato
         found = _find_header(path, [cells for cells, _ in rows], names)
         (start, delimiter), (header, height) = starts[found], rows[found]
         lines_read, size = start + height, os.fstat(file.fileno()).st_size
-        lines, characters = top[lines_read:] + file.readlines(_BLOCK_CHARACTERS), 0
+        block_size = _BLOCK_CHARACTERS * min(100, len(header))
+        lines, characters = top[lines_read:] + file.readlines(block_size), 0
         while True:
             text = "".join(lines)
             if "\0" in text:
@@ -147,7 +149,7 @@ def _delimited(path: FilePath, names: Collection[str], encoding: str) -> Iterato
                 cells, faults = _split(records, delimiter, len(header))
             lines_read, characters = lines_read + height, characters + len(text)
             yield Block(header, cells, faults, min(1.0, characters / size) if size else 0.0)
-            if not (lines := file.readlines(_BLOCK_CHARACTERS)):
+            if not (lines := file.readlines(block_size)):
                 return
 
 
@@ -182,7 +184,7 @@ def _split(records: pl.Series, delimiter: str, width: int) -> tuple[pl.DataFrame
     cells = records.filter(records.str.contains(filled)).str.splitn(delimiter, width + 1).struct.unnest()
     surplus = cells.drop_in_place(cells.columns[-1]).str.contains(filled).arg_true()
     fault = f"it has more cells than the header's {width}. Put quotes round a cell that holds the separator."
-    return _by_position(cells.select(pl.all().replace("", None))), dict.fromkeys(surplus, fault)
+    return _by_position(cells.select(pl.when(pl.all() != "").then(pl.all()))), dict.fromkeys(surplus, fault)
 
 
 def _workbook(path: FilePath, names: Collection[str]) -> Iterator[Block]:

@@ -19,7 +19,7 @@ NOTICES = "notices"
 
 
 class GoalColumns:
-    """Numbers are floats with NaN for unknown. Anything else is an object with None."""
+    """Numbers, and yes and no as 1 and 0, are floats with NaN for unknown. Text is objects with None."""
 
     def __init__(self, model: Model, path: str, with_beliefs: bool) -> None:
         self.path, self.threshold = path, model.threshold
@@ -59,7 +59,8 @@ class GoalColumns:
             value, cf = self._lists(belief, size)
         else:
             position, cf = leader(COLUMNS, kind, belief, self.threshold)
-            value = np.array([*((True, False) if kind is Kind.YES_NO else values), None], object)[position]
+            cells = np.array([1.0, 0.0, NAN]) if kind is Kind.YES_NO else np.array([*values, None], object)
+            value = cells.take(position)
         return dict(zip(self.types, (value, cf, *belief.pro[: len(self.belief_names)]), strict=True))
 
     def _numbers(self, belief: Quantity, size: int) -> dict[str, Any]:
@@ -123,4 +124,4 @@ def groups(rows: Column, columns: Column) -> list[Column]:
 
 
 def blank(kind: type, size: int) -> Column:
-    return np.full(size, NAN) if kind in (int, float) else np.full(size, None, object)
+    return np.empty(size, object) if kind is str else np.full(size, NAN)

@@ -26,18 +26,13 @@ def delimited_text(
 
 
 def _lines(frame: pl.DataFrame, delimiter: str) -> str:
-    columns = [as_text(column) if column.dtype.is_numeric() else _inert(as_text(column)) for column in frame]
-    return pl.DataFrame(columns).write_csv(include_header=False, separator=delimiter)
-
-
-def _inert(text: pl.Series) -> pl.Series:
-    if not (is_formula := text.str.contains(_FORMULA)).any():
-        return text
-    return (
-        ("'" + text)
-        .zip_with((is_formula & ~text.str.contains(_HARMLESS)).fill_null(False), text)
-        .alias(text.name)
+    plain = [each if each.dtype.is_numeric() or each.dtype == pl.Boolean else as_text(each) for each in frame]
+    text, floats = pl.col(pl.String), pl.col(pl.Float64)
+    is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_HARMLESS)
+    cells = pl.DataFrame(plain).with_columns(
+        pl.when(~is_formula).then(text).otherwise("'" + text), floats.cast(pl.String).str.strip_suffix(".0")
     )
+    return cells.write_csv(include_header=False, separator=delimiter)
 
 
 def write_table(

@@ -69,7 +69,9 @@ class Agreement:
         if strange and not self.strange_labels:
             self.first_strange = f"row {rows_before + min(strange) + 1}: {strange[min(strange)]}"
         self.strange_labels += len(strange)
-        compare = self._compare_numbers if found.dtype == float else self._compare_values
+        compare = (
+            self._compare_numbers if self.batch.types[self.path] in (int, float) else self._compare_values
+        )
         labelled, decided, agrees = compare(labels, strange, found, usable)
         wrong = np.flatnonzero(labelled & decided & ~agrees).tolist()
         self.right += int((labelled & agrees).sum())
@@ -109,7 +111,7 @@ class Agreement:
                 texts.append(self._label(labels.answer_in(row)))
         codes[list(strange)] = len(texts)
         expected = np.array([*texts, "(another)", None], object)[codes]
-        values, positions = distinct(found.tolist())
+        values, positions = distinct(found)
         results = np.array(list(map(self._result, values)), object)[positions]
         labelled = usable & expected.astype(bool)
         if (
@@ -132,9 +134,9 @@ class Agreement:
             return joined(variable, said) or "(none)"
         return max(said, key=dict(answer.cfs).__getitem__, default=None)
 
-    def _result(self, value: str | bool | None) -> str | None:
-        if isinstance(value, bool):
-            return "yes" if value else "no"
+    def _result(self, value: str | float | None) -> str | None:
+        if isinstance(value, float):
+            return {1.0: "yes", 0.0: "no"}.get(value)
         if value is None or self.variable.kind is not Kind.ANY_OF:
             return value
         # Read back, it has its values in the same order as a label has.

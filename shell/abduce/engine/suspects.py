@@ -6,7 +6,7 @@ A row too many costs time. A row too few would lose a notice.
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from abduce.calculi.certainty import certain_values
+from abduce.calculi.certainty import CERTAIN, certain_values
 from abduce.calculi.operations import DEGREE_TOLERANCE, Mask
 from abduce.engine.beliefs import CONCLUDED, UNDECIDED, Degrees, Quantity, State
 from abduce.engine.compiler import Amount, Compiler, apply
@@ -49,7 +49,8 @@ def suspector(method: Method, compiler: Compiler) -> Suspector | None:
         case Asked() | Let() | Gatherer():
             return None
         case CertaintyRules():
-            return _contradicted(method, compiler)
+            can_be_certain = any(abs(then.cf) >= CERTAIN for _, then in method.clauses)
+            return _contradicted(method, compiler) if can_be_certain else None
         case Mamdani() | Chance():
             return lambda _, belief: compiler.ops.isnan(belief.value) & (belief.origin == CONCLUDED)
         case NumberRules():

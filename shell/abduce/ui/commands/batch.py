@@ -11,6 +11,7 @@ from abduce.api.knowledge_base import load
 from abduce.errors import printable
 from abduce.language.instances import declared_name
 from abduce.language.names import listing, nearest
+from abduce.ui.arguments import table_options
 from abduce.ui.screen import Screen, counted
 
 if TYPE_CHECKING:
@@ -29,10 +30,7 @@ _BAD_CELLS_SHOWN = 10
     "--goal", "goals", metavar="NAME", multiple=True, help="Find this in place of the file's goals."
 )
 @click.option("--beliefs", is_flag=True, help="Add a column for each value of each goal.")
-@click.option("--encoding", metavar="NAME", default="utf-8", help="The table's encoding, if not UTF-8.")
-@click.option(
-    "--decimal", type=click.Choice(["comma", "point"]), help="The table's decimal mark, to settle 1,234."
-)
+@table_options
 def command(
     kb_name: str,
     cases: str,
