@@ -1,0 +1,119 @@
+"""Which rules the tests fired, and which conditions made a difference to them."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from abduce.authoring.testing import Verdict
+from abduce.calculi.operations import DEGREE_TOLERANCE
+from abduce.engine.case import Case
+from abduce.engine.methods.base import RuleMethod, Status, Trial
+from abduce.language.formulas import Condition, Junction, Not
+from abduce.language.model import Model, Rule
+from abduce.language.source import Place
+
+
+class Idle(NamedTuple):
+    """A rule that fired, with the conditions that no test would miss if they were deleted."""
+
+    rule: Rule
+    conditions: list[Condition]
+    exceptions: list[Condition]
+
+
+class Coverage(NamedTuple):
+    rules: int
+    unfired: list[Rule]
+    # In the rules that fired.
+    conditions: int
+    idle: list[Idle]
+
+
+def coverage_of(model: Model, verdicts: Iterable[Verdict]) -> Coverage:
+    """Only what a test's expectations depend on counts. An included file's rules are for its own tests."""
+    rules = {rule.place: rule for rule in model.rules if rule.place.source is model.place.source}
+    fired: set[Place] = set()
+    # The rule, whether the condition is in its `unless`, and which of the simple conditions there it is.
+    decided: set[tuple[Place, bool, int]] = set()
+    for case in filter(None, (verdict.case for verdict in verdicts)):
+        for method, trial in _trials(case):
+            if (place := trial.rule.place) not in rules or trial.status is Status.SKIPPED:
+                continue
+            if trial.status is Status.FIRED:
+                fired.add(place)
+            decided.update((place, *each) for each in _deciding(case, method, trial, rules[place]))
+    idle, total = [], 0
+    for place, rule in rules.items():
+        if place in fired:
+            parts = [list(_simple(rule.condition)), list(_simple(rule.unless)) if rule.unless else []]
+            total += sum(map(len, parts))
+            conditions, exceptions = (
+                [part for index, part in enumerate(parts[side]) if (place, side, index) not in decided]
+                for side in (False, True)
+            )
+            idle += [Idle(rule, conditions, exceptions)] * bool(conditions or exceptions)
+    return Coverage(len(rules), [rule for place, rule in rules.items() if place not in fired], total, idle)
+
+
+def _trials(case: Case) -> Iterator[tuple[RuleMethod, Trial]]:
+    """A test's case holds only the beliefs that its expectations needed."""
+    for key in list(case.state):
+        method = case.program.methods.get(key)
+        if isinstance(method, RuleMethod) and not case.is_answered(method):
+            yield from ((method, trial) for trial in case.trials(method))
+
+
+def _simple(condition: Condition, negated: bool = False) -> Iterator[Condition]:
+    """A `some` or an `every` counts as one condition."""
+    if isinstance(condition, Not):
+        yield from _simple(condition.part, not negated)
+    elif isinstance(condition, Junction):
+        for part in condition.parts:
+            yield from _simple(part, negated)
+    else:
+        yield Not(condition) if negated else condition
+
+
+def _deciding(case: Case, method: RuleMethod, trial: Trial, written: Rule) -> Iterator[tuple[bool, int]]:
+    """The simple conditions without which the rule would have done something else in this case."""
+    rule = trial.rule
+    pro, con = method.premises(case, rule)
+    if not (rule.unless and case.holds(rule.unless)):
+        # Under the other fuzzy operators, such as the product, every part has a share in the result.
+        all_count = bool(method.variable.operators) and trial.status is Status.FIRED
+        actual = case.degree(rule.condition)
+        for index, degrees in enumerate(_without_each(case, written.condition, rule.condition)):
+            effects = [degree * method.fires(degree, 0.0) for degree in (actual, *degrees)]
+            if all_count or max(effects) - min(effects) > DEGREE_TOLERANCE:
+                yield False, index
+    if rule.unless and written.unless and method.fires(pro, con):
+        gate, actual = case.model.threshold + DEGREE_TOLERANCE, case.degree(rule.unless)
+        for index, degrees in enumerate(_without_each(case, written.unless, rule.unless)):
+            if any((degree > gate) != (actual > gate) for degree in degrees):
+                yield True, index
+
+
+def _without_each(
+    case: Case,
+    written: Condition,
+    placed: Condition,
+    negated: bool = False,
+    neutral: tuple[float, ...] = (-1.0,),
+) -> Iterator[list[float]]:
+    """For each simple condition, what the degree would be without it.
+
+    `placed` is `written` as one instance reads it. Leaving a part out is giving it a `neutral` degree.
+    """
+    if isinstance(written, Not) and isinstance(placed, Not):
+        yield from _without_each(case, written.part, placed.part, not negated, neutral)
+    elif isinstance(written, Junction) and isinstance(placed, Junction):
+        degrees, rank = [case.degree(part, negated) for part in placed.parts], placed.rank(negated)
+        neutral = (1.0,) * (rank > 1) + (-1.0,) * (rank < len(degrees) or rank == 1)
+        ranked = [1.0, *sorted(degrees, reverse=True), -1.0]
+        for own, part, placed_part in zip(degrees, written.parts, placed.parts, strict=True):
+            # The rank-th highest follows this part only between two of the others.
+            high = ranked[rank] if rank > 1 and own >= ranked[rank - 1] else ranked[rank - 1]
+            low = ranked[rank + 1] if own >= ranked[rank] else ranked[rank]
+            for options in _without_each(case, part, placed_part, negated, neutral):
+                yield [min(max(degree, low), high) for degree in options]
+    else:
+        yield list(neutral)

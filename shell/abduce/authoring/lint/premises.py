@@ -1,0 +1,238 @@
+"""Premises in one normal form, in which the order and the wording of conditions no longer show.
+
+A premise is a set of ways to satisfy it. A way is a set of literals that must all be true, and a literal is
+the number of a simple condition, negative for its `not`.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from itertools import product
+from typing import NamedTuple, TypeAlias
+
+from abduce.authoring.lint.spans import Domains, Span
+from abduce.calculi.shapes import Shape, corners
+from abduce.language.english import English
+from abduce.language.formulas import (
+    Aggregate,
+    Call,
+    Compare,
+    Condition,
+    Expression,
+    Fuzzy,
+    Is,
+    Junction,
+    Not,
+    Number,
+    Read,
+)
+from abduce.language.model import Kind, Model
+from abduce.language.names import listing
+from abduce.language.writing import write_value
+
+Way: TypeAlias = frozenset[int]
+Premise: TypeAlias = frozenset[Way]
+
+# A condition with more ways than this is taken as a whole, like a simple one.
+_MAX_WAYS = 32
+
+
+class Band(NamedTuple):
+    subject: Expression
+    span: Span
+
+
+class Unblocked(NamedTuple):
+    """What an `unless` adds to each way of its rule."""
+
+    exception: Premise
+
+
+Atom: TypeAlias = Condition | Band | Unblocked
+
+
+class Logic:
+    def __init__(self, model: Model, domains: Domains, graded: set[str]) -> None:
+        """A `graded` variable can be partly true and partly false at once."""
+        self.model, self.domains, self.graded = model, domains, graded
+        self.english = English(model)
+        self.atoms: dict[int, Atom] = {}
+        self.bands: dict[int, Band] = {}
+        # Literals can clash, or imply each other, only if they have the same topic.
+        self.topics: dict[int, int] = {}
+        self._numbers: dict[Atom, int] = {}
+        self._topic_numbers: dict[Hashable, int] = {}
+        # Those that may be impossible by themselves.
+        self._suspects: set[int] = set()
+        self._settled: dict[Way, Way | str] = {}
+
+    def premise(
+        self, condition: Condition, unless: Condition | None = None, negated: bool = False
+    ) -> Premise:
+        """Empty if it can never be true."""
+        ways = self._outcomes(condition, unless, negated)
+        return frozenset(way for way in ways if not isinstance(way, str))
+
+    def clashes(self, condition: Condition, unless: Condition | None = None) -> list[str]:
+        """Why each impossible way is so."""
+        return list(dict.fromkeys(way for way in self._outcomes(condition, unless) if isinstance(way, str)))
+
+    def implies(self, narrow: Way, wide: Way) -> bool:
+        for literal in wide - narrow:
+            band, topic = self.bands.get(literal), self.topics[literal]
+            if not band or not any(
+                self.topics[own] == topic and band.span.covers(self.bands[own].span) for own in narrow
+            ):
+                return False
+        return True
+
+    def both(self, first: Way, second: Way) -> Way | None:
+        way = self._settle(first | second)
+        return None if isinstance(way, str) else way
+
+    def literal(self, atom: Atom) -> int:
+        number = self._numbers.get(atom)
+        if number is None:
+            number = self._numbers[atom] = len(self.atoms) + 1
+            self.atoms[number] = atom
+            topic = atom.variable if isinstance(atom, Is) else atom
+            if isinstance(atom, Band):
+                self.bands[number], topic = atom, atom.subject
+            if isinstance(atom, Band | Aggregate | Fuzzy):
+                self._suspects.add(number)
+            known = self._topic_numbers
+            self.topics[number] = self.topics[-number] = known.setdefault(topic, len(known))
+        return number
+
+    def spell(self, atom: Condition, negated: bool = False) -> str:
+        """By its names, which an author can search for, rather than its labels."""
+        if isinstance(atom, Fuzzy):
+            return f"`{atom.variable} is {'not ' * negated}{' '.join([*atom.hedges, atom.term])}`"
+        if not isinstance(atom, Is):
+            return f"`{self.english.condition(atom, negated)}`"
+        if self.model.variables[atom.variable].kind is Kind.YES_NO:
+            return f"`{'not ' * negated}{atom.variable}`"
+        return f"`{atom.variable} is {'not ' * negated}{write_value(atom.value)}`"
+
+    def name(self, subject: Expression) -> str:
+        return f"`{subject.variable if isinstance(subject, Read) else self.english.formula(subject)}`"
+
+    def _outcomes(
+        self, condition: Condition, unless: Condition | None, negated: bool = False
+    ) -> list[Way | str]:
+        ways = [self._settle(way) for way in self._ways(condition, negated)]
+        if unless is None:
+            return ways
+        exception = self.premise(unless)
+        unblocked = self.literal(Unblocked(exception))
+        # A graded condition can fire a rule without holding, and so without blocking it.
+        sharp = [way for way in exception if all(map(self._is_sharp, way))]
+        for index, way in enumerate(ways):
+            if not isinstance(way, str):
+                is_blocked = any(self.implies(way, blocking) for blocking in sharp)
+                ways[index] = (
+                    "whenever its `if` is true, so is its `unless`" if is_blocked else way | {unblocked}
+                )
+        return ways
+
+    def _ways(self, condition: Condition, negated: bool) -> list[Way]:
+        if isinstance(condition, Not):
+            return self._ways(condition.part, not negated)
+        if isinstance(condition, Compare):
+            return [frozenset([self.literal(band)]) for band in _bands(condition, negated)]
+        if isinstance(condition, Junction):
+            parts, rank = [self._ways(part, negated) for part in condition.parts], condition.rank(negated)
+            if rank == len(parts) and math.prod(map(len, parts)) <= _MAX_WAYS:
+                return [frozenset().union(*choice) for choice in product(*parts)]
+            if rank == 1 and sum(map(len, parts)) <= _MAX_WAYS:
+                return [way for part in parts for way in part]
+            ordered = sorted(condition.parts, key=repr)
+            condition = Junction(condition.word, tuple(ordered), condition.needed)
+        number = self.literal(condition)
+        return [frozenset([-number if negated else number])]
+
+    def _is_sharp(self, literal: int) -> bool:
+        atom = self.atoms[abs(literal)]
+        return isinstance(atom, Band) or (isinstance(atom, Is) and atom.variable not in self.graded)
+
+    def _settle(self, way: Way) -> Way | str:
+        """With one band for each subject, or else the reason why it is impossible."""
+        if self._suspects.isdisjoint(way) and len({self.topics[literal] for literal in way}) == len(way):
+            return way
+        if way not in self._settled:
+            self._settled[way] = self._clash_in(way) or self._merged(way)
+        return self._settled[way]
+
+    def _clash_in(self, way: Way) -> str:
+        supports: dict[Expression, list[tuple[int, Span]]] = defaultdict(list)
+        for literal in sorted(literal for literal in way if literal > 0):
+            match atom := self.atoms[literal]:
+                case Is() if -literal in way and self._is_sharp(literal):
+                    return f"it needs both {self.spell(atom)} and {self.spell(atom, True)}"
+                case Aggregate("some", _, part) if not self.premise(part):  # type: ignore[arg-type]
+                    return self.clashes(part)[0]  # type: ignore[arg-type]
+                case Fuzzy(name, term):
+                    supports[Read(name)].append((literal, _support(self.model.variables[name].terms[term])))
+                case Band(subject, span):
+                    supports[subject].append((literal, span))
+        for subject, spans in supports.items():
+            last_to_start = max(spans, key=lambda each: each[1].low)
+            first_to_end = min(spans, key=lambda each: each[1].high)
+            if (last_to_start[1] & first_to_end[1]).is_empty:
+                words = [self._predicate(literal) for literal, _ in (last_to_start, first_to_end)]
+                return f"{self.name(subject)} cannot be both {listing(words, 'and')}"
+        return ""
+
+    def _predicate(self, literal: int) -> str:
+        atom = self.atoms[literal]
+        return atom.term if isinstance(atom, Fuzzy) else str(self.bands[literal].span)
+
+    def _merged(self, way: Way) -> Way | str:
+        spans: dict[Expression, Span] = {}
+        literals = []
+        for literal in way:
+            if band := self.bands.get(literal):
+                spans[band.subject] = band.span & spans.get(band.subject, Span())
+            else:
+                literals.append(literal)
+        for subject, span in spans.items():
+            domain = self.domains.of(subject)
+            if (possible := domain.restrict(span)).is_empty:
+                limits = f"{'a whole number ' * domain.whole}{Span.closed(domain.low, domain.high)}".strip()
+                return f"{self.name(subject)} is always {limits}, so it is never {span}"
+            literals.append(self.literal(Band(subject, possible)))
+        return frozenset(literals)
+
+    def split(self, way: Way) -> Iterable[tuple[Band, Way]]:
+        """Each band of a way, with the rest of the way."""
+        return [(self.bands[literal], way - {literal}) for literal in sorted(way) if literal in self.bands]
+
+
+def _bands(compare: Compare, negated: bool) -> list[Band]:
+    subject, limit, relation = compare.left, compare.right, compare.relation
+    sides = {"<", ">"} if relation == "!=" else set(relation)
+    if negated:
+        sides = {"<", "=", ">"} - sides
+    if not isinstance(limit, Number) and (isinstance(subject, Number) or repr(subject) > repr(limit)):
+        subject, limit = limit, subject
+        sides = {{"<": ">", ">": "<"}.get(side, side) for side in sides}
+    if not isinstance(limit, Number):
+        subject, limit = Call("+", (subject, Call("negative", (limit,)))), Number(0.0)
+    step = int("=" not in sides)
+    spans = [Span(high=(limit.value, -step))] * ("<" in sides) + [Span((limit.value, step))] * (">" in sides)
+    return [Band(subject, span) for span in spans or [Span.closed(limit.value, limit.value)]]
+
+
+def _support(shape: Shape) -> Span:
+    """Where a term's membership can be above 0."""
+    points = corners(shape) or []
+    raised = [index for index, (_, height) in enumerate(points) if height]
+    if not raised:
+        return Span()
+    first, last = raised[0], raised[-1]
+    low, high = Span()
+    if first > 0:
+        low = points[first - 1][0], int(points[first - 1][0] < points[first][0])
+    if last + 1 < len(points):
+        high = points[last + 1][0], -int(points[last][0] < points[last + 1][0])
+    return Span(low, high)

@@ -1,0 +1,156 @@
+"""Stretches of the number line, and which numbers an expression can come to."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+from abduce.calculi.operations import INF
+from abduce.language.formulas import Aggregate, Call, Count, Formula, Measure, Number, Read
+from abduce.language.model import DEFUZZIFIERS, Conclusion, Variable
+from abduce.language.writing import write_number
+
+# A number, and whether the end lies just below it (-1), on it (0) or just above it (1). So ends sort.
+End: TypeAlias = tuple[float, int]
+
+
+class Span(NamedTuple):
+    low: End = (-INF, 1)
+    high: End = (INF, -1)
+
+    @classmethod
+    def closed(cls, low: float, high: float) -> "Span":
+        return cls((low, int(low == -INF)), (high, -int(high == INF)))
+
+    @property
+    def is_empty(self) -> bool:
+        return self.low > self.high
+
+    @property
+    def is_point(self) -> bool:
+        return self.low == self.high
+
+    def __and__(self, other: "Span") -> "Span":
+        return Span(max(self.low, other.low), min(self.high, other.high))
+
+    def covers(self, other: "Span") -> bool:
+        return self.low <= other.low and other.high <= self.high
+
+    def has(self, number: float) -> bool:
+        return self.low <= (number, 0) <= self.high
+
+    def whole(self) -> "Span":
+        """From its first whole number to its last."""
+        (low, above), (high, below) = self
+        if math.isfinite(low):
+            low = math.floor(low) + 1 if above else math.ceil(low)
+        if math.isfinite(high):
+            high = math.ceil(high) - 1 if below else math.floor(high)
+        return Span.closed(low, high)
+
+    def sample(self) -> float:
+        """A number inside it, with few digits."""
+        low, high = self.low[0], self.high[0]
+        if math.isinf(low) or math.isinf(high):
+            return low + 1 if math.isfinite(low) else high - 1 if math.isfinite(high) else 0.0
+        middle = low / 2 + high / 2
+        return next((near for digits in range(16) if self.has(near := round(middle, digits))), middle)
+
+    def __str__(self) -> str:
+        (low, above), (high, below) = self
+        if self.is_point:
+            return write_number(low)
+        if not above and not below:
+            return f"from {write_number(low)} to {write_number(high)}"
+        ends = [f"{'above' if above else 'at least'} {write_number(low)}"] * math.isfinite(low)
+        ends += [f"{'below' if below else 'at most'} {write_number(high)}"] * math.isfinite(high)
+        return " and ".join(ends)
+
+
+def holes(spans: Iterable[Span], whole: bool) -> Iterator[tuple[Span, Span, Span]]:
+    """Each stretch that lies between the spans, with the span before it and the one after."""
+    before, *others = sorted(spans)
+    for after in others:
+        hole = Span((before.high[0], before.high[1] + 1), (after.low[0], after.low[1] - 1))
+        if not hole.is_empty and not (hole := hole.whole() if whole else hole).is_empty:
+            yield before, hole, after
+        before = max(before, after, key=lambda span: span.high)
+
+
+class Domain(NamedTuple):
+    """Holds every number that is possible, and perhaps more."""
+
+    low: float = -INF
+    high: float = INF
+    whole: bool = False
+    # It takes any number in its range, as a measurement does and a score does not.
+    continuous: bool = False
+
+    def restrict(self, span: Span) -> Span:
+        span &= Span.closed(self.low, self.high)
+        return span.whole() if self.whole else span
+
+
+class Domains:
+    def __init__(self) -> None:
+        self._by_name: dict[str, Domain] = {}
+
+    def add(self, variable: Variable, conclusions: Sequence[Conclusion]) -> None:
+        """Call it for a number after all those that it is found from."""
+        found = Domain(continuous=True)
+        if variable.formula is not None:
+            found = self.of(variable.formula)
+        elif conclusions and not variable.askable and variable.by not in ("average", *DEFUZZIFIERS):
+            parts = [self.of(each.expression) for each in conclusions if each.expression]
+            if variable.by == "sum":
+                parts = [_total([_hull([part, Domain(0, 0, True)]) for part in parts])]
+            if variable.default and variable.default.number is not None:
+                parts.append(self.of(Number(variable.default.number)))
+            found = _hull(parts)
+        whole = variable.whole or found.whole
+        low, high = max(variable.low, found.low), min(variable.high, found.high)
+        if low > high:
+            low, high = variable.low, variable.high
+        self._by_name[variable.name] = Domain(low, high, whole, found.continuous and not whole)
+
+    def of(self, formula: Formula) -> Domain:
+        match formula:
+            case Number(value):
+                return Domain(value, value, float(value).is_integer())
+            case Read(name):
+                return self._by_name[name]
+            case Count(parts):
+                return Domain(0, len(parts), True)
+            case Aggregate("count"):
+                return Domain(0, INF, True)
+            case Aggregate(_, _, part):
+                return self.of(part)._replace(low=-INF, high=INF)
+            case Measure(function):
+                return Domain(-1 if function in ("certainty", "confirmation") else 0, 1, continuous=True)
+            case Call(function, operands):
+                return _result(function, [self.of(operand) for operand in operands])
+        return Domain(continuous=True)
+
+
+def _result(function: str, parts: list[Domain]) -> Domain:
+    match function:
+        case "+":
+            return _total(parts)
+        case "negative":
+            return parts[0]._replace(low=-parts[0].high, high=-parts[0].low)
+        case "min" | "max":
+            return _hull(parts)
+        case "round" | "floor" | "ceil":
+            return Domain(whole=len(parts) == 1)
+    whole = function in ("*", "abs") and all(part.whole for part in parts)
+    return Domain(whole=whole, continuous=any(part.continuous for part in parts))
+
+
+def _hull(parts: list[Domain]) -> Domain:
+    lows, highs, wholes, continuous = zip(*parts, strict=True)
+    return Domain(min(lows), max(highs), all(wholes), any(continuous))
+
+
+def _total(parts: list[Domain]) -> Domain:
+    # Rounded, so that 0.7 + 0.1 reaches 0.8 here as it does in a comparison.
+    low, high = (float(f"{sum(part[end] for part in parts):.15g}") for end in (0, 1))
+    return _hull(parts)._replace(low=low, high=high)

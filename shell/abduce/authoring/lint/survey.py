@@ -1,0 +1,103 @@
+"""What the checks share: each rule's premise in normal form, and what reaches a goal."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from abduce.authoring.lint.premises import Logic, Premise
+from abduce.authoring.lint.spans import Domains
+from abduce.engine.inquiry import Engine
+from abduce.engine.program import Program
+from abduce.language.formulas import Read, Reading, leaves
+from abduce.language.model import DEFUZZIFIERS, Conclusion, Kind, Rule, Variable
+from abduce.language.source import Place
+
+
+class Clause(NamedTuple):
+    rule: Rule
+    then: Conclusion
+    premise: Premise
+    # In the order of the file.
+    position: int
+
+
+def is_fuzzy(variable: Variable) -> bool:
+    return variable.by == "average" or variable.by in DEFUZZIFIERS
+
+
+class Survey:
+    """Looks at the rules as they are written, so what it finds is true for any number of instances."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine, self.model = engine, engine.model
+        model = self.model
+        program = Program(model) if model.contexts else engine.instantiate(frozenset())[1]
+        # Each comes after all that it reads.
+        self.methods = [program.methods[key] for key in program.order(program.methods)]
+        self.tabled = {name for table in model.tables for name in table.variables}
+        # Without a goal a file can only be included, and whoever includes it may add rules.
+        self.is_library = not model.goals
+        self.reached = [program.methods[key] for key in program.order(self._wanted())]
+        self.used = {method.variable.name for method in self.reached}
+        self.logic = Logic(model, self._domains(), self._graded())
+        self.premises = [self.logic.premise(rule.condition, rule.unless) for rule in model.rules]
+        self.clauses: dict[str, list[Clause]] = defaultdict(list)
+        for position, (rule, premise) in enumerate(zip(model.rules, self.premises, strict=True)):
+            for then in rule.conclusions:
+                self.clauses[then.variable].append(Clause(rule, then, premise, position))
+
+    def _wanted(self) -> list[str]:
+        """The goals, what their advice shows, and formulas that are there to be tested."""
+        variables, goals = self.model.variables, self.model.goals
+        advice = [part for goal in goals for each in variables[goal].advice for part in each.parts]
+        tested = leaves(*(each.condition for test in self.model.tests for each in test.expectations))
+        formulas = [
+            leaf.variable for leaf in tested if getattr(variables.get(leaf.variable), "formula", None)
+        ]
+        return [*goals, *(part.variable for part in advice if isinstance(part, Read)), *formulas]
+
+    def _domains(self) -> Domains:
+        conclusions = defaultdict(list)
+        for rule in self.model.rules:
+            for then in rule.conclusions:
+                if then.expression is not None:
+                    conclusions[then.variable].append(then)
+        domains = Domains()
+        for method in self.methods:
+            if method.variable.kind is Kind.NUMBER:
+                domains.add(method.variable, conclusions[method.variable.name])
+        return domains
+
+    def _graded(self) -> set[str]:
+        graded = set(self.tabled)
+        for variable in (method.variable for method in self.methods):
+            reads = (self.model.variables[leaf.variable] for leaf in leaves(variable.formula))
+            if (
+                variable.by == "dempster-shafer"
+                or isinstance(variable.formula, Reading)
+                or (variable.formula and any(read.terms or read.name in graded for read in reads))
+            ):
+                graded.add(variable.name)
+        return graded
+
+    def is_own(self, place: Place) -> bool:
+        return place.source is self.model.place.source
+
+    def matters(self, name: str, place: Place) -> bool:
+        """An included file may offer much that this one does not use."""
+        return name in self.used or self.is_own(place)
+
+    def rules(self) -> Iterator[tuple[Rule, Premise]]:
+        for rule, premise in zip(self.model.rules, self.premises, strict=True):
+            if any(self.matters(then.variable, rule.place) for then in rule.conclusions):
+                yield rule, premise
+
+    def formulas(self) -> list[Variable]:
+        variables = self.model.variables.values()
+        return [each for each in variables if each.formula and self.matters(each.name, each.place)]
+
+    def concluded(self) -> Iterator[tuple[Variable, list[Clause]]]:
+        """Each variable that has rules, with those of them that can be true."""
+        for name, clauses in self.clauses.items():
+            if any(self.matters(name, clause.rule.place) for clause in clauses):
+                yield self.model.variables[name], [clause for clause in clauses if clause.premise]
