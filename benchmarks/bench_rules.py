@@ -10,12 +10,13 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import abduce
 from harness import Row, abduce_command, agree, side_by_side
 from layered import Layered, layered, load_clips
 
-import abduce
-
-_PEAK_MEMORY = "import abduce, resource, sys; abduce.load(sys.argv[1]).run(); print(resource.getrusage(0).ru_maxrss)"
+_PEAK_MEMORY = (
+    "import abduce, resource, sys; abduce.load(sys.argv[1]).run(); print(resource.getrusage(0).ru_maxrss)"
+)
 
 
 def rows() -> Iterator[Row]:
@@ -50,7 +51,9 @@ def _beside_clips(made: Layered, size: str) -> Iterator[Row]:
             return [loaded["clips"](*case.values()) for case in cases]
 
         for found, expected in zip(run_ours(), run_theirs(), strict=True):
-            agree(all(abs(a - b) < 1e-9 for a, b in zip(found, expected, strict=True)), f"the goals at {size}")
+            agree(
+                all(abs(a - b) < 1e-9 for a, b in zip(found, expected, strict=True)), f"the goals at {size}"
+            )
         ours, theirs = side_by_side(run_ours, run_theirs, rounds=2 if is_huge else 5)
         yield Row(f"`kb.run`, {size}", ours / len(cases), "CLIPS", theirs / len(cases))
 
@@ -73,7 +76,11 @@ def _next_question(made: Layered, size: str) -> Row:
         waits.append(time.perf_counter() - start)
     agree(dict(consultation.outcome) == dict(kb.run(case)), f"a consultation and a run at {size}")
     waits.sort()
-    return Row(f"an answer to the next question, {size}", waits[len(waits) * 95 // 100], note=f"95th percentile of {len(waits)}")
+    return Row(
+        f"an answer to the next question, {size}",
+        waits[len(waits) * 95 // 100],
+        note=f"95th percentile of {len(waits)}",
+    )
 
 
 def _first_question() -> Iterator[Row]:
@@ -93,4 +100,6 @@ def _first_question() -> Iterator[Row]:
     )
     for child in started:
         child.kill(9)
-    yield Row("`abduce consult car` to its first prompt, in a terminal", ours, "importing its libraries", imports)
+    yield Row(
+        "`abduce consult car` to its first prompt, in a terminal", ours, "importing its libraries", imports
+    )

@@ -41,7 +41,9 @@ class Layered:
     @property
     def text(self) -> str:
         lines = [f"ask {name}: yes/no" for name in self.questions]
-        lines += [f"infer v{number}: yes/no" for number in range(self.width + 1, (LAYERS + 1) * self.width + 1)]
+        lines += [
+            f"infer v{number}: yes/no" for number in range(self.width + 1, (LAYERS + 1) * self.width + 1)
+        ]
         lines += [f"goal {', '.join(self.goals)}"]
         lines += [
             f"rule r{index}: if v{a} and v{b} and v{c} then v{then} cf {cf}"
@@ -62,13 +64,18 @@ class Layered:
             )
         for layer in range(1, LAYERS):
             numbers = range(layer * self.width + 1, (layer + 1) * self.width + 1)
-            closings = " ".join(f"(if (> ?*v{n}* 0.200000001) then (assert (belief {n} ?*v{n}*)))" for n in numbers)
+            closings = " ".join(
+                f"(if (> ?*v{n}* 0.200000001) then (assert (belief {n} ?*v{n}*)))" for n in numbers
+            )
             lines.append(f"(defrule close{layer} (declare (salience {-layer})) => {closings})")
         return "\n".join(lines) + "\n"
 
     def case(self, rng: random.Random) -> dict[str, float]:
         """Mostly yes, so that rules fire in every layer."""
-        return {name: rng.uniform(0.3, 1) if rng.random() < 0.85 else rng.uniform(-1, -0.1) for name in self.questions}
+        return {
+            name: rng.uniform(0.3, 1) if rng.random() < 0.85 else rng.uniform(-1, -0.1)
+            for name in self.questions
+        }
 
 
 def layered(rules: int, seed: int = 1) -> Layered:

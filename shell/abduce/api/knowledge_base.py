@@ -1,7 +1,8 @@
 """Loading a knowledge base, and running it."""
 
 import gc
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,15 +34,21 @@ def loads(text: str, name: str = "<text>") -> "KnowledgeBase":
     return KnowledgeBase(engine_for(Source.of(text, name)))
 
 
-def engine_for(source: Source, needs_goal: bool = True) -> Engine:
-    # A load makes millions of objects and no garbage. Collecting on the way would double its time.
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """A load makes millions of objects and no garbage. Collecting on the way would double its time."""
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        return Engine.load(source, needs_goal)
+        yield
     finally:
         if was_collecting:
             gc.enable()
+
+
+def engine_for(source: Source, needs_goal: bool = True) -> Engine:
+    with collection_paused():
+        return Engine.load(source, needs_goal)
 
 
 class KnowledgeBase:
@@ -89,7 +96,10 @@ class KnowledgeBase:
         """These goals as they were declared, or else the file's."""
         if goals is None:
             return self.goals
-        names = goals if isinstance(goals, Iterable) and not isinstance(goals, str) else [goals]
+        try:
+            names: list[object] = [goals] if isinstance(goals, str) else list(goals)
+        except TypeError:
+            names = [goals]
         return (
             tuple(dict.fromkeys(find_variable(self.model, name, any_instance=True)[0] for name in names))
             or self.goals

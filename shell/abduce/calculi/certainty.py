@@ -5,7 +5,7 @@ Each contribution c has the weight ±ln(1 − |c|), and weights add. That equals
 A certain contribution weighs infinity, so certain against certain weighs NaN: a contradiction.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from abduce.calculi.operations import DEGREE_TOLERANCE, INF, Mask, Num, Operations
 
@@ -23,7 +23,19 @@ def combine(ops: Operations, contributions: Sequence[Num]) -> tuple[Num, Num]:
     if len(contributions) < 2:
         return (contributions[0], weight(ops, contributions[0])) if contributions else (0.0, 0.0)
     total = ops.total([weight(ops, contribution) for contribution in contributions])
-    return ops.where(total == total, ops.copysign(ops.expm1(-abs(total)), total), 0.0), total
+    return from_weight(ops, total), total
+
+
+def from_weight(ops: Operations, total: Num) -> Num:
+    return ops.where(total == total, ops.copysign(ops.expm1(-abs(total)), total), 0.0)
+
+
+def weigher(ops: Operations, cf: float, signed: bool) -> Callable[[Num], Num]:
+    """The weight of premise × cf. Most rules can be neither certain nor of the other sign."""
+    log1p = ops.log1p
+    if signed or abs(cf) >= CERTAIN:
+        return lambda premise: weight(ops, premise * cf)
+    return (lambda premise: -log1p(premise * -cf)) if cf > 0 else (lambda premise: log1p(premise * cf))
 
 
 def against_rival(ops: Operations, cf: Num, rival: Num, rival_is_certain: Mask) -> Num:

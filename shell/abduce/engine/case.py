@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from abduce.calculi.certainty import holds
@@ -134,9 +134,9 @@ class Case:
                     message = f"{english.formula(formula)} {cause}: it is {worked}"
                     yield Notice("arithmetic", variable.name, message)
 
-    def grounds(self, decisive: bool) -> Iterator[Method]:
-        """The methods behind the goals, as far as they bear on them in this case."""
-        pending, seen = list(reversed(self.goals)), set[str]()
+    def grounds(self, decisive: bool, keys: Sequence[str] | None = None) -> Iterator[Method]:
+        """The methods behind the goals, or these keys, as far as they bear on them in this case."""
+        pending, seen = list(reversed(self.goals if keys is None else keys)), set[str]()
         while pending:
             if (key := pending.pop()) not in seen:
                 seen.add(key)

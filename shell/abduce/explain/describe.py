@@ -1,10 +1,13 @@
 """`rule` and `show`: a rule or a variable, in English."""
 
+import os
+
 from abduce.engine.beliefs import Degrees
 from abduce.engine.case import Case
 from abduce.engine.methods.base import Asked, RuleMethod
 from abduce.engine.results import ranked
 from abduce.errors import AbduceError
+from abduce.explain.how import authors_words
 from abduce.explain.methods import explainer_of
 from abduce.explain.reasons import main_reason, statement_of
 from abduce.explain.tree import Explanation, Step
@@ -32,11 +35,9 @@ def describe_rules(model: Model, rules: list[Rule]) -> Explanation:
     steps = []
     for rule in rules:
         clauses = [Step("condition", clause) for clause in English(model).rule(rule)]
-        notes = [
-            Step("note", text) for text in (rule.because, rule.source and f"Source: {rule.source}") if text
-        ]
+        where = f"{os.path.basename(rule.place.source.name)}:{rule.place.line}"
         heading = capitalised(rule.title) + f", for each {rule.context}" * bool(rule.context)
-        steps.append(Step("belief", f"{heading} ({rule.place})", clauses + notes))
+        steps.append(Step("belief", f"{heading} ({where})", clauses + authors_words(rule)))
     return Explanation(*steps)
 
 

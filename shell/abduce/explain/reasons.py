@@ -1,13 +1,13 @@
 """The main reason for a belief, in one line."""
 
-from abduce.engine.beliefs import ASSUMED
+from abduce.engine.beliefs import ASSUMED, VACANT
 from abduce.engine.case import Case
 from abduce.engine.methods.base import Asked, Method, Status, Trial
 from abduce.engine.results import leading, show_value
 from abduce.explain.methods import explainer_of
 from abduce.language.answers import write_answer
 from abduce.language.english import English, show_items
-from abduce.language.formulas import Condition, Junction, Not
+from abduce.language.formulas import YES, Condition, Junction, Not, parts_of
 from abduce.language.model import Kind
 from abduce.language.names import listing
 
@@ -20,7 +20,7 @@ def main_reason(case: Case, name: str, value: str = "") -> str:
     if source := source_of(case, method):
         return f"it was {source[1]}" if method.variable.askable or source[0] == "answer" else source[1]
     if method.answerable and case.belief(name).origin == ASSUMED:
-        return "no rule concluded it, so the default is assumed"
+        return "no rule concluded it, and this is the default"
     found = leading(case, name)[0]
     if not value and method.variable.kind in (Kind.ONE_OF, Kind.ANY_OF) and found:
         value = found[0] if isinstance(found, list) else str(found)
@@ -33,11 +33,9 @@ def source_of(case: Case, method: Method) -> tuple[str, str] | None:
     variable = method.variable
     if case.is_answered(method):
         answer = case.answers[variable.name]
-        is_sequence = answer and variable.kind is Kind.SEQUENCE
-        return (
-            "answer",
-            f"answered {show_items(answer.items) if answer and is_sequence else write_answer(variable, answer)}",
-        )
+        if answer and variable.kind is Kind.SEQUENCE:
+            return "answer", f"answered {show_items(answer.items)}"
+        return "answer", f"answered {write_answer(variable, answer)}"
     if not isinstance(method, Asked):
         return None
     words = "not answered" if variable.askable else "no rule concludes it"
@@ -47,16 +45,23 @@ def source_of(case: Case, method: Method) -> tuple[str, str] | None:
     return "unknown", words
 
 
-def statement_of(case: Case, name: str) -> str:
+def statement_of(case: Case, name: str, english: English | None = None) -> str:
     """A variable's label and its result: "the dose is 250 mg"."""
-    label, found, shown = English(case.model).label(name), leading(case, name)[0], show_value(case, name)
+    english, found, shown = english or English(case.model), leading(case, name)[0], show_value(case, name)
     if isinstance(found, bool):
-        return English(case.model).claim(name, ("yes",), not found)
+        return english.claim(name, (YES,), not found)
     if found is None:
-        return f"{label} is unknown" + f", but is {shown}" * (shown != "unknown")
-    return (
-        f"{label} {'includes' if found and case.model.variables[name].kind is Kind.ANY_OF else 'is'} {shown}"
-    )
+        return f"{english.topic(name)} is unknown" + f", but is {shown}" * (shown != "unknown")
+    verb = "includes" if found and case.model.variables[name].kind is Kind.ANY_OF else "is"
+    return f"{english.label(name)} {verb} {shown}"
+
+
+def gaps_behind(case: Case, key: str) -> str:
+    """The unknown answers that a belief is waiting for, as a phrase, or nothing if there are none."""
+    english = English(case.model, case.program.methods[key].variable.instance)
+    behind = [method for method in case.grounds(False, [key]) if isinstance(method, Asked)]
+    gaps = [english.topic(each.variable.name) for each in behind if case.belief(each.key).origin == VACANT]
+    return f"{listing(gaps, 'and', 3)} {'are' if gaps[1:] else 'is'} unknown" if gaps else ""
 
 
 def facts_behind(case: Case, condition: Condition, instance: str = "") -> str:
@@ -89,12 +94,11 @@ def stopper(case: Case, condition: Condition, negated: bool = False) -> Conditio
 def closest(case: Case, trials: list[Trial]) -> Trial:
     """Of some rules that did not fire, the one that lacks least."""
 
-    def distance(trial: Trial) -> tuple[bool, int, float]:
+    def distance(trial: Trial) -> tuple[bool, int, int, float]:
         condition = trial.rule.condition
-        parts = (
-            condition.parts if isinstance(condition, Junction) and condition.word == "and" else (condition,)
-        )
-        return trial.status is Status.FAILED, sum(not case.holds(part) for part in parts), -trial.premise
+        is_list = isinstance(condition, Junction) and condition.word == "and"
+        met = [case.holds(part) for part in (parts_of(condition) if is_list else (condition,))]  # type: ignore[arg-type]
+        return trial.status is Status.FAILED, -sum(met), len(met), -trial.premise
 
     return min(trials, key=distance)
 

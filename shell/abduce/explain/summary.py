@@ -35,7 +35,7 @@ class Summary(NamedTuple):
 
 def summary_of(case: Case, goal: str) -> Summary:
     variable, belief, (found, cf) = case.model.variables[goal], case.belief(goal), leading(case, goal)
-    heading = capitalised(English(case.model).label(goal)) + "?" * (variable.kind is Kind.YES_NO)
+    heading = capitalised(English(case.model).topic(goal))
     advice = [(each.value, filled(case, each)) for each in advice_for(case, goal)]
     in_words = probability_word if getattr(belief, "probable", False) else certainty_word
 
@@ -47,10 +47,23 @@ def summary_of(case: Case, goal: str) -> Summary:
         candidates = [
             (value, degree) for value, degree in ranked(variable, belief) if degree > DEGREE_TOLERANCE
         ]
+    # Once Dempster's rule has some evidence, what is merely plausible is part of the result.
+    if hasattr(getattr(belief, "detail", None), "conflict") and max(belief.con) > 0:
+        spans = sorted(
+            zip(variable.values, belief.pro, belief.con, strict=True), key=lambda each: (-each[1], each[2])
+        )
+        candidates += [
+            (value, 0.0)
+            for value, pro, con in spans
+            if pro <= DEGREE_TOLERANCE and con < 1 - DEGREE_TOLERANCE
+        ]
     if found is None:
         shown = show_value(case, goal)
         shown = shown if shown == "unknown" else f"unknown: {shown}"
         findings.append(Finding(shown, None, "", "", main_reason(case, goal), [], False))
+    elif variable.kind is Kind.SEQUENCE:
+        shown, texts = show_value(case, goal), [text for _, text in advice]
+        findings.append(Finding(shown, None, "", "", main_reason(case, goal), texts, True))
     elif not candidates or found == []:
         findings.append(
             finding(show_value(case, goal), cf, main_reason(case, goal), [text for _, text in advice], True)
@@ -63,5 +76,11 @@ def summary_of(case: Case, goal: str) -> Summary:
         if hasattr(belief.detail, "conflict"):
             plausibility = 1 - belief.con[variable.values.index(value)]
             row = row._replace(number=f"{row.number} to {show_degree(plausibility, 3)}")
-        findings.append(row)
+            row = row if degree else row._replace(word="plausible", reason="")
+        # A reason that several values share is given once.
+        findings.append(
+            row._replace(reason="")
+            if any(row.reason == each.reason for each in findings) and belief.probable
+            else row
+        )
     return Summary(goal, heading, findings, max(0, len(candidates) - shown_count))

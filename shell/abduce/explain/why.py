@@ -1,89 +1,83 @@
 """`why`: the chain from a question up to its goal, one link at a time."""
 
+from itertools import pairwise
+from typing import Any
+
 from abduce.calculi.operations import DEGREE_TOLERANCE
 from abduce.engine.chainer import Link
 from abduce.engine.compiler import key_of
-from abduce.engine.methods.base import RuleMethod, Want
+from abduce.engine.methods.base import Clause, RuleMethod, Want
 from abduce.engine.preview import Preview
+from abduce.explain.how import authors_words, rule_facts
+from abduce.explain.premises import TERMS_SHOWN
 from abduce.explain.tree import Explanation, Step
-from abduce.language.english import English, capitalised, show_degree
+from abduce.language.english import English, capitalised, is_one_phrase, show_degree
 from abduce.language.formulas import Condition, Formula, Junction, leaves
 from abduce.language.model import Kind, Variable
 
-_PARTS_SHOWN = 12
+_NOW = " ← now"
 
 
 def why(preview: Preview, chain: list[Link], level: int) -> Explanation:
     """Level 0 says what needs the answer, and each level above is one step nearer the goal."""
-    english, asked = English(preview.model), chain[-1].method.variable
+    english, asked, top = English(preview.model), chain[-1].method.variable, chain[0].method.variable
     # A belief that only leads to another of the same variable is no step to the reader.
     links = [
         (link, needed.method.variable)
-        for link, needed in zip(chain, chain[1:], strict=False)
+        for link, needed in pairwise(chain)
         if link.need.clause or link.need.reason or link.method.variable is not needed.method.variable
     ]
     steps = []
     if level == 0 and not asked.asked_first:
-        steps.append(Step("note", f"No rule could settle {_topic(english, asked)}, so it is asked."))
-    if level < len(links):
+        steps.append(Step("note", f"No rule could settle {english.topic(asked.name)}, so it is asked."))
+    if 0 <= level < len(links):
         steps.append(_link(preview, *links[-1 - level]))
     if level >= len(links) - 1:
-        top = chain[0].method.variable
-        role = "is a goal of this consultation" if top.name in preview.goals else "is needed for the advice"
         role = (
-            "comes first: the goals are found for each"
-            if top.role == "context" and top.name not in preview.goals
-            else role
+            "comes first, since the goals are found for each"
+            if top.role == "context"
+            else "is needed for the advice"
         )
-        steps.append(Step("note", capitalised(f"finding out {_topic(english, top)} {role}.")))
+        role = "is a goal of this consultation" if top.name in preview.goals else role
+        steps.append(Step("note", f"Finding out {english.topic(top.name)} {role}."))
     return Explanation(*steps)
-
-
-def _topic(english: English, variable: Variable) -> str:
-    label = english.label(variable.name)
-    if variable.role == "context":
-        return f"the number of {label}"
-    return f"whether {label}" if variable.kind is Kind.YES_NO and variable.label else label
 
 
 def _link(preview: Preview, link: Link, needed: Variable) -> Step:
     method, (want, clause, reason) = link
     assert want is not None
     variable, english = method.variable, English(preview.model, method.variable.instance)
-    lead = (
-        f"{capitalised(_topic(english, needed))} helps to find out {_topic(English(preview.model), variable)}"
+    means = english.topic(needed.name, want.value * (not needed.askable))
+    end = English(preview.model).topic(variable.name, method.value)
+    lead, facts = (
+        f"{capitalised(means)} helps to find out {end}",
+        {"variable": variable.name, "needs": needed.name},
     )
-    facts = {"variable": variable.name, "needs": needed.name}
+    formula: Any = variable.formula
     if reason:
         return Step("belief", f"{lead}.", [Step("note", line) for line in reason().splitlines()], facts)
-    if clause is None:
-        formula = variable.formula
-        if formula is not None and variable.kind is Kind.YES_NO:
-            return Step(
-                "belief", f"{lead}, which means:", _parts(preview, english, formula, want, "", 0.0), facts
-            )  # type: ignore[arg-type]
+    if clause and isinstance(method, RuleMethod):
+        steps = _rule(preview, english, clause, want, method.threshold)
+        return Step("belief", f"{lead}, by {clause[0].title}:", steps, facts | rule_facts(clause[0]))
+    if formula is not None and variable.kind is Kind.YES_NO:
         return Step(
-            "belief", f"{lead}, which is {english.formula(formula)}." if formula else f"{lead}.", facts=facts
+            "belief", f"{lead}, which means:", _parts(preview, english, formula, want, "", 0.0), facts
         )
+    definition = f", which is {english.formula(formula)}" if formula and not variable.anonymous else ""
+    return Step("belief", f"{lead}{definition}.", facts=facts)
+
+
+def _rule(preview: Preview, english: English, clause: Clause, want: Want, threshold: float) -> list[Step]:
     rule, conclusion = clause
-    threshold = method.threshold if isinstance(method, RuleMethod) else 0.0
     steps = _parts(preview, english, rule.condition, want, "if ", threshold)
-    if rule.unless:
-        kind = "asking" if _reads(preview, rule.unless, want) else "open"
-        steps.append(Step(kind, f"unless {english.condition(rule.unless)}{' ← now' * (kind == 'asking')}"))
-    is_here = _reads(preview, conclusion.expression, want) and not any(
-        step.kind == "asking" for step in steps
-    )
-    steps.append(
-        Step("asking" if is_here else "for", f"then {english.conclusion(conclusion)}{' ← now' * is_here}")
-    )
-    steps += [Step("note", rule.because)] * bool(rule.because)
-    return Step(
-        "belief",
-        f"{lead}, by {rule.title}:",
-        steps,
-        facts | {"rule": rule.name or None, "line": rule.place.line},
-    )
+    rest = [("open", f"unless {english.condition(rule.unless)}", rule.unless)] if rule.unless else []
+    for kind, text, formula in [
+        *rest,
+        ("for", f"then {english.conclusion(conclusion)}", conclusion.expression),
+    ]:
+        is_here = _reads(preview, formula, want) and not any(step.kind == "asking" for step in steps)
+        steps.append(Step("asking", text + _NOW) if is_here else Step(kind, text))
+    return steps + authors_words(rule)
 
 
 def _reads(preview: Preview, formula: Formula | None, want: Want) -> bool:
@@ -96,32 +90,25 @@ def _reads(preview: Preview, formula: Formula | None, want: Want) -> bool:
 def _parts(
     preview: Preview, english: English, condition: Condition, want: Want, lead: str, threshold: float
 ) -> list[Step]:
-    is_list = isinstance(condition, Junction) and condition.word != "at least"
-    word, parts = (
-        (condition.word, condition.parts)
-        if isinstance(condition, Junction) and is_list
-        else ("", (condition,))
-    )
+    word, parts = "", (condition,)
+    if isinstance(condition, Junction) and condition.word != "at least" and not is_one_phrase(condition):
+        word, parts = condition.word, condition.parts  # type: ignore[assignment]
     steps: list[Step] = []
-    is_found = False
+    is_found, gate = False, threshold + DEGREE_TOLERANCE
     for part in parts:
         low, high = preview.span(part)
-        text = f"{f'{word} ' if steps else lead}{english.part(part) if is_list else english.condition(part)}"
-        if not is_found and high - low > DEGREE_TOLERANCE and _reads(preview, part, want):
+        is_open = high - low > DEGREE_TOLERANCE
+        text = f"{f'{word} ' if steps else lead}{english.part(part) if word else english.condition(part)}"
+        if not is_found and is_open and _reads(preview, part, want):
             is_found = True
-            steps.append(Step("asking", f"{text} ← now"))
-        elif low > threshold + DEGREE_TOLERANCE:
-            steps.append(
-                Step(
-                    "met", f"{text} (met: {'at least ' * (high - low > DEGREE_TOLERANCE)}{show_degree(low)})"
-                )
-            )
+            steps.append(Step("asking", text + _NOW))
+        elif low > gate:
+            steps.append(Step("met", f"{text} (met: {'at least ' * is_open}{show_degree(low)})"))
         else:
-            is_dead = high <= threshold + DEGREE_TOLERANCE
             steps.append(
-                Step("ignored", f"{text} (not met)") if is_dead else Step("open", f"{text} (still open)")
+                Step("open", f"{text} (still open)") if high > gate else Step("ignored", f"{text} (not met)")
             )
-    if len(steps) > _PARTS_SHOWN:
+    if len(steps) > TERMS_SHOWN:
         shown = [step for index, step in enumerate(steps) if index < 3 or step.kind == "asking"]
         return [*shown, Step("open", f"{word} {len(steps) - len(shown):,} more")]
     return steps

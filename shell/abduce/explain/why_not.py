@@ -1,6 +1,8 @@
 """`why not`: for each rule that could have given a result, what stopped it, followed down to its cause."""
 
 import math
+import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from abduce.calculi.operations import DEGREE_TOLERANCE
@@ -35,9 +37,10 @@ def why_not(case: Case, claim: Claim) -> Explanation:
     method, (found, cf) = case.method(name), leading(case, name)
     wish, belief = _Wish(name, claim.value, claim.negated), case.belief(name)
     if is_result(case, claim):
-        text = f"It is so: {statement_of(case, name)} ({show_degree(cf)}), because {main_reason(case, name, claim.value)}."
+        reason = main_reason(case, name, claim.value * (not claim.negated))
+        text = f"It is so: {statement_of(case, name)} ({show_degree(cf)}), because {reason}."
         return Explanation(Step("belief", text))
-    head = f"{english.condition(claim.condition)}: {show_degree(case.degree(claim.condition))}"
+    head = f"Why not “{english.condition(claim.condition)}”?"
     steps = []
     if (
         isinstance(belief, Degrees)
@@ -62,7 +65,7 @@ def why_not(case: Case, claim: Claim) -> Explanation:
     if not source and hasattr(explainer := explainer_of(method), "why_not"):
         steps += explainer.why_not(case, method, claim.value, claim.negated)
     steps = steps or _trace(case, wish)
-    return Explanation(Step("belief", f"Why not {head}", steps, {"variable": name}))
+    return Explanation(Step("belief", head, steps, {"variable": name}))
 
 
 def _side(trial: Trial, wish: _Wish) -> int:
@@ -162,8 +165,10 @@ def _trace(case: Case, wish: _Wish | None) -> list[Step]:
         path += [step] if step else []
     if len(path) > _LINKS_SHOWN:
         path[2:-2] = [Step("ignored", f"… {len(path) - 4:,} more steps …")]
-    for upper, lower in zip(path, path[1:], strict=False):
+    for upper, lower in pairwise(path):
         upper.children = [lower]
+        if upper.kind == "against":
+            lower.text = re.sub("^but ", "because ", lower.text)
     return path[:1]
 
 

@@ -85,14 +85,27 @@ def accepted(variable: Variable) -> str:
 
 
 def _plain(raw: object) -> object:
-    """NumPy's scalars and arrays as Python's own."""
-    return raw.tolist() if hasattr(raw, "tolist") else raw
+    """NumPy's scalars and arrays as Python's own, and other kinds of number as floats."""
+    if isinstance(raw, type):
+        return raw
+    raw = raw.tolist() if hasattr(raw, "tolist") else raw
+    if isinstance(raw, int | float) or not hasattr(raw, "__float__"):
+        return raw
+    try:
+        return float(raw)
+    except OverflowError:
+        return math.inf
+    except (TypeError, ValueError):
+        return raw
 
 
 def _shown(raw: object) -> str:
     if isinstance(raw, int) and raw.bit_length() > 1000:
         return "such a large number"
-    text = raw if isinstance(raw, str) else repr(raw)
+    try:
+        text = raw if isinstance(raw, str) else repr(raw)
+    except (ValueError, RecursionError):
+        return f"such a large {type(raw).__name__}"
     return f"`{text[:60]}{'…' * (len(text) > 60)}`"
 
 
@@ -281,7 +294,7 @@ class _Reader:
             if written is None:
                 return Answer(term=self._word(raw), cf=cf or 1.0)
             number = self._in_unit(self._digits(written[0].strip()), written.string[written.end() :].strip())
-        elif isinstance(raw, bool) or not hasattr(raw, "__float__"):
+        elif isinstance(raw, bool) or not isinstance(raw, int | float):
             raise self.refusal(f"{_shown(raw)} is not a number")
         else:
             number = math.inf if isinstance(raw, int) and raw.bit_length() > 1023 else float(raw)

@@ -28,7 +28,12 @@ def find_variable(model: Model, spelling: object, any_instance: bool = False) ->
         return variable.name, variable
     if list(map(fold, steps[::2])) != list(map(fold, contexts)):
         example = "".join(f"{context}[1]." for context in contexts) + variable.name
-        raise AbduceError(f"`{spelling[:100]}` is not a path to {variable.name}. One is `{example}`.")
+        fault = (
+            f"`{spelling[:100]}` is not a path to {variable.name}"
+            if steps
+            else f"each {variable.context} has its own {variable.name}"
+        )
+        raise AbduceError(f"{fault}. Write, for example, `{example}`.")
     if not all(1 <= int(index) <= MAX_INSTANCES for index in steps[1::2]):
         raise AbduceError(f"`{spelling[:100]}`: instances are numbered from 1 to {MAX_INSTANCES:,}")
     numbered = zip(contexts, steps[1::2], strict=True)
@@ -74,10 +79,13 @@ def sift_case(model: Model, case: Mapping[str, object]) -> tuple[dict[str, Answe
     return answers, refusals
 
 
-def _flattened(model: Model, case: Mapping[str, object], path: str) -> Iterator[tuple[str, object]]:
+def _flattened(model: Model, case: Mapping[Any, object], path: str) -> Iterator[tuple[Any, object]]:
     """Turns lists of instances into paths."""
     for name, raw in case.items():
-        variable = model.by_folded_name.get(fold(declared_name(str(name))))
+        if not isinstance(name, str):
+            yield name, raw
+            continue
+        variable = model.by_folded_name.get(fold(declared_name(name)))
         nests = isinstance(raw, list | tuple) and all(isinstance(each, Mapping) for each in raw)
         if not (nests and variable and variable.role == "context" and path.count("]") < len(model.contexts)):
             yield f"{path}{name}", raw

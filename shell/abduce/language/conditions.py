@@ -34,6 +34,7 @@ from abduce.language.formulas import (
 )
 from abduce.language.model import MAX_INSTANCES, Kind, Variable, lineage
 from abduce.language.names import fold, listing, matches
+from abduce.language.parser import tokenize
 from abduce.language.scope import Mistake, Scope
 from abduce.language.syntax import (
     Syntax,
@@ -362,12 +363,19 @@ class Reader:
         scope = self.scope
         if (formula, self.context) not in scope.anonymous:
             place = scope.place(syntax)
-            text = " ".join(place.source.text[place.start : place.end].split())
+            text = place.source.text[place.start : place.end]
+            for token in tokenize(text) if "#" in text else ():
+                if token.type == "COMMENT":
+                    text = text.replace(f"{token}\n", " ", 1)
+            text = " ".join(text.split())
             name = text + ")" * (text.count("(") - text.count(")"))
             while fold(name) in scope.variables:
                 name += "′"
             variable = Variable(name, Kind.NUMBER, "let", place, anonymous=True, context=self.context)
             variable = replace(readings.typed(scope, variable, syntax), formula=formula)
+            if isinstance(formula, Aggregate) and formula.part == all_of():
+                counted = scope.variables[fold(formula.context)]
+                variable = replace(variable, label=f"the number of {counted.label or counted.name}")
             scope.anonymous[formula, self.context] = scope.variables[fold(name)] = variable
         return scope.anonymous[formula, self.context]
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from abduce.calculi.operations import DEGREE_TOLERANCE, INF
 from abduce.language.formulas import (
+    YES,
     Aggregate,
     Among,
     Call,
@@ -87,7 +88,7 @@ def show_items(items: Sequence[str], most: int = 24) -> str:
 
 def range_of(variable: Variable) -> str:
     noun = "a whole number" if variable.whole else "a number"
-    if variable.high < INF:
+    if variable.high < INF and variable.role != "context":
         return f"{noun} from {show_range(variable.low, variable.high, variable.unit)}"
     return f"{noun} in {variable.unit}" if variable.unit else noun
 
@@ -123,7 +124,19 @@ class English:
 
     def label(self, name: str) -> str:
         variable = self.variables.get(name)
-        return self._placed(variable.label or variable.declared_name, variable) if variable else name
+        if variable is None:
+            return name
+        words = variable.label or variable.declared_name
+        if variable.anonymous and isinstance(variable.formula, Measure):
+            return self.formula(variable.formula)
+        return self._placed(f"the number of {words}" if variable.role == "context" else words, variable)
+
+    def topic(self, name: str, value: str = "") -> str:
+        """A variable, or one value of an `any of`, as a thing to find out."""
+        variable = self.variables[name]
+        if value and variable.kind is Kind.ANY_OF:
+            return f"whether {self.claim(name, (value,))}"
+        return f"{'whether ' * bool(variable.kind is Kind.YES_NO and variable.label)}{self.label(name)}"
 
     def _placed(self, words: str, variable: Variable) -> str:
         if self.instance.startswith(variable.instance):
@@ -175,16 +188,15 @@ class English:
             case SequenceIs(name, items):
                 return self.claim(name, (show_items(items),), negated)
             case Known(name):
-                variable = self.variables.get(name)
-                whether = "whether " if variable and variable.kind is Kind.YES_NO and variable.label else ""
-                return f"{whether}{self.label(name)} is {'unknown' if negated else 'known'}"
+                subject = self.topic(name) if name in self.variables else name
+                return f"{subject} is {'unknown' if negated else 'known'}"
             case Compare():
                 return self._comparison(condition, negated)
             case Junction():
                 return self._junction(condition, negated)
             case Aggregate(function, context, part):
                 quantifier = "every" if (function == "every") != negated else "some"
-                return f"for {quantifier} {context}, ({self.condition(part, negated)})"  # type: ignore[arg-type]
+                return f"for {quantifier} {context}, {self.part(part, negated)}"  # type: ignore[arg-type]
 
     def _comparison(self, compare: Compare, negated: bool) -> str:
         relation, left, right = compare.relation, compare.left, compare.right
@@ -193,36 +205,30 @@ class English:
         limit = self.formula(right)
         if isinstance(left, Read) and isinstance(right, Number) and left.variable in self.variables:
             limit = show_number(right.value, self.variables[left.variable].unit)
-        subject = self.formula(left)
-        if isinstance(left, Read) and getattr(self.variables.get(left.variable), "role", "") == "context":
-            subject = f"the number of {subject}"
-        return f"{subject} {_RELATIONS[relation][negated]} {limit}"
+        return f"{self.formula(left)} {_RELATIONS[relation][negated]} {limit}"
 
     def _junction(self, junction: Junction, negated: bool) -> str:
-        parts = junction.parts
+        parts, word = junction.parts, joining_word(junction, negated)
         if not parts:
             return "always" if junction.rank(negated) == 0 else "never"
-        first = parts[0]
-        if junction.word == "or" and isinstance(first, Is) and self._kind(first.variable) is not Kind.YES_NO:
-            values = [
-                part.value for part in parts if isinstance(part, Is) and part.variable == first.variable
-            ]
-            if len(values) == len(parts):
-                return self.claim(first.variable, tuple(values), negated)
+        if is_one_phrase(junction) and isinstance(first := parts[0], Is):
+            return self.claim(
+                first.variable, tuple(part.value for part in parts if isinstance(part, Is)), negated
+            )
         words = [self.part(part, negated) for part in parts]
-        if junction.word == "at least":
+        if is_one_phrase(junction) and isinstance(last := parts[1], Compare):
+            words[1] = words[1].removeprefix(f"{self.formula(last.left)} is ")
+        if word == "at least":
             return f"at least {junction.rank(negated)} of ({'; '.join(words)})"
-        return f" {joining_word(junction, negated)} ".join(words)
-
-    def _kind(self, name: str) -> Kind | None:
-        return self.variables[name].kind if name in self.variables else None
+        return f" {word} ".join(words)
 
     def part(self, part: Condition, negated: bool = False) -> str:
         inner = part
         while isinstance(inner, Not):
             inner = inner.part
         words = self.condition(part, negated)
-        return f"({words})" if isinstance(inner, Junction) and inner.word != "at least" else words
+        is_list = isinstance(inner, Junction) and inner.word != "at least" and not is_one_phrase(inner)
+        return f"({words})" if is_list else words
 
     def formula(self, formula: Formula, binding: int = 0) -> str:
         match formula:
@@ -234,13 +240,13 @@ class English:
                 text = self._operation(formula)
                 return f"({text})" if _PRECEDENCE[function] < binding else text
             case Call("uncounted", (count,)):
-                return f"any further {self.formula(count)}"
+                return f"more, since {self.formula(count)} is unknown"
             case Call(function, operands):
                 return f"{function}({', '.join(map(self.formula, operands))})"
             case Count(parts):
                 return f"how many hold of ({'; '.join(map(self.condition, parts))})"
             case Measure(function, part):
-                return f"the {function} of ({self.condition(part)})"
+                return f"the {function} that {self.part(part)}"
             case Reading(function, models, _, steps):
                 ahead = [self.formula(steps)] * (steps != Number(0))
                 return f"{function}({', '.join([*models, *ahead])})"
@@ -281,7 +287,7 @@ class English:
         """One line for each clause."""
         condition = rule.condition
         clauses = [f"if {self.condition(condition)}"]
-        if isinstance(condition, Junction) and condition.word == "and" and condition.parts:
+        if isinstance(condition, Junction) and condition.word == "and" and not is_one_phrase(condition):
             clauses = [
                 f"{'and' if index else 'if'} {self.part(part)}" for index, part in enumerate(condition.parts)
             ]
@@ -294,3 +300,13 @@ class English:
 
 def joining_word(junction: Junction, negated: bool) -> str:
     return {"and": "or", "or": "and"}.get(junction.word, junction.word) if negated else junction.word
+
+
+def is_one_phrase(junction: Junction) -> bool:
+    """Whether it was written as `x is one of a, b`, or as a band such as `1 <= x < 5`."""
+    match junction.word, junction.parts:
+        case "and", [Compare("<" | "<=", Number(), middle), Compare("<" | "<=", same, Number())]:
+            return middle == same
+        case "or", [Is(name, value), _, *_] if value != YES:
+            return all(isinstance(part, Is) and part.variable == name for part in junction.parts)
+    return False

@@ -101,7 +101,10 @@ def diagnose(parsed: Parsed, start: int, stop: int) -> tuple[Problem, int]:
     following = range(max(stop, start + 1), len(tokens))
     # An `if` on the line after a broken rule's heading is still part of that rule.
     is_heading = tokens[start].lower() == "rule" and not site.within("IF", "UNLESS", "THEN")
-    resume = next((index for index in following if _begins_statement(parsed, index, "if" * (not is_heading))), len(tokens))
+    resume = next(
+        (index for index in following if _begins_statement(parsed, index, "if" * (not is_heading))),
+        len(tokens),
+    )
     return place.problem(message, hint), resume
 
 
@@ -281,9 +284,7 @@ def _anything(site: _Site) -> tuple[str, str]:
 
 def _near(site: _Site) -> str:
     keywords = [word for word, terminal in grammar().terminals.items() if terminal in site.expected]
-    swapped = [word for word in keywords if sorted(word) == sorted(site.token.lower())]
-    is_word = site.token.type == "NAME" and len(site.token) > 2
-    word = nearest(site.token, swapped or keywords) if is_word else None
+    word = nearest(site.token, keywords) if site.token.type == "NAME" and len(site.token) > 2 else None
     return f"Did you mean `{word}`?" if word and word != site.token.lower() else ""
 
 
@@ -307,5 +308,8 @@ def split_numbers(parsed: Parsed) -> list[Problem]:
     numbers = {token.start_pos for token in parsed.tokens if token.type == "NUMBER"}
     return [
         Place(parsed.source, *match.span()).problem(_COMMA_IN_NUMBER, f"Write `{match[0].replace(',', '')}`.")
-        for match in islice(filter(lambda match: match.start() in numbers, SPLIT_NUMBER.finditer(parsed.source.text)), MAX_PROBLEMS)
+        for match in islice(
+            filter(lambda match: match.start() in numbers, SPLIT_NUMBER.finditer(parsed.source.text)),
+            MAX_PROBLEMS,
+        )
     ]

@@ -35,7 +35,10 @@ def nearest(spelling: str, names: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
     folded = {fold(name): name for name in names}
-    close = get_close_matches(fold(spelling[:100]), folded, n=1, cutoff=0.7)
+    typed = fold(spelling[:100])
+    # Two swapped letters are the commonest slip, and difflib thinks little of them in a short word.
+    swaps = (typed[:at] + typed[at + 1] + typed[at] + typed[at + 2 :] for at in range(len(typed) - 1))
+    close = [swap for swap in swaps if swap in folded] or get_close_matches(typed, folded, n=1, cutoff=0.7)
     return folded[close[0]] if close else None
 
 

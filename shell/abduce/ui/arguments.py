@@ -1,4 +1,4 @@
-"""The arguments that `run` and `consult` share."""
+"""The arguments that several commands share."""
 
 import json
 from collections.abc import Callable
@@ -26,6 +26,16 @@ def case_arguments(command: F) -> F:
     for decorator in reversed(decorators):
         command = decorator(command)
     return command
+
+
+def table_options(command: F) -> F:
+    encoding = click.option(
+        "--encoding", metavar="NAME", default="utf-8", help="The table's encoding, if it is not UTF-8."
+    )
+    decimal = click.option(
+        "--decimal", type=click.Choice(["comma", "point"]), help="The table's decimal mark, to settle 1,234."
+    )
+    return encoding(decimal(command))
 
 
 def assigned(model: Model, assignments: tuple[str, ...]) -> dict[str, object]:

@@ -6,6 +6,7 @@ from typing import Protocol
 from abduce.api.consultation import Consultation, Question
 from abduce.errors import AbduceError, AnswerError
 from abduce.language.answers import has_menu, read_answer, write_answer
+from abduce.language.english import capitalised
 from abduce.language.model import Answer, Kind, Variable
 from abduce.language.names import fold, matches
 from abduce.ui.prompt_commands import find_command, nearest_command
@@ -119,7 +120,7 @@ class Dialogue:
             try:
                 self.consultation.answer(self.understand(question.variable, line))
             except AnswerError as error:
-                raise AnswerError(f"{error} {nearest_command(line)}".strip()) from None
+                raise AnswerError(capitalised(f"{error} {nearest_command(line)}".strip())) from None
         else:
             raise AbduceError(
                 f"`{line.strip()[:60]}` is not a command. {nearest_command(line) or 'Type help for the list.'}"

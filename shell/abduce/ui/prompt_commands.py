@@ -93,7 +93,7 @@ def _answers(dialogue: "Dialogue", _: str) -> None:
         dialogue.screen.line("There are no answers yet.")
     for name, answer in inquiry.stated.items():
         variable = inquiry.program.model.variables[name]
-        asked = f"  {question_for(variable)}" if variable.question or variable.label else ""
+        asked = f"  ({question_for(variable)})" if variable.question or variable.label else ""
         dialogue.screen.line(
             f"{name} = ",
             (write_answer(variable, answer) if answer else "unknown", "cyan"),
@@ -116,7 +116,17 @@ def _writing(method: str, what: str) -> Callable[["Dialogue", str], None]:
 
 def _save_test(dialogue: "Dialogue", name: str) -> None:
     block = dialogue.consultation.as_test(*[name.strip('"')] * bool(name))
-    dialogue.screen.line(block.rstrip(), wrap=False)
+    dialogue.screen.source(block.rstrip())
+
+
+def _rule(dialogue: "Dialogue", name: str) -> None:
+    from abduce.authoring.formatter import format_statement
+    from abduce.explain.describe import find_rules
+
+    dialogue.screen.explanation(dialogue.consultation.rule(name))
+    for rule in find_rules(dialogue.consultation.kb.model, name):
+        dialogue.screen.line()
+        dialogue.screen.source(format_statement(rule.place).rstrip(), lead="  ")
 
 
 def _done(dialogue: "Dialogue", _: str) -> None:
@@ -202,7 +212,7 @@ COMMANDS = [
     Command("back", "", "undo the last answer", _back),
     Command("change", "ANSWER-TO [= NEW]", "change one answer and keep the others", _change),
     Command("answers", "", "list the answers so far", _answers),
-    Command("rule", "NAME", "a rule in English", _showing("rule")),
+    Command("rule", "NAME", "a rule in English, and as it is written", _rule),
     Command("show", "X", "a variable, with its terms or distribution", _showing("show")),
     Command("independent", "X, Y [given Z]", "whether the tables link two variables", _independent),
     Command("save", "FILE", "the answers, as a case file", _writing("save", "the answers")),
@@ -239,5 +249,9 @@ def find_command(line: str) -> tuple[Command, str] | None:
 def nearest_command(line: str) -> str:
     words = line.strip(": ").split()
     names = [command.name for command in COMMANDS]
-    name = nearest(" ".join(words[:2]), names) or nearest("".join(words[:1]), names)
+    name = (
+        None
+        if words == ["none"]
+        else nearest(" ".join(words[:2]), names) or nearest("".join(words[:1]), names)
+    )
     return f"Did you mean the command `{name}`?" if name else ""

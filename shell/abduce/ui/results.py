@@ -1,18 +1,19 @@
 """Results on the screen."""
 
 from abduce.api.outcome import Outcome
-from abduce.engine.results import show_value
+from abduce.calculi.operations import DEGREE_TOLERANCE
+from abduce.engine.results import Result, show_value
 from abduce.explain.summary import Finding, summary_of
 from abduce.language.english import English, capitalised, show_degree
+from abduce.language.instances import declared_name
 from abduce.language.names import listing
 from abduce.ui.screen import BAR_WIDTH, Screen, Span, bar, counted
 
 _VALUE_WIDTH = 24
+_MOVES_SHOWN = 8
 
 
 def show_results(screen: Screen, outcome: Outcome) -> None:
-    if not outcome:
-        screen.line("There is nothing to report: the goals have no instances.")
     for index, goal in enumerate(outcome):
         _, heading, findings, more = summary_of(outcome.case, goal)
         if index:
@@ -41,7 +42,8 @@ def _show_finding(screen: Screen, finding: Finding, width: int, digits: int) -> 
             spans = []
         spans += ["  ", *measure]
     screen.line(*spans, lead="  ")
-    screen.line((f"because {finding.reason}", "dim"), lead="    ")
+    if finding.reason:
+        screen.line((f"because {finding.reason}", "dim"), lead="    ")
     for advice in finding.advice:
         screen.line((advice, "cyan"), lead="    → ")
 
@@ -49,6 +51,9 @@ def _show_finding(screen: Screen, finding: Finding, width: int, digits: int) -> 
 def _show_caveats(screen: Screen, outcome: Outcome) -> None:
     caveats = [(capitalised(notice.kind), notice.message) for notice in outcome.notices]
     caveats += [("Assumed", sentence) for sentence in dict.fromkeys(outcome.assumptions.values())]
+    found = set(map(declared_name, outcome))
+    if absent := [goal for goal in outcome.inquiry.declared_goals if declared_name(goal) not in found]:
+        caveats.append(("No instances", f"there is nothing to find {listing(absent, 'and')} for"))
     if outcome.partial:
         caveats.append(
             ("Partial", "this was a quick consultation, so more answers could change the certainties")
@@ -73,19 +78,30 @@ def show_beside(screen: Screen, now: Outcome, then: Outcome) -> None:
         before, after = (
             in_brief(outcome, goal) if goal in outcome else "not there" for outcome in (now, then)
         )
-        label = capitalised(English((now if goal in now else then).case.model).label(goal))
+        label = capitalised(English((now if goal in now else then).case.model).topic(goal))
         change: list[Span] = [before, " → ", (after, "bold")] if before != after else [f"{before}, as now"]
         screen.line((f"{label}: ", "bold"), *change, hang="  ")
-        if goal in now and goal in then and len(then.case.model.variables[goal].values) > 1:
-            old, new = now[goal].beliefs, then[goal].beliefs
-            moved = [value for value in {**new, **old} if max(old.get(value, 0), new.get(value, 0)) > 0]
-            for value in [value for value in moved if abs(old.get(value, 0) - new.get(value, 0)) > 1e-9][:8]:
-                screen.line(
-                    f"{value}: {show_degree(old.get(value, 0), 3)} → {show_degree(new.get(value, 0), 3)}",
-                    lead="  ",
-                )
+        if goal in now and goal in then:
+            _show_moves(screen, now[goal], then[goal])
     if opened := [name for name in then.missing if name not in now.missing]:
         screen.line(("It would also ask: ", "yellow"), listing(opened, "and"), hang="  ")
     for notice in then.notices:
         if notice not in now.notices:
             screen.line((f"{capitalised(notice.kind)}: ", "yellow"), notice.message, hang="  ")
+
+
+def _show_moves(screen: Screen, now: Result, then: Result) -> None:
+    if len({**now.beliefs, **then.beliefs}) > 1:
+        # Below 0 a value mostly mirrors its best rival, which would only confuse.
+        pairs = {
+            value: [max(0, each.beliefs.get(value, 0)) for each in (now, then)]
+            for value in {**then.beliefs, **now.beliefs}
+        }
+        moved = [(value, pair) for value, pair in pairs.items() if abs(pair[0] - pair[1]) > DEGREE_TOLERANCE]
+        for value, pair in moved[:_MOVES_SHOWN]:
+            screen.line(
+                f"{value}: {' → '.join(show_degree(cf, 3) if cf else 'no support' for cf in pair)}", lead="  "
+            )
+    for advice in then.advice:
+        if advice not in now.advice:
+            screen.line((advice, "cyan"), lead="  → ")

@@ -76,6 +76,15 @@ class Screen:
             row.rstrip()
             self.console.print(Text.assemble((hang if index else lead, "dim"), row), soft_wrap=True)
 
+    def source(self, text: str, lead: str = "") -> None:
+        """Text in the knowledge base language."""
+        spans: Iterable[Span] = [text]
+        if self.is_terminal:
+            from abduce.ui.highlighting import highlighted
+
+            spans = highlighted(text)
+        self.line(*spans, lead=lead, wrap=False)
+
     def explanation(self, explanation: "Explanation") -> None:
         from abduce.explain.tree import MAX_DEPTH
 
@@ -103,7 +112,10 @@ class Screen:
             hang="    ",
         )
         if text.strip():
-            self.line(text, lead="    ", wrap=False)
+            if problem.file.lower().endswith(".kb"):
+                self.source(text, lead="    ")
+            else:
+                self.line(text, lead="    ", wrap=False)
             self.line((carets, f"bold {style}"), lead="    ", wrap=False)
         for hint in problem.hint.splitlines():
             self.line(hint, lead="    ")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from abduce.calculi.certainty import CERTAIN, against_rival, certain_values, combine
+from abduce.calculi.certainty import CERTAIN, against_rival, certain_values, combine, from_weight, weigher
 from abduce.calculi.operations import DEGREE_TOLERANCE, FLOATS, INF, Mask, Num
 from abduce.engine.beliefs import CONCLUDED, VACANT, Belief, Degrees, State, from_cfs, weights_of
 from abduce.engine.compiler import Compiler
@@ -47,21 +47,24 @@ class CertaintyRules(RuleMethod):
     def _compile_value(self, compiler: Compiler, clauses: list[Clause]) -> Callable[[State], Degrees]:
         ops, gate, signed = compiler.ops, self.threshold + DEGREE_TOLERANCE, self.model.signed
         any_case, where = ops.any, ops.where
-        rules = [(compiler.premise(rule), conclusion.cf) for rule, conclusion in clauses]
+        rules = [(compiler.premise(rule), then.cf, weigher(ops, then.cf, signed)) for rule, then in clauses]
         nothing = Degrees((0.0,), (0.0,), VACANT, (0.0,))
 
         def find(state: State) -> Degrees:
-            contributions: list[Num] = []
+            weights: list[Num] = []
             some_fired: Mask = False
-            for find_premise, cf in rules:
+            for find_premise, cf, weigh in rules:
                 premise = find_premise(state)
                 fired = (abs(premise) if signed else premise) > gate
                 if any_case(fired):
-                    contributions.append(premise * cf * fired)
-                    some_fired = some_fired | fired
-            if not contributions:
+                    some_fired = some_fired | fired if weights else fired
+                    last_premise, last_cf = premise * fired, cf
+                    weights.append(weigh(last_premise))
+            if not weights:
                 return nothing
-            combined, total = combine(ops, contributions)
+            total = ops.total(weights)
+            # A lone contribution keeps its last digit.
+            combined = from_weight(ops, total) if len(weights) > 1 else last_premise * last_cf
             return Degrees(
                 (combined + 0.0,), (0.0 - combined,), where(some_fired, CONCLUDED, VACANT), (total,)
             )

@@ -208,6 +208,13 @@ class Sum(NumberRules):
         )
 
     def needs(self, preview: "Preview", want: Want) -> Iterator[Need]:
+        widest, tightest = preview.bounds_of(self)
+        # Cut to the declared range, an unknown sum can stay the same whichever rules fail.
+        is_stuck = tightest.low == widest.low < widest.high == tightest.high
+        if is_stuck and not any(
+            preview.prospect(rule.condition, rule.unless).can_hold for rule, _ in self.clauses
+        ):
+            return
         for clause in self.clauses:
             rule = clause[0]
             if not preview.prospect(rule.condition, rule.unless).must_fail:

@@ -9,11 +9,13 @@ from abduce.engine.case import Case
 from abduce.engine.methods.base import Status, Trial
 from abduce.engine.methods.certainty import CertaintyRules
 from abduce.engine.results import leading, ranked
-from abduce.explain.how import Proof, joined
+from abduce.explain.how import Proof
+from abduce.explain.premises import joined
 from abduce.explain.reasons import no_rule_fired, rule_reason
 from abduce.explain.tree import Step
 from abduce.language.english import show_degree
 from abduce.language.model import Kind
+from abduce.language.names import listing
 
 
 def how(proof: Proof, method: CertaintyRules, value: str) -> list[Step]:
@@ -21,11 +23,18 @@ def how(proof: Proof, method: CertaintyRules, value: str) -> list[Step]:
     belief: Degrees = case.belief(method.key)
     if not value:
         trials = case.trials(method)
+        # A value with nothing for it is no part of the result. `how x is v` and `why not` cover it.
         tried = {
             trial.conclusion.values[0] for trial in trials if trial.status in (Status.FIRED, Status.WEAK)
         }
-        shown = [each for each, degree in ranked(method.variable, belief) if each in tried or degree > 0]
-        return [proof.belief(method.key, each) for each in shown] or proof.unfired(method, trials)
+        degrees = ranked(method.variable, belief)
+        shown = [each for each, degree in degrees if degree > 0] or [
+            each for each, _ in degrees if each in tried
+        ]
+        steps = [proof.belief(method.key, each) for each in shown]
+        if outweighed := [each for each, _ in degrees if each in tried - set(shown)]:
+            steps.append(Step("ignored", f"Considered, and not believed: {listing(outweighed, 'and')}"))
+        return steps or proof.unfired(method, trials)
     trials = case.trials(method, value)
     fired = sorted(
         (trial for trial in trials if trial.status is Status.FIRED), key=lambda trial: -trial.contribution
@@ -40,9 +49,8 @@ def how(proof: Proof, method: CertaintyRules, value: str) -> list[Step]:
 
 def _contribution(proof: Proof, trial: Trial) -> Step:
     side = "for" if trial.contribution >= 0 else "against"
-    worked, parts = proof.premise(trial.rule.condition)
-    sum_ = f"{show_degree(trial.contribution)} = {'premise ' * (len(parts) == 1)}{worked} × cf {show_degree(trial.conclusion.cf)}"
-    return proof.rule(side, trial, f"{side.capitalize()}: {trial.rule.title} gives {sum_}", parts)
+    strength, parts = proof.strength(trial)
+    return proof.rule(side, trial, f"{side.capitalize()}: {trial.rule.title} gives {strength}", parts)
 
 
 def _combination(contributions: list[float]) -> list[Step]:
@@ -73,7 +81,7 @@ def _combination(contributions: list[float]) -> list[Step]:
     elif not all(sides.values()):
         return steps
     elif min(measures) >= 1 - 1e-9:
-        text = f"MB and MD are too near 1 to write out. The sum of ±ln(1 − |c|) is {total:.4g}, so cf = {show_degree(cf)}"
+        text = f"MB and MD are all but 1. The sum of ±ln(1 − |c|) is {total:.4g}, so cf = {show_degree(cf)}"
     else:
         worked = f"({belief} − {disbelief}) / (1 − {show_degree(min(measures))})"
         text = f"cf = (MB − MD) / (1 − min(MB, MD)) = {worked} = {show_degree(cf)}"
@@ -104,7 +112,8 @@ def reason(case: Case, method: CertaintyRules, value: str) -> str:
     if not value and leading(case, method.variable.name)[0] is None:
         best = max(belief.pro if method.variable.kind is not Kind.YES_NO else map(abs, belief.pro))
         if best > 0 or method.variable.kind is Kind.YES_NO:
-            return f"the evidence comes to {show_degree(best)}, which does not pass the threshold {method.threshold:g}"
+            too_little = f"which does not pass the threshold {method.threshold:g}"
+            return f"the evidence comes to {show_degree(best)}, {too_little}"
         return f"there is only evidence against: {rule_reason(case, fired[0])}"
     side = math.copysign(1, strengths(FLOATS, belief)[method.values.index(value) if value else 0])
     return rule_reason(case, max(fired, key=lambda trial: side * trial.contribution))

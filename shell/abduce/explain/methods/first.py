@@ -1,13 +1,15 @@
 """Explains ordered rules: those that failed, then the one that decided."""
 
 from abduce.engine.case import Case
-from abduce.engine.methods.base import Status
+from abduce.engine.methods.base import Status, Trial
 from abduce.engine.methods.first import First
 from abduce.explain.how import Proof
 from abduce.explain.methods import numbers
-from abduce.explain.reasons import stopper
+from abduce.explain.reasons import gaps_behind, stopper
 from abduce.explain.tree import Step
 from abduce.language.english import English
+from abduce.language.formulas import Not
+from abduce.language.model import Kind
 from abduce.language.names import listing
 
 _FAILURES_SHOWN = 8
@@ -27,8 +29,30 @@ def how(proof: Proof, method: First, value: str) -> list[Step]:
 
 
 def reason(case: Case, method: First, value: str) -> str:
-    for rule, _, _, status in case.trials(method):
+    trials = case.trials(method)
+    for index, (rule, _, _, status) in enumerate(trials):
         if status in (Status.UNDECIDED, Status.WEAK):
             needed = English(case.model, rule.instance).condition(stopper(case, rule.condition))
-            return f"{rule.title} comes first, and it is undecided whether {needed}"
+            gaps = gaps_behind(case, method.key)
+            text = f"{f'{gaps}, so ' * bool(gaps)}it is undecided whether {needed} ({rule.title})"
+            return text + _still_possible(case, method, trials[index:])
     return numbers.reason(case, method, value)
+
+
+def _still_possible(case: Case, method: First, trials: list[Trial]) -> str:
+    """The values from the undecided rule down to the first that holds."""
+    if method.variable.kind is not Kind.ONE_OF:
+        return ""
+    values = []
+    for rule, conclusion, _, _ in trials:
+        if not case.holds(Not(rule.condition)) and not (rule.unless and case.holds(rule.unless)):
+            values += conclusion.values
+            if case.holds(rule.condition):
+                break
+    else:
+        values += (
+            [value for value, _ in method.variable.default.cfs]
+            if method.variable.default
+            else ["none of them"]
+        )
+    return f"; it could be {listing(list(dict.fromkeys(values)))}"

@@ -5,10 +5,11 @@ import math
 from abduce.engine.case import Case
 from abduce.engine.methods.formulas import Calculation, Counting, Let, NamedCondition
 from abduce.explain.how import Proof
-from abduce.explain.reasons import facts_behind, statement_of, stopper
+from abduce.explain.premises import worked
+from abduce.explain.reasons import facts_behind, gaps_behind, statement_of, stopper
 from abduce.explain.tree import Step
 from abduce.language.english import English, capitalised
-from abduce.language.formulas import Condition, Not
+from abduce.language.formulas import Condition, Not, all_of
 from abduce.language.names import listing
 
 
@@ -20,9 +21,8 @@ def how(proof: Proof, method: Let, value: str) -> list[Step]:
     if isinstance(method, Calculation):
         return [Step("arithmetic", proof.worked(formula)), *proof.reads(formula), *notes]
     if isinstance(method, Counting):
-        steps = [
-            Step("condition", _verdict(proof.case, part), [proof.condition(part)]) for part in formula.parts
-        ]
+        tested = [part for part in formula.parts if part != all_of()]
+        steps = [Step("condition", _verdict(proof.case, part), [proof.condition(part)]) for part in tested]
         return steps + proof.reads(*formula.uncounted) + notes
     return [proof.condition(formula.part, formula.function == "plausibility"), *notes]
 
@@ -47,12 +47,20 @@ def reason(case: Case, method: Let, value: str) -> str:
         )
     if isinstance(method, Counting):
         held = [english.condition(part) for part in formula.parts if case.holds(part)]
+        if "always" in held:
+            return "that is how many there are"
         return listing(held, "and", 4) or "none of its conditions is known to hold"
     if not isinstance(method, Calculation):
         return f"it is {english.formula(formula)}"
-    unknown = [key for key in method.reads if math.isnan(case.belief(key).value)]
-    if unknown:
-        return listing([statement_of(case, key) for key in unknown[:50]], "and", 3)
-    worked = Proof(case)
-    worked.english = english
-    return f"it is {worked.worked(formula)}"
+    if math.isnan(case.belief(method.key).value):
+        unknown = [
+            statement_of(case, key, english)
+            for key in method.reads[:50]
+            if math.isnan(case.belief(key).value)
+        ]
+        return (
+            gaps_behind(case, method.key)
+            or listing(unknown, "and", 3)
+            or "there is nothing to work it out from"
+        )
+    return f"it is {worked(case, english, formula)}"

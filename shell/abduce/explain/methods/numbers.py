@@ -6,10 +6,11 @@ from abduce.engine.case import Case
 from abduce.engine.methods.base import RuleMethod, Status, Trial
 from abduce.engine.methods.numbers import Sum, expression_of
 from abduce.engine.results import show_value
-from abduce.explain.how import Proof, joined
-from abduce.explain.reasons import no_rule_fired, rule_reason
+from abduce.explain.how import Proof
+from abduce.explain.premises import joined
+from abduce.explain.reasons import gaps_behind, no_rule_fired, rule_reason
 from abduce.explain.tree import Step
-from abduce.language.english import capitalised, show_degree, show_number
+from abduce.language.english import capitalised, show_number
 from abduce.language.names import listing
 
 
@@ -49,9 +50,8 @@ def _points(proof: Proof, trial: Trial, kind: str, verb: str) -> Step:
 
 def given(proof: Proof, trial: Trial) -> Step:
     """A fired rule that gives a number or a value outright."""
-    conclusion, (worked, parts) = trial.conclusion, proof.premise(trial.rule.condition)
+    conclusion, (strength, parts) = trial.conclusion, proof.strength(trial)
     what = proof.worked(conclusion.expression) if conclusion.expression else conclusion.values[0]
-    strength = f"{show_degree(trial.contribution)} = {'premise ' * (len(parts) == 1)}{worked} × cf {show_degree(conclusion.cf)}"
     text = f"{capitalised(trial.rule.title)} gives {what}, with strength {strength}"
     return proof.rule("for", trial, text, parts + proof.reads(conclusion.expression))
 
@@ -67,6 +67,8 @@ def reason(case: Case, method: RuleMethod, value: str) -> str:
         if notice := next(iter(method.notices(case)), None):
             return notice.message
         open_ = [trial for trial in trials if trial.status in (Status.UNDECIDED, Status.WEAK)]
+        if (fired or isinstance(method, Sum)) and (gaps := gaps_behind(case, method.key)):
+            return gaps
         if isinstance(method, Sum) and open_:
             return f"{listing([trial.rule.title for trial in open_], 'and', 3)} cannot be decided"
         if fired:

@@ -7,7 +7,7 @@ from abduce.api.knowledge_base import KnowledgeBase, load
 from abduce.errors import AbduceError, AnswerError
 from abduce.language.cases import read_case, read_case_file
 from abduce.language.model import Answers
-from abduce.ui.arguments import assigned, case_arguments, print_json
+from abduce.ui.arguments import assigned, case_arguments, print_json, table_options
 from abduce.ui.screen import Screen
 
 
@@ -16,6 +16,7 @@ from abduce.ui.screen import Screen
 @click.option(
     "--row", type=click.IntRange(min=1), metavar="N", help="The case file is a table: take its Nth case."
 )
+@table_options
 @click.option("--how", is_flag=True, help="Add the proof of each goal.")
 @click.option("--why-not", "why_nots", metavar="X", multiple=True, help='Say what stopped X, or "X is V".')
 @click.option("--report", metavar="FILE", help="Write the results and their proof as a web page.")
@@ -26,6 +27,8 @@ def command(
     goals: tuple[str, ...],
     as_json: bool,
     row: int | None,
+    encoding: str,
+    decimal: str | None,
     how: bool,
     why_nots: tuple[str, ...],
     report: str | None,
@@ -38,7 +41,8 @@ def command(
     if row and not case_file:
         raise AbduceError("--row needs a table to take the row from: add --case FILE")
     given = read_case(kb.model, assigned(kb.model, assignments))
-    outcome = kb.run({**(_saved(kb, case_file, row, goals) if case_file else {}), **given}, goals or None)
+    saved = _saved(kb, case_file, row, goals, encoding, decimal) if case_file else {}
+    outcome = kb.run({**saved, **given}, goals or None)
     objections = {subject: outcome.why_not(subject) for subject in why_nots}
     if report:
         write_text(report, outcome.to_html(), private=True, inputs=[kb.path, case_file])
@@ -60,11 +64,18 @@ def command(
         screen.explanation(explanation)
 
 
-def _saved(kb: KnowledgeBase, case_file: str, row: int | None, goals: tuple[str, ...]) -> Answers:
+def _saved(
+    kb: KnowledgeBase,
+    case_file: str,
+    row: int | None,
+    goals: tuple[str, ...],
+    encoding: str,
+    decimal: str | None,
+) -> Answers:
     if row:
         from abduce.api.table_files import case_in_row
 
-        case = case_in_row(kb, case_file, row, kb.chosen_goals(goals or None))
+        case = case_in_row(kb, case_file, row, kb.chosen_goals(goals or None), encoding, decimal)
     else:
         case = read_case_file(case_file)
     try:

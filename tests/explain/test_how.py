@@ -1,0 +1,84 @@
+import json
+
+import pytest
+
+import abduce
+
+
+def proof(text, subject=None, **answers):
+    return str(abduce.loads(text).run(answers).how(subject))
+
+
+def test_reasons_for_and_against_with_their_arithmetic(cases):
+    outcome = abduce.load(cases / "certainty" / "trial.kb").run(
+        {"fingerprints": 0.9, "motive": 0.5, "alibi": 0.95}
+    )
+    assert str(outcome.how("guilty")).splitlines() == [
+        "guilty: 0.0521",
+        "├─ For: rule 1 gives 0.675 = premise 0.9 × cf 0.75",
+        "│  └─ fingerprints: 0.9 (answered yes 0.9)",
+        "├─ For: rule 2 gives 0.3 = premise 0.5 × cf 0.6",
+        "│  └─ motive: 0.5 (answered yes 0.5)",
+        "├─ Against: rule 3 gives -0.76 = premise 0.95 × cf -0.8",
+        "│  └─ alibi: 0.95 (answered yes 0.95)",
+        "├─ Belief MB = 1 − (1 − 0.675) × (1 − 0.3) = 0.7725",
+        "├─ Disbelief MD = 0.76",
+        "└─ cf = (MB − MD) / (1 − min(MB, MD)) = (0.7725 − 0.76) / (1 − 0.76) = 0.0521",
+    ]
+
+
+def test_memberships_minima_labels_and_because():
+    text = """
+        ask speed: number label "the speed" unit "km/h" term high = rise(80, 120)
+        ask dry: yes/no label "the road is dry" "the road is wet"
+        infer brake: yes/no label "you should brake"
+        goal brake
+        rule fast: if speed is very high and not dry then brake cf 0.9 because "Stopping takes longer." source "A manual"
+    """
+    shown = proof(text, "you should brake", speed="110 cf 0.8", dry=False)
+    for line in [
+        "rule fast gives 0.405 = min(0.45, 1) × cf 0.9",
+        "Stopping takes longer.",
+        "Source: A manual",
+        "the speed is 110 km/h, with cf 0.8 (answered)",
+        "in high, rise(80, 120), is 0.75; very: 0.75 ^ 2 = 0.5625; × cf 0.8 = 0.45",
+        "the road is wet: 1 (answered no)",
+    ]:
+        assert line in shown
+
+
+def test_a_rule_below_the_threshold_is_shown_as_ignored():
+    text = "ask a: yes/no ask b: yes/no infer x: yes/no goal x rule p: if a then x rule q: if b then x cf 0.5"
+    assert "Ignored: rule p, since its premise 0.15 does not pass the threshold 0.2" in proof(
+        text, a=0.15, b=1
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "answers", "subject", "lines"),
+    [
+        ("numbers", {"weight": 90, "height": 1.8}, "bmi", ["weight / height ^ 2 = 90 / 1.8 ^ 2 = 27.7778"]),
+        ("numbers", {"age": 40, "renal-failure": 0}, "dose", ["Assumed by default: dose is 500", "fails"]),
+        ("scores", {"pulse": 115, "breathing": 26, "confused": 0}, "score", ["Sum = 2 + 3 = 5"]),
+        ("scores", {"pulse": 115, "breathing": 14}, "risk", ["undecided", "all of them: 2 to 5"]),
+        ("self-reference", {"a": 1}, "x", ["x before the rules that read it: 0.5"]),
+        ("self-reference", {"a": 1, "b": 1}, "colour is red", ["the rival blue makes this -0.9"]),
+        ("edges", {"a": 1, "b": 1}, "clash", ["contradiction"]),
+        ("defaults", {"feathers": 1, "swims": 1, "black-and-white": 1}, "flies", ["Blocked: rule birds-fly"]),
+    ],
+)
+def test_each_method(name, answers, subject, lines, cases):
+    shown = str(abduce.load(cases / "certainty" / f"{name}.kb").run(answers).how(subject))
+    assert [line for line in lines if line not in shown] == []
+
+
+def test_the_proof_as_data_is_flat_and_its_leaves_are_answers(cases):
+    outcome = abduce.load(cases / "certainty" / "premises.kb").run({"p1": 0.6, "p2": 0.4, "p3": 0.3})
+    nodes = json.loads(json.dumps(outcome.to_dict(how=True), allow_nan=False))["how"]
+    assert [node["id"] for node in nodes] == list(range(len(nodes)))
+    assert {node["kind"] for node in nodes if not node["children"]} == {"answer"}
+
+
+def test_the_main_reason_is_the_strongest_rule(cases):
+    outcome = abduce.load(cases / "certainty" / "trial.kb").run({"fingerprints": 0.5, "motive": 1})
+    assert outcome.reason("guilty") == "motive (rule 2)"
