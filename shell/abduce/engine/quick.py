@@ -1,0 +1,131 @@
+"""A quick consultation: it asks the most useful question, and stops once the leading values are settled."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+from abduce.calculi.operations import DEGREE_TOLERANCE, INF
+from abduce.engine.beliefs import Degrees
+from abduce.engine.chainer import Link, open_questions
+from abduce.engine.inquiry import Inquiry
+from abduce.engine.preview import Preview
+from abduce.engine.usefulness import usefulness
+from abduce.language.model import Kind
+
+
+def best_question(inquiry: Inquiry, preview: Preview) -> list[Link]:
+    """The chain from the first unsettled goal to its most useful question. It is empty if there is none."""
+    for goal in inquiry.wanted(preview):
+        if goal in preview.open:
+            values = _values_in_doubt(preview, goal)
+            if values != set() and (chain := _chain_to_best(preview, goal, values)):
+                return chain
+    return []
+
+
+def _chain_to_best(preview: Preview, goal: str, values: set[str] | None) -> list[Link]:
+    """Usefulness is only an estimate, so the chainer has the last word on what may be asked."""
+    scores = usefulness(preview, goal, values)
+    top, best_score = max(scores.values(), default=0.0), -1.0
+    best: list[Link] = []
+    for chain in open_questions(preview, [goal]):
+        score = scores.get(chain[-1].method.variable.name, 0.0)
+        if score > best_score and (not best or _is_due(preview, chain[-1])):
+            best, best_score = list(chain), score
+            if score == top:
+                break
+    return best
+
+
+def _is_due(preview: Preview, link: Link) -> bool:
+    """The question of an `infer` variable waits until its rules have nothing left to ask."""
+    method = link.method
+    return method.variable.asked_first or next(open_questions(preview, [method.key]))[-1].method is method
+
+
+def _values_in_doubt(preview: Preview, goal: str) -> set[str] | None:
+    """The values whose rules could still change an open goal's leading value, or None if any could."""
+    variable, now = preview.model.variables[goal], preview.case.belief(goal)
+    if not isinstance(now, Degrees):
+        return None
+    if preview.model.tables and _is_safe_posterior(preview, goal):
+        return set()
+    low, high = _with_certainties_kept(now, preview.low[goal], preview.high[goal])
+    gate = preview.model.threshold + DEGREE_TOLERANCE
+    if variable.kind is Kind.YES_NO:
+        is_yes = low.pro[0] > max(gate, high.con[0])
+        is_no = low.con[0] > max(gate, high.pro[0] + DEGREE_TOLERANCE)
+        is_unknown = max(high.pro[0], high.con[0]) <= gate and not now.probable
+        return set() if is_yes or is_no or is_unknown else None
+    if variable.kind is Kind.ANY_OF:
+        doubted = _doubted_members(low, high, gate)
+    else:
+        doubted = _contenders(low, high, -INF if now.probable else gate)
+    if doubted and low.weights is None:
+        return None
+    return {variable.values[index] for index in doubted}
+
+
+def _is_safe_posterior(preview: Preview, goal: str) -> bool:
+    # These need NumPy, which a knowledge base without tables never loads.
+    from abduce.engine.leads import keeps_its_lead
+    from abduce.engine.methods.network import Posterior
+
+    method = preview.program.methods[goal]
+    return isinstance(method, Posterior) and keeps_its_lead(method, preview)
+
+
+def _with_certainties_kept(now: Degrees, low: Degrees, high: Degrees) -> tuple[Degrees, Degrees]:
+    """The bounds, if no later answer contradicts a value that is sure to have a certain rule."""
+    if now.weights is None or low.weights is None or high.weights is None:
+        return low, high
+    least, most = Degrees([*low.pro], [*low.con]), Degrees([*high.pro], [*high.con])
+    least.weights, most.weights = [*low.weights], [*high.weights]
+    for index, weight in enumerate(now.weights):
+        bound = (low if weight > 0 else high).weights[index]  # type: ignore[index]
+        if math.isinf(weight) and (bound == weight or math.isnan(bound)):
+            sign = math.copysign(1.0, weight)
+            for end in (least, most):
+                end.pro[index], end.con[index], end.weights[index] = sign, -sign, weight  # type: ignore[index]
+    return least, most
+
+
+def _ranks(low: Degrees, high: Degrees) -> tuple[Sequence[float], Sequence[float]]:
+    """The span of what each value is ranked by. A contradiction weighs NaN, and could turn into anything."""
+    if low.weights is None or high.weights is None:
+        return low.pro, high.pro
+    return (
+        [-INF if math.isnan(weight) else weight for weight in low.weights],
+        [INF if math.isnan(weight) else weight for weight in high.weights],
+    )
+
+
+def _stays_ahead(first: int, second: int, least: Sequence[float], most: Sequence[float]) -> bool:
+    """A tie goes to the value declared first."""
+    return least[first] >= most[second] if first < second else least[first] > most[second] + DEGREE_TOLERANCE
+
+
+def _contenders(low: Degrees, high: Degrees, gate: float) -> list[int]:
+    """The values of a `one of` that could lead, unless one of them is sure to."""
+    least, most = _ranks(low, high)
+    front = max(range(len(least)), key=least.__getitem__)
+    if least[front] == INF:
+        return []
+    possible = [index for index, degree in enumerate(high.pro) if degree > gate]
+    if low.pro[front] <= gate:
+        return possible
+    rivals = [index for index in possible if index != front and not _stays_ahead(front, index, least, most)]
+    return [front, *rivals] if rivals else []
+
+
+def _doubted_members(low: Degrees, high: Degrees, gate: float) -> list[int]:
+    """The values of an `any of` that could still enter its list, leave it, or move in it."""
+    least, most = _ranks(low, high)
+    everything = range(len(least))
+    members = sorted((index for index in everything if low.pro[index] > gate), key=lambda at: -least[at])
+    if doubted := [index for index in everything if low.pro[index] <= gate < high.pro[index]]:
+        return doubted
+    if not members:
+        # The list is empty, rather than unknown, if all the values fail.
+        return [] if min(high.con) <= gate else [index for index in everything if low.con[index] <= gate]
+    return [index for pair in pairwise(members) if not _stays_ahead(*pair, least, most) for index in pair]

@@ -1,0 +1,236 @@
+"""The search for changed answers that make a claim the result."""
+
+import math
+from collections.abc import Iterator
+from heapq import heappop, heappush
+from itertools import combinations, count
+from typing import NamedTuple
+
+from abduce.calculi.operations import FLOATS, INF
+from abduce.engine.beliefs import Degrees, strengths
+from abduce.engine.case import Case
+from abduce.engine.inquiry import Inquiry
+from abduce.engine.results import is_result
+from abduce.errors import AnswerError
+from abduce.explain.demands import Demands
+from abduce.explain.levers import Levers, Workshop, size_of
+from abduce.explain.plans import Change, Plan, is_number, names_in
+from abduce.language.claims import Claim
+from abduce.language.instances import declared_name, trimmed
+from abduce.language.model import Answer, Kind
+
+MOST_SUGGESTIONS = 5
+# The default budget is about this many conditions' worth of runs, whatever the size of the knowledge base.
+_DEFAULT_WORK = 600_000
+_FEWEST_RUNS, _MOST_RUNS = 25, 3000
+# Once there is a suggestion, how many runs are spent on others that take one change more.
+_RUNS_FOR_MORE = 60
+_CHILDREN_PER_CLIMB = 150
+
+
+class Found(NamedTuple):
+    plan: Plan
+    answers: dict[str, Answer | None]
+    case: Case
+
+
+class _Node(NamedTuple):
+    """A plan that was run, and is not enough."""
+
+    # The lower, the nearer to the claim it seems.
+    distance: tuple[float, float, int]
+    # Its next steps, the shortest first.
+    children: list[Plan]
+    plan: Plan
+
+
+def default_budget(inquiry: Inquiry, claim: Claim) -> int:
+    size = size_of(inquiry.program, inquiry.program.order([claim.variable])) + len(inquiry.answers)
+    return max(_FEWEST_RUNS, min(_MOST_RUNS, _DEFAULT_WORK // size))
+
+
+class Search:
+    """First the shortest plans, in order, which proves the fewest. If that is too slow, it climbs instead."""
+
+    def __init__(self, inquiry: Inquiry, claim: Claim, budget: int) -> None:
+        self.inquiry, self.claim = inquiry, claim
+        self.workshop = Workshop(inquiry, claim.condition, budget)
+        self.found: list[Found] = []
+        self.ran_out = False
+        # The fewest changes in a plan that was passed over.
+        self._omitted = INF
+        # For each question, the fewest changes in a plan that changed it and failed.
+        self._failures: dict[str, float] = {}
+        self._nodes: dict[Plan, _Node | None] = {}
+        self._queued: set[Plan] = set()
+        self._turns = count()
+        self._queue: list[tuple[int, int, Plan, Iterator[Plan]]] = []
+
+    @property
+    def runs(self) -> int:
+        return math.ceil(self.workshop.spent - 1e-9)
+
+    @property
+    def least_possible(self) -> float:
+        """It is shown that fewer changes than this cannot work."""
+        doubts = [size for name, size in self._failures.items() if name in self.workshop.sampled]
+        return min(self._omitted, self._queue[0][0] if self._queue else INF, *doubts)
+
+    def run(self) -> None:
+        budget = self.workshop.budget
+        start = Inquiry(self.inquiry.engine, self.inquiry.stated, *self._goals())
+        self._enqueue(self._children(self._expand(frozenset(), start.case)))
+        self._shortest_first(budget * 0.6)
+        if self._queue and not self.found:
+            self._climb()
+        self._shortest_first(budget)
+        if not self._queue and not self.found:
+            self._enqueue(self._other_counts())
+            self._shortest_first(budget)
+        self.ran_out = bool(self._queue) and self._queue[0][0] < self._fewest() + (
+            len(self.found) < MOST_SUGGESTIONS
+        )
+        self._shortest_first(min(budget, self.workshop.spent + _RUNS_FOR_MORE), spare=1)
+        self.found.sort(key=lambda each: len(each.answers))
+        del self.found[MOST_SUGGESTIONS:]
+
+    def _goals(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        return (self.claim.variable,), self.inquiry.declared_goals
+
+    def _fewest(self) -> float:
+        return min((len(each.answers) for each in self.found), default=INF)
+
+    def _can_run(self, limit: float = INF) -> bool:
+        return self.workshop.spent + 1 <= min(limit, self.workshop.budget)
+
+    def _shortest_first(self, limit: float, spare: int = 0) -> None:
+        while self._queue and self._can_run(limit):
+            if self._queue[0][0] > self._fewest() + (spare if len(self.found) < MOST_SUGGESTIONS else -1):
+                return
+            _, _, plan, siblings = heappop(self._queue)
+            self._enqueue(siblings)
+            if node := self._visit(plan):
+                self._enqueue(self._children(node))
+
+    def _enqueue(self, plans: Iterator[Plan]) -> None:
+        """Only the first that is new. The others wait behind it."""
+        if plan := next((each for each in plans if each not in self._queued), None):
+            self._queued.add(plan)
+            heappush(self._queue, (len(names_in(plan)), next(self._turns), plan, plans))
+
+    def _climb(self) -> None:
+        """Goes on from whatever has come nearest, and takes a step as soon as it is a clear gain."""
+        frontier = [(node.distance, at, node) for at, node in enumerate(self._nodes.values()) if node]
+        frontier.sort()
+        while frontier and not self.found and self._can_run():
+            node = heappop(frontier)[2]
+            share = max(1, min(_CHILDREN_PER_CLIMB, int(self.workshop.budget - self.workshop.spent) // 8))
+            fresh = (plan for plan in self._children(node) if plan not in self._nodes)
+            for _, plan in zip(range(share), fresh, strict=False):
+                if self.found or not self._can_run():
+                    return
+                if child := self._visit(plan):
+                    heappush(frontier, (child.distance, len(self._nodes), child))
+            if next(fresh, None):
+                heappush(frontier, (node.distance, -len(self._nodes), node))
+
+    def _children(self, node: _Node) -> Iterator[Plan]:
+        for step in node.children:
+            slots = {change[:2] for change in step}
+            yield step.union(change for change in node.plan if change[:2] not in slots)
+
+    def _other_counts(self) -> Iterator[Plan]:
+        """No rule reads a number of instances that is known, so these are a last resort."""
+        for name, answer in self.inquiry.answers.items():
+            if (
+                answer
+                and answer.number is not None
+                and declared_name(name) in self.inquiry.engine.model.contexts
+            ):
+                for number in {answer.number + 1, max(0.0, answer.number - 1), 0.0} - {answer.number}:
+                    yield frozenset([Change(name, "", Answer(number=number))])
+
+    def _visit(self, plan: Plan) -> _Node | None:
+        if plan not in self._nodes:
+            self._nodes[plan] = None
+            names = names_in(plan)
+            if any(each.answers.keys() < names for each in self.found) or not (tried := self._try(plan)):
+                return None
+            if is_result(tried.case, self.claim):
+                self._keep(self._pruned(tried))
+            else:
+                self._expand(plan, tried.case)
+        return self._nodes[plan]
+
+    def _try(self, plan: Plan) -> Found | None:
+        self.workshop.spent += 1
+        model, stated = self.inquiry.engine.model, self.inquiry.stated
+        changed: dict[str, Answer | None] = {}
+        for name, value, answer in sorted(plan, key=lambda change: change[:2]):
+            if value and answer:
+                before = changed.get(name) or stated.get(name) or Answer()
+                cfs = dict.fromkeys(model.variables[declared_name(name)].values, -1.0)
+                answer = Answer(tuple((cfs | dict(before.cfs) | dict(answer.cfs)).items()))
+            changed[name] = answer
+        answers = {**stated, **changed}
+        for name in changed if model.contexts else ():
+            answers = trimmed(model, answers, name) if name in answers else answers
+        try:
+            return Found(plan, changed, Inquiry(self.inquiry.engine, answers, *self._goals()).case)
+        except AnswerError:
+            # The instance that the claim is about is gone.
+            return None
+
+    def _expand(self, plan: Plan, case: Case) -> _Node:
+        levers, names = Levers(self.workshop, case, plan), names_in(plan)
+        steps = Demands(levers).of(self.claim)
+        self._omitted = min(self._omitted, max(steps.omitted, len(names)))
+        self._failures |= {name: min(len(names), self._failures.get(name, INF)) for name in names}
+        children = sorted(steps.options, key=lambda step: len({change.name for change in step} - names))
+        distance = -self._margin(case), sum(levers.gaps.values()), -len(names)
+        node = self._nodes[plan] = _Node(distance, children, plan)
+        return node
+
+    def _margin(self, case: Case) -> float:
+        """By how much the claim leads. It is negative while it trails."""
+        claim, belief = self.claim, case.belief(self.claim.variable)
+        variable = case.model.variables[claim.variable]
+        if not (isinstance(belief, Degrees) and variable.kind is Kind.ONE_OF and claim.value):
+            return case.degree(claim.condition)
+        ranks = [math.atan(rank) if rank == rank else 0.0 for rank in strengths(FLOATS, belief)]
+        own = ranks.pop(variable.values.index(claim.value))
+        return (own - max(ranks, default=0.0)) * (-1 if claim.negated else 1)
+
+    def _pruned(self, found: Found) -> Found:
+        """Drops the changes that it works without. What is shown to be the fewest has none."""
+        while len(names := sorted(found.answers)) > max(1, min(self.least_possible, self._fewest())):
+            lesser = (
+                frozenset(change for change in found.plan if change.name in kept)
+                for kept in map(set, combinations(names, len(names) - 1))
+            )
+            tried = (self._try(plan) for plan in lesser if not self._nodes.get(plan) and self._can_run())
+            if not (
+                better := next((each for each in tried if each and is_result(each.case, self.claim)), None)
+            ):
+                break
+            found = better
+        return found
+
+    def _keep(self, found: Found) -> None:
+        if all(self._gist(each) != self._gist(found) for each in self.found):
+            self.found = [each for each in self.found if not found.answers.keys() < each.answers.keys()]
+            self.found += [found] * (
+                not any(each.answers.keys() < found.answers.keys() for each in self.found)
+            )
+
+    def _gist(self, found: Found) -> set[object]:
+        """Two suggestions are one if they differ only in how far a number moves, or within a list."""
+
+        def gist(change: Change) -> object:
+            name, value, answer = change
+            now = self.inquiry.stated.get(name)
+            if answer and is_number(change):
+                return name, now and now.number is not None and (answer.number or 0) > now.number
+            return name if value or (answer and answer.items) else change
+
+        return set(map(gist, found.plan))
