@@ -54,9 +54,9 @@ class FuzzySet:
         return points[0][0] if max(y for _, y in points) == 1 else None
 
     def height(self, ops: Operations, strength: Num) -> Num:
-        """Of a singleton. It has no shape for a hedge to bend, so the hedge acts on the strength."""
+        """Of a singleton. It has no shape to bend, so `very` makes it pull harder, as in Octave."""
         strength = ops.maximum(0.0, strength)
-        return strength if self.power == 1 else ops.power(strength, self.power)
+        return strength if self.power == 1 else ops.power(strength, 1 / self.power)
 
 
 @dataclass(frozen=True, slots=True)

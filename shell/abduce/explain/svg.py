@@ -56,7 +56,8 @@ def svg(plot: Plot) -> str:
         parts.append(f'<path d="M{x:.1f},0V{_HEIGHT + 6}" stroke="currentColor" stroke-dasharray="4 3"/>')
         parts.append(_label(x, _HEIGHT + 2 * _LINE, plot.mark[1]))
     above = _LINE * len(row_ends) + 4
+    box = f"0 {-above} {_WIDTH} {above + _HEIGHT + 2 * _LINE + 6}"
     return (
-        f'<svg viewBox="0 {-above} {_WIDTH} {above + _HEIGHT + 2 * _LINE + 6}" width="{_WIDTH}" style="max-width:100%" role="img" '
-        f'font-size="12" font-family="sans-serif" aria-label="{escape(printable(title))}">{"".join(parts)}</svg>'
+        f'<svg viewBox="{box}" width="{_WIDTH}" font-size="12" role="img" '
+        f'aria-label="{escape(printable(title))}">{"".join(parts)}</svg>'
     )

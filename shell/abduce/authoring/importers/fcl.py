@@ -209,8 +209,8 @@ class _Reader:
         while words.next.text not in names and (hedge := words.skip(*_HEDGES)):
             hedges.append(hedge.lower())
         term = self.term_called(signal, names, words.name())
-        if not is_input and (negated or hedges) and getattr(term.meaning, "kind", "") != "singleton":
-            hint = "fuzzylite applies it to the rule's strength, and abduce to the term's shape."
+        if not is_input and (negated or hedges):
+            hint = "Tools differ over what it means there. Define a term with the shape that you want."
             raise refusal(start, "a hedge or a `not` in a conclusion cannot be imported", hint)
         return Says(signal, term, tuple(hedges), negated)
 
@@ -232,9 +232,7 @@ class _Reader:
         if method == "COGS" and not kinds <= {"singleton", "linear"}:
             raise refusal(output.place, f"COGS is for singletons, and `{output.name}` has wider terms")
         if "linear" in kinds and (method != "COGS" or aggregation not in (None, "sum")):
-            message = (
-                f"the linear terms of `{output.name}` can be imported only with COGS, and no ACCU but SUM"
-            )
+            message = f"linear terms, as `{output.name}` has, need COGS and no ACCU but SUM"
             raise refusal(output.place, message)
         if aggregation is None and method == "COGS":
             output.operators["aggregation"] = "sum"

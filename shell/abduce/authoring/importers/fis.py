@@ -18,6 +18,7 @@ from abduce.authoring.importers.fuzzy_system import (
     weight_at,
 )
 from abduce.authoring.importers.fuzzy_writer import write_system
+from abduce.calculi.shapes import Shape
 from abduce.language.source import Place, Source
 
 _SHAPES = {
@@ -222,12 +223,20 @@ def read_fis(source: Source) -> System:
     settings.check_count("NumRules", len(lines))
     system.rules = [_rule(system, number, line) for number, line in enumerate(lines, 1)]
 
-    terms = [says.term for rule in system.rules for says, _ in rule.conclusions]
-    if is_sugeno and settings["AggMethod"].word.lower() != "sum" and len(set(terms)) < len(terms):
-        system.notes.append(
-            f"Rules with the same conclusion add up, as in MATLAB. Octave would join them by {settings['AggMethod'].word}."
-        )
+    if is_sugeno and (joiner := settings["AggMethod"].word).lower() != "sum":
+        terms = [says.term for rule in system.rules for says, _ in rule.conclusions]
+        note = f"Rules with one conclusion add up, as in fuzzylite. Octave takes their {joiner}."
+        system.notes += [note] * (len(set(terms)) < len(terms))
+    if any(_dips(term) for signal in system.inputs + system.outputs for term in signal.terms):
+        system.notes.append("Where a dsigmf would be negative, its size is taken. Octave takes 0.")
     return system
+
+
+def _dips(term: Term) -> bool:
+    if not isinstance(term.meaning, Shape) or term.meaning.kind != "sigmoid-difference":
+        return False
+    first_centre, first_slope, second_centre, second_slope = term.meaning.parameters
+    return first_slope != second_slope or (second_centre - first_centre) * first_slope < 0
 
 
 def to_kb(source: Source) -> str:

@@ -1,9 +1,6 @@
 """Writes a fuzzy system as .kb text."""
 
-import re
-import unicodedata
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 
 from abduce.authoring.importers.fuzzy_system import (
@@ -16,36 +13,16 @@ from abduce.authoring.importers.fuzzy_system import (
     Term,
     refusal,
 )
+from abduce.authoring.importers.naming import legal_names
 from abduce.calculi.defuzzify import FuzzyOutput, FuzzySet
 from abduce.calculi.shapes import Shape, corners
 from abduce.engine.methods.fuzzy_premises import USUAL_OPERATORS
 from abduce.errors import printable
-from abduce.language.names import fold
 from abduce.language.writing import RESERVED_NAMES, RESERVED_VALUES, is_name, quote, write_number
 
 
-class _Names:
-    """Keeps each name, unless the language cannot spell it or has it already."""
-
-    def __init__(self, reserved: frozenset[str], kind: str) -> None:
-        self._taken = set(reserved)
-        self._tries: Counter[str] = Counter()
-        self._kind = kind
-
-    def claim(self, wanted: str) -> str:
-        stem = unicodedata.normalize("NFC", wanted)
-        if not is_name(stem):
-            stem = re.sub(r"\W+", "-", stem).strip("-")
-        if not is_name(stem) and not (self._kind == "rule" and re.fullmatch("[0-9]+", stem)):
-            stem = f"{self._kind}-{stem}".strip("-")
-        name = stem
-        while fold(name) in self._taken:
-            self._tries[stem] += 1
-            name = (
-                f"{stem}-{self._tries[stem] + 1}" if is_name(stem) else f"rule-{stem}-{self._tries[stem] + 1}"
-            )
-        self._taken.add(fold(name))
-        return name
+def _is_rule_name(text: str) -> bool:
+    return is_name(text) or (text.isascii() and text.isdigit())
 
 
 def _is_linear(signal: Signal) -> bool:
@@ -81,17 +58,22 @@ def _output_range(output: Signal, concluded: list[Says]) -> tuple[float, float]:
 class _Writer:
     def __init__(self, system: System) -> None:
         self.system = system
-        variables, signals = _Names(RESERVED_NAMES, "variable"), system.inputs + system.outputs
-        self.names: dict[Signal | Term, str] = {signal: variables.claim(signal.name) for signal in signals}
+        self.names: dict[Signal | Term, str] = {}
+        signals = system.inputs + system.outputs
+        # A linear term becomes a formula, which is a variable too.
+        formulas = [term for output in system.outputs if _is_linear(output) for term in output.terms]
+        self.name([*signals, *formulas], RESERVED_NAMES, "variable")
         for signal in signals:
-            # A linear term becomes a formula, which is a variable too.
-            terms = variables if _is_linear(signal) else _Names(RESERVED_VALUES, "term")
-            self.names |= {term: terms.claim(term.name) for term in signal.terms}
-        self.rule_names = _Names(frozenset(), "rule")
+            self.name([] if _is_linear(signal) else signal.terms, RESERVED_VALUES, "term")
         self.concluded: dict[Signal, list[Says]] = {output: [] for output in system.outputs}
         for rule in system.rules:
             for says, _ in rule.conclusions:
                 self.concluded[says.signal].append(says)
+
+    def name(self, things: Sequence[Signal | Term], reserved: Iterable[str], kind: str) -> None:
+        self.names.update(
+            zip(things, legal_names([each.name for each in things], reserved, kind), strict=True)
+        )
 
     def paragraphs(self) -> Iterator[str]:
         system = self.system
@@ -106,7 +88,8 @@ class _Writer:
         for output in system.outputs:
             yield from self.output(output)
         yield "goal " + ", ".join(self.names[output] for output in system.outputs)
-        yield "\n".join(map(self.rule, system.rules))
+        names = legal_names([rule.name for rule in system.rules], (), "rule", _is_rule_name)
+        yield "\n".join(map(self.rule, names, system.rules))
 
     def declaration(self, role: str, signal: Signal, ends: tuple[float, float] | None) -> Iterator[str]:
         extent = f" {write_number(ends[0])} to {write_number(ends[1])}" if ends else ""
@@ -182,8 +165,7 @@ class _Writer:
         text = f"{self.names[says.signal]} = {self.names[says.term]}" if is_linear else self.premise(says)
         return text if weight == 1 else f"{text} cf {write_number(weight)}"
 
-    def rule(self, rule: FuzzyRule) -> str:
-        name = self.rule_names.claim(rule.name)
+    def rule(self, name: str, rule: FuzzyRule) -> str:
         conclusions = [self.conclusion(rule, says, weight) for says, weight in rule.conclusions if weight]
         if not conclusions:
             return _comment(f"Rule {name} is left out: it concludes nothing, or has a weight of 0.")

@@ -1,4 +1,4 @@
-"""The premises of fuzzy rules: joined by their output's operators, and with a certainty beside each degree."""
+"""The premises of fuzzy rules: joined by their output's operators, with a certainty beside each degree."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce

@@ -38,10 +38,8 @@ def how(proof: Proof, method: FuzzyRules, value: str) -> list[Step]:
     if fired and not math.isnan(belief.value):
         steps.append(_shape(case, method) if isinstance(method, Mamdani) else _average(case, method))
         if belief.cf < 1:
-            text = f"Its cf, {show_degree(belief.cf)}, is the highest strength with every membership above 0 counted as 1"
-            capped = (
-                "" if isinstance(method, Mamdani) else ", and at most the cf of the numbers in its formula"
-            )
+            text = f"Its cf, {show_degree(belief.cf)}, is the highest strength if each μ above 0 counts as 1"
+            capped = ", capped by the numbers in that rule's formula" * (not isinstance(method, Mamdani))
             steps.append(Step("note", text + capped))
     return steps + numbers.noticed(proof, method)
 
@@ -125,13 +123,14 @@ def _shape(case: Case, method: Mamdani) -> Step:
         curves[1:] = [
             Curve(name, [(x, min(y, curve(x))) for x, y in points]) for name, points, _ in curves[1:]
         ]
-        hedged = " (a hedge raises it to its power)" * any(each.power != 1 for each in sets.values())
+        hedged = " (of which a hedge takes a root)" * any(each.power != 1 for each in sets.values())
         made = f"Each singleton stands as high as the {output.aggregation} of its rules' strengths{hedged}"
         result = _weighted([(curve(x), x) for x in spikes], value) if variable.by == "centroid" else shown
         text = f"{made}. Their {measure} is {result}"
     else:
         implied = _IMPLIED.get(output.implication, f"joined by {output.implication} with")
-        text = f"Each term is {implied} its rule's strength. The {measure} of their {output.aggregation} is {shown}"
+        text = f"Each term is {implied} its rule's strength. "
+        text += f"The {measure} of their {output.aggregation} is {shown}"
     plot = Plot(low, high, variable.unit, curves, (value, f"{measure} {shown}"))
     return Step("arithmetic", text, facts={"by": variable.by, "value": value}, plot=plot)
 

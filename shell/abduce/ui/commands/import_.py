@@ -7,7 +7,7 @@ import click
 
 from abduce.api.files import write_text
 from abduce.api.knowledge_base import loads
-from abduce.errors import AbduceError, printable
+from abduce.errors import AbduceError
 from abduce.language.names import listing
 from abduce.language.source import Source
 from abduce.ui.screen import Screen, counted
@@ -35,7 +35,7 @@ def command(file: str, output: str | None, force: bool) -> None:
     text = format_text(import_module(f"abduce.authoring.importers{suffix}").to_kb(Source.read(file)))
     model = loads(text, f"{file} (as imported)").model
     if not output:
-        sys.stdout.write(printable(text))
+        Screen().source(text)
         return
     write_text(output, text, overwrite=force, inputs=[file])
     size = counted(len(model.tables), "table") if model.tables else counted(len(model.rules), "rule")
