@@ -69,7 +69,7 @@ class _Reader:
 
     def word(self, wanted: str) -> _Word:
         word = self.words[-1]
-        if word is self.end or (word.text in _PUNCTUATION and not word.is_quoted):
+        if not word.text.strip() or (word.text in _PUNCTUATION and not word.is_quoted):
             raise self.unexpected(wanted)
         return self.words.pop()
 

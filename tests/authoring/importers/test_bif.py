@@ -59,6 +59,7 @@ def test_flat_tables_default_rows_and_quoted_names():
         ("0.1, 0.2, 0.7", "0.3, 0.7", "expected 3 probabilities here, not 2"),
         ("0.1, 0.2", "-0.1, 0.4", "from 0 to 1, not `-0.1`"),
         ("| age", "| agee", "Did you mean `age`"),
+        ("not, Very", '"", Very', "expected a value"),
         ("[ 3 ]", "[ 5 ]", "not 5"),
         ("discrete [ 2 ]", "continuous", "expected `discrete`"),
         ("( age ) { table 0.30, 7.e-1;", "( age | x.ray ) { default 0.3, 0.7;", "form a loop"),
