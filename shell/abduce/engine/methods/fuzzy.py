@@ -145,7 +145,7 @@ class Mamdani(FuzzyRules):
             variable.low, variable.high, sets, variable.by, operators["implication"], operators["aggregation"]
         )
 
-    def compile(self, compiler: Compiler) -> Finder:
+    def compile_unchecked(self, compiler: Compiler) -> Finder:
         ops, fire, defuzzify = compiler.ops, self.firing(compiler), defuzzifier(self.output, compiler.ops)
         low, high = self.variable.low, self.variable.high
 
