@@ -47,7 +47,8 @@ def test_the_engine_ranks_the_values_as_the_fit_does():
     fitted = evidence.probabilities(-np.log1p([-rule.cf for rule in rules]))
     kb = abduce.loads(draft(cases, "rules"))
     for row, case in enumerate(cases.table.iter_rows(named=True)):
-        beliefs = kb.run(case)["y"].beliefs
+        outcome = kb.run(case).to_dict()
+        beliefs = {} if outcome["assumed"] else outcome["results"]["y"]["beliefs"]
         odds = np.array([(1 - max(0, beliefs.get(value, 0))) ** -2 for value in "012"])
         assert odds / odds.sum() == pytest.approx(fitted[:, row] / fitted[:, row].sum())
 

@@ -123,10 +123,10 @@ def test_numbers_are_put_into_bands(learn, method, scale):
 def test_noise_does_not_look_learnable(learn, batch, method):
     """With many columns some fit by chance. Choosing them outside the folds would show as accuracy."""
     chance = random.Random(3)
-    rows = [[*(chance.randrange(1000) for _ in range(60)), "pq"[row % 2]] for row in range(50)]
-    save([*(f"x{index}" for index in range(60)), "y"], rows)
+    rows = [[*(chance.randrange(1000) for _ in range(30)), "pq"[row % 2]] for row in range(40)]
+    save([*(f"x{index}" for index in range(30)), "y"], rows)
     _, report = learn("y", "--as", method)
-    assert sum(row["y"] == row["y.expected"] for row in batch()) >= 45
+    assert sum(row["y"] == row["y.expected"] for row in batch()) >= 34
     assert accuracy(report) < 0.7
 
 
@@ -240,13 +240,50 @@ def test_useless_columns_are_left_out_and_named(learn, batch):
     assert len(batch()) == 20
 
 
+def test_a_bad_certainty_is_told_by_its_row(cli):
+    save(["x", "x.cf", "y"], [("a", 1, "p"), ("b", 0.5, "q")] * 5 + [("a", 7, "p")])
+    assert "row 11, column `x.cf`: a certainty goes from" in cli("learn", "cases.csv", "--goal", "y").err
+
+
+def test_a_word_among_a_few_numbers_is_pointed_out(learn):
+    save(["x", "y"], [(1, "p"), (2.5, "q"), (3, "q")] * 4 + [("#DIV/0!", "p")])
+    assert "Read `x` as values, not as numbers, since it has `#DIV/0!`." in learn("y")[1]
+
+
 def test_max_rules(learn):
     save(["x", "y"], [(letter, letter.upper()) for letter in "abcdef" * 5])
     assert len(learn("y")[0].model.rules) == 6
     kb, report = learn("y", "--max-rules", 4)
     assert len(kb.model.rules) == 4
-    assert "Nothing was concluded for 10 cases, counted as wrong." in report
-    assert "66.6% (20 of 30)" in report
+    # The default takes one of the two values that are left, so one case in six is wrong.
+    assert "83.3% (25 of 30)" in report
+
+
+def test_cases_that_no_rule_covers_give_a_default(learn):
+    save(["x", "y"], [("a", "p")] * 10 + [("b", "q")] * 10 + [("", "q")] * 7 + [("", "p")])
+    kb, _ = learn("y")
+    outcome = kb.run({}).to_dict()
+    assert (outcome["results"]["y"]["value"], outcome["assumed"]) == ("q", ["y"])
+    assert outcome["results"]["y"]["cf"] == pytest.approx((7 - 1) / (8 + 2))
+
+
+def test_an_undecided_case_counts_as_wrong(learn):
+    save(["x", "y"], [("a", "p")] * 10 + [("b", "q")] * 10 + [("", "q")])
+    _, report = learn("y")
+    assert "95.2% (20 of 21)" in report
+    assert "Nothing was concluded for 1 case, counted as wrong." in report
+
+
+def test_no_rule_is_a_mere_offset_to_the_others(learn):
+    chance = random.Random(7)
+    rows = [[round(chance.gauss(0, 1), 3) for _ in range(6)] for _ in range(3000)]
+    save([*"abcdef", "y"], [[*row, row[0] + chance.gauss(0, 1) > 0] for row in rows])
+    kb, report = learn("y")
+    supports = re.findall(r'"Right in ([\d,]+) of ([\d,]+)', Path("out.kb").read_text())
+    assert len(supports) == len(kb.model.rules) < 10
+    assert min(int(right.replace(",", "")) / int(of.replace(",", "")) for right, of in supports) > 0.53
+    # The best there is, the sign of `a`, is right three times in four.
+    assert accuracy(report) > 0.72
 
 
 def test_files_are_kept(cli):

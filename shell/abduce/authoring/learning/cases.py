@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from abduce.api.cells import plain_numbers
 from abduce.api.decimal_marks import DecimalMarks
 from abduce.api.table_results import NOTICES
 from abduce.authoring.learning.columns import (
@@ -15,6 +16,7 @@ from abduce.authoring.learning.columns import (
     Column,
     Unusable,
     bad_cell,
+    check_certainties,
     names_for,
     read_column,
 )
@@ -134,7 +136,19 @@ def _read_columns(
         kept[column.name] = pointed if column.kind is Kind.NUMBER else cells
         if (certainties := positions.get(f"{fold(header)}.cf")) is not None:
             kept[f"{column.name}.cf"] = table.to_series(certainties)
-    return columns, kept, [_note(reason, each) for reason, each in left_out.items()]
+            check_certainties(column, kept[column.name], table.to_series(certainties))
+    notes = [_note(reason, each) for reason, each in left_out.items()]
+    return columns, kept, [*notes, *filter(None, map(_stray_word_note, columns))]
+
+
+def _stray_word_note(column: Column) -> str:
+    """Among a few numbers, a word may be a value such as `5+`, or a slip."""
+    is_word = np.isnan(plain_numbers(list(column.values)))
+    if not 0 < is_word.sum() < len(is_word) / 2:
+        return ""
+    return (
+        f"Read `{column.header}` as values, not as numbers, since it has `{column.values[is_word.argmax()]}`."
+    )
 
 
 def _is_mostly_digits(cells: pl.Series) -> bool:

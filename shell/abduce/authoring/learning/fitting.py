@@ -17,8 +17,6 @@ SHARPNESS = 2.0
 MAX_CF = 0.99
 # The price of a squared weight, which keeps a rule with few cases behind it modest.
 SHRINKAGE = 0.05
-# The odds of concluding nothing, which is always wrong. It rewards rules for leaving no case out.
-SILENCE = 1.0
 
 
 def cf_of(weights: Array) -> Array:
@@ -45,7 +43,7 @@ class Evidence:
         scores = np.bincount(self.slots, added, self.shape[0] * self.shape[1]).reshape(self.shape)
         top = scores.max(axis=0)
         odds = np.exp(scores - top)
-        totals = odds.sum(axis=0) + SILENCE * np.exp(-top)
+        totals = odds.sum(axis=0)
         loss = (np.log(totals) + top).sum() - added[self.is_right].sum()
         return added, odds / totals, loss + SHRINKAGE * (weights @ weights)
 

@@ -74,21 +74,30 @@ def _disorder(counts: Array) -> Array:
     return disorder
 
 
+def _gains(counts: Array) -> Array:
+    """How much disorder a split before each row but the first would remove."""
+    below, total = counts[:-1].cumsum(axis=0), counts.sum(axis=0)
+    gains: Array = _disorder(total) - _disorder(below) - _disorder(total - below)
+    return gains
+
+
 def _band_starts(counts: Array, most: int) -> list[int]:
-    """Splits where the labels part best: once, and again while that saves more than it costs to state."""
+    """Splits where the labels part best, for as long as that saves more than it costs to state."""
     edges = [0, len(counts)]
     while len(edges) <= most:
-        splits = []
+        splits = [(0.0, 0)]
         for first, last in pairwise(edges):
-            if last - first > 1:
-                below, total = counts[first : last - 1].cumsum(axis=0), counts[first:last].sum(axis=0)
-                gains = _disorder(total) - _disorder(below) - _disorder(total - below)
-                cost = math.log(last - first - 1) + np.count_nonzero(total)
+            if len(gains := _gains(counts[first:last])):
+                cost = math.log(len(gains)) + np.count_nonzero(counts[first:last].sum(axis=0))
                 splits.append((gains.max() - cost, first + 1 + int(gains.argmax())))
-        if not splits or (len(edges) > 2 and max(splits)[0] <= 0):
+        if max(splits)[0] <= 0:
             break
         edges = sorted([*edges, max(splits)[1]])
-    return edges[1:-1]
+    if len(edges) > 2:
+        return edges[1:-1]
+    # A number that says little alone may say much beside another. Near its ends, a split is only chance.
+    share = counts.sum(axis=1).cumsum()[:-1] / counts.sum()
+    return [1 + int(np.where(abs(share - 0.5) <= 0.25, _gains(counts), -abs(share - 0.5)).argmax())]
 
 
 def _ramp(numbers: Array, counts: Array, start: int) -> tuple[float, float]:

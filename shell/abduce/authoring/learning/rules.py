@@ -2,22 +2,27 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from abduce.authoring.learning.columns import Array
-from abduce.authoring.learning.fitting import SHARPNESS, SHRINKAGE, Evidence, cf_of
+from abduce.authoring.learning.fitting import MAX_CF, SHARPNESS, SHRINKAGE, Evidence, cf_of
 from abduce.authoring.learning.levels import Levels
 
 MAX_CONDITIONS = 3
 _MAX_ROUNDS = 12
 _STARTS = 3
+# The least part of the way from its value's usual share to certainty that a rule must go.
+_LEAST_LIFT = 0.1
 # The weights at which a new rule is tried.
 _TRIAL_WEIGHTS = np.array([0.15, 0.4, 1.0, 2.0])
 # What a condition must gain in log likelihood, for each unit of ln(cases): more cases, more chance patterns.
 _PRICE = 0.2
+# And for each unit of loss that is left: in a large noisy table a pattern can be real and not worth a rule.
+_PRICE_PER_LOSS = 0.0005
 # The part of that price which each further value in a condition must gain.
 _VALUE_SHARE = 0.5
 
@@ -50,6 +55,27 @@ def find_rules(columns: Sequence[Levels], labels: Array, size: int, most: int) -
     return _Search(columns, labels, size).run(most) if columns else []
 
 
+def find_default(columns: Sequence[Levels], labels: Array, rules: Sequence[LearntRule]) -> LearntRule | None:
+    """What to assume when no rule fires, if that is so of more than a few cases. Its cf is its lead there."""
+    fired = np.any([_premise(columns, rule.criteria) > 0 for rule in rules], axis=0)
+    counts = np.bincount(labels[~fired], minlength=2)
+    if (left := int(counts.sum())) < max(3, len(labels) / 100):
+        return None
+    second, first = sorted(counts.tolist())[-2:]
+    return LearntRule((), int(counts.argmax()), _rounded((first - second) / (left + 2)), left, first)
+
+
+def _premise(columns: Sequence[Levels], criteria: Sequence[Criterion]) -> Array:
+    premise: Array = np.min(
+        [columns[each.column].degrees(each.levels, each.negated) for each in criteria], axis=0
+    )
+    return premise
+
+
+def _rounded(cf: float) -> float:
+    return min(MAX_CF, max(0.01, round(cf, 2)))
+
+
 class _Search:
     def __init__(self, columns: Sequence[Levels], labels: Array, size: int) -> None:
         self.columns, self.labels, self.size = columns, labels, size
@@ -65,14 +91,16 @@ class _Search:
         # `not medium` would join the two ends of a number, so only a band at an end is negated.
         deniable = (levels <= last) & (~self.is_number[:, None] | (levels == 0) | (levels == last))
         self.nameable = np.array([levels <= last, deniable])[..., None]
-        self.price = _PRICE * math.log(len(labels))
-        self.premises: dict[tuple[Criterion, ...], Array] = {}
+        self.price = 0.0
+        self._premise = cache(partial(_premise, columns))
 
     def run(self, most: int) -> list[LearntRule]:
         rules: dict[Candidate, float] = {}
         tried: set[Candidate] = set()
         for _ in range(_MAX_ROUNDS):
             probabilities = self._evidence(rules).probabilities(np.array([*rules.values()]))
+            loss = -np.log(probabilities[self.labels, np.arange(len(self.labels))]).sum()
+            self.price = _PRICE * math.log(len(self.labels)) + _PRICE_PER_LOSS * loss
             offers = (self._offer(value, probabilities[value], tried) for value in range(self.size))
             new = {rule: weight for offer in offers for rule, weight in offer.items()}
             if not new:
@@ -80,15 +108,6 @@ class _Search:
             tried |= new.keys()
             rules = self._pruned(rules | new, most)
         return [self._learnt(rule, weight) for rule, weight in rules.items()]
-
-    def _premise(self, criteria: tuple[Criterion, ...]) -> Array:
-        if criteria not in self.premises:
-            degrees = [
-                self.columns[criterion.column].degrees(criterion.levels, criterion.negated)
-                for criterion in criteria
-            ]
-            self.premises[criteria] = np.min(degrees, axis=0)
-        return self.premises[criteria]
 
     def _evidence(self, rules: dict[Candidate, float]) -> Evidence:
         premises = [self._premise(rule.criteria) for rule in rules]
@@ -104,6 +123,8 @@ class _Search:
         gains = np.outer(self.labels == value, steps) - np.log1p(np.outer(probabilities, np.expm1(steps)))
         best: dict[Candidate, float] = {}
         record = 0.0
+        if (gains.clip(0).sum(axis=0) - SHRINKAGE * _TRIAL_WEIGHTS**2).max() <= self.price:
+            return best  # Not even a perfect rule would pay.
         for criteria, cases in self._premises_for(gains):
             net = gains[cases].sum(axis=0) - SHRINKAGE * _TRIAL_WEIGHTS**2 - self._cost(criteria)
             rule = Candidate(criteria, value)
@@ -127,12 +148,15 @@ class _Search:
 
     def _stands_alone(self, value: int, cases: Array) -> bool:
         """A rule that only offsets other rules would fit, but would mislead whoever reads it."""
-        needed = min(0.5, 2 * (self.labels == value).mean())
+        usual = (self.labels == value).mean()
+        needed = min(2 * usual, max(0.5, usual + _LEAST_LIFT * (1 - usual)))
         return bool((self.labels[cases] == value).mean() >= needed)
 
     def _passes(self, criterion: Criterion, cases: Array) -> Array:
-        codes = self.columns[criterion.column].codes[cases]
-        passes: Array = (codes >= 0) & (np.isin(codes, criterion.levels) != criterion.negated)
+        column = self.columns[criterion.column]
+        # The last place is for the code -1, unknown, which never passes.
+        by_code = [(level in criterion.levels) != criterion.negated for level in range(len(column.names))]
+        passes: Array = np.array([*by_code, False])[column.codes[cases]]
         return passes
 
     def _best_criterion(self, cases: Array, gains: Array, used: list[int]) -> Criterion:
@@ -145,11 +169,14 @@ class _Search:
         named = (places == 0) | ((places < longest) & (naming > _VALUE_SHARE * self.price))
         totals = np.where(named, naming - _VALUE_SHARE * self.price, 0).sum(axis=2)
         totals[1] += sums.sum(axis=1)
-        totals[1, self.sizes == 2] = totals[:, used] = -np.inf
+        totals[:, used] = -np.inf
         negated, column, weight = np.unravel_index(
             (totals - SHRINKAGE * _TRIAL_WEIGHTS**2).argmax(), totals.shape
         )
         levels = np.flatnonzero(named[negated, column, :, weight])
+        if negated and 2 * len(levels) == self.sizes[column]:
+            # The other half says the same without a `not`.
+            levels, negated = np.setdiff1d(np.arange(self.sizes[column]), levels), np.intp(0)
         return Criterion(int(column), tuple(levels.tolist()), bool(negated))
 
     def _pruned(self, rules: dict[Candidate, float], most: int) -> dict[Candidate, float]:
@@ -176,5 +203,5 @@ class _Search:
         cases = np.arange(len(self.labels))
         for criterion in rule.criteria:
             cases = cases[self._passes(criterion, cases)]
-        cf = max(0.01, round(float(cf_of(np.array(weight))), 2))
+        cf = _rounded(float(cf_of(np.array(weight))))
         return LearntRule(*rule, cf, len(cases), int((self.labels[cases] == rule.value).sum()))

@@ -7,7 +7,7 @@ import numpy as np
 
 from abduce.authoring.learning.columns import Array, Column, names_for
 from abduce.authoring.learning.levels import Levels, cross_count
-from abduce.authoring.learning.rules import Criterion, LearntRule
+from abduce.authoring.learning.rules import Criterion, LearntRule, find_default
 from abduce.language.english import show_range
 from abduce.language.model import Kind
 from abduce.language.names import fold
@@ -18,7 +18,11 @@ def rule_statements(goal: Column, columns: Sequence[Levels], rules: Sequence[Lea
     yield "# Any evidence counts, however slight.\nthreshold 0"
     used = [columns[index] for index in sorted({each.column for rule in rules for each in rule.criteria})]
     yield from _packed(_declaration("ask", each.column) + "".join(_terms(each)) for each in used)
-    yield from (_declaration("infer", goal), f"goal {goal.name}")
+    declaration = _declaration("infer", goal)
+    if default := find_default(columns, goal.cells.astype(int), rules):
+        declaration += f"\n# For when no rule fires. {_support(default)}"
+        declaration += f"\ndefault {write_value(goal.values[default.value])} cf {write_number(default.cf)}"
+    yield from (declaration, f"goal {goal.name}")
     for number, rule in enumerate(sorted(rules, key=lambda rule: (rule.value, -rule.cf, -rule.right)), 1):
         premise = " and ".join(_condition(columns[each.column], each) for each in rule.criteria)
         conclusions = [_claim(goal, [goal.values[rule.value]])]
@@ -26,8 +30,7 @@ def rule_statements(goal: Column, columns: Sequence[Levels], rules: Sequence[Lea
             # Of two values, what speaks for one speaks against the other, as it does for yes and no.
             conclusions.append(_claim(goal, [goal.values[1 - rule.value]], negated=True))
         conclusion = " and ".join(f"{each} cf {write_number(rule.cf)}" for each in conclusions)
-        support = f"Right in {rule.right:,} of {rule.covered:,} case{'s' * (rule.covered != 1)}."
-        yield f"rule {number}:\nif {premise}\nthen {conclusion}\nbecause {quote(support)}"
+        yield f"rule {number}:\nif {premise}\nthen {conclusion}\nbecause {quote(_support(rule))}"
 
 
 def bayes_statements(goal: Column, columns: Sequence[Levels]) -> Iterator[str]:
@@ -49,6 +52,10 @@ def bayes_statements(goal: Column, columns: Sequence[Levels]) -> Iterator[str]:
             for value, row in zip(goal.values, counts, strict=True)
         )
         yield f"table {name} given {goal.name}{''.join(rows)}"
+
+
+def _support(rule: LearntRule) -> str:
+    return f"Right in {rule.right:,} of {rule.covered:,} case{'s' * (rule.covered != 1)}."
 
 
 def _packed(statements: Iterable[str]) -> Iterator[str]:

@@ -6,7 +6,7 @@ import click
 
 from abduce.api.files import write_text
 from abduce.api.knowledge_base import loads
-from abduce.errors import AbduceError, printable
+from abduce.errors import AbduceError
 from abduce.ui.screen import Screen, counted
 
 
@@ -67,7 +67,7 @@ def command(
     if output:
         write_text(output, learnt.text, overwrite=force, inputs=[cases_file])
     elif sys.stdout.isatty():
-        click.echo(printable(learnt.text))
+        Screen().source(learnt.text)
     else:
         click.echo(learnt.text.encode(errors="replace"), nl=False)
     screen = Screen(sys.stderr)
