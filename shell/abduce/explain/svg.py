@@ -30,7 +30,8 @@ def svg(plot: Plot) -> str:
         return _LEFT + (_RIGHT - _LEFT) * share(plot, x)
 
     parts, row_ends = [], [0.0]
-    for curve, colour in zip(plot.curves, cycle(_COLOURS)):
+    coloured = zip(plot.curves, cycle(_COLOURS))
+    for curve, colour in sorted(coloured, key=lambda pair: (not pair[0].filled, peak(pair[0]))):
         points = " ".join(f"{across(x):.1f},{_HEIGHT * (1 - y / top):.1f}" for x, y in curve.points)
         if curve.filled:
             base = f"{_RIGHT},{_HEIGHT} {_LEFT},{_HEIGHT}"

@@ -96,8 +96,9 @@ def _line(plot: Plot, curve: Curve, columns: int) -> Iterator[tuple[int, int, st
     for strip, heights in enumerate(_heights(plot, curve, 2 * columns)):
         # Where a term is 0, the axis stands for it.
         if max(heights) > 0.005:
-            lowest, highest = _slot(min(heights), 4 * _ROWS), _slot(max(heights), 4 * _ROWS)
-            for dot in range(lowest, max(lowest + 1, highest + (highest - lowest > 1))):
+            lowest, highest = min(heights), max(heights)
+            steep = range(round(lowest * 4 * _ROWS), round(highest * 4 * _ROWS))
+            for dot in steep or [_slot((lowest + highest) / 2, 4 * _ROWS)]:
                 yield dot // 4, strip // 2, chr(_BRAILLE | _DOTS[strip % 2][dot % 4])
 
 

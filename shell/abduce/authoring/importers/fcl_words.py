@@ -14,6 +14,7 @@ from abduce.authoring.importers.fuzzy_system import (
 )
 from abduce.calculi.shapes import Shape
 from abduce.errors import LoadError
+from abduce.language.names import listing
 from abduce.language.source import Place, Source
 
 _T_NORMS = {"MIN": "minimum", "PROD": "product", "BDIF": "bounded-difference", "EPROD": "einstein-product"}
@@ -118,7 +119,7 @@ class Words:
     def expect(self, *choices: str) -> str:
         if found := self.skip(*choices):
             return found
-        raise self.unexpected(" or ".join(f"`{choice}`" for choice in choices))
+        raise self.unexpected(listing([f"`{choice}`" for choice in choices]))
 
     def name(self) -> Word:
         if self.next.kind not in ("name", "number"):

@@ -9,9 +9,10 @@ from abduce.engine.methods.base import Status, Trial
 from abduce.engine.methods.fuzzy import FuzzyRules, Mamdani
 from abduce.engine.methods.fuzzy_premises import norm_of
 from abduce.engine.methods.numbers import expression_of
-from abduce.explain.how import Proof, joined
+from abduce.explain.how import Proof
 from abduce.explain.methods import numbers
 from abduce.explain.plots import terms_step, traced
+from abduce.explain.premises import joined
 from abduce.explain.tree import Curve, Plot, Step
 from abduce.language.english import capitalised, joining_word, show_degree, show_number
 from abduce.language.formulas import Condition, Fuzzy, Junction, Not, leaves
@@ -119,9 +120,12 @@ def _shape(case: Case, method: Mamdani) -> Step:
     measure, shown = variable.by.replace("-", " "), show_number(value, variable.unit)
     spikes = sorted({x for each in sets.values() if (x := each.position) is not None and low <= x <= high})
     if spikes:
-        # The spikes' full heights would hide their strengths, so they only lend their names.
+        # At their full heights the singletons would hide their strengths, so they only lend their names.
+        places = {term: FuzzySet(shape).position for term, shape in variable.terms.items()}
         curves[1:] = [
-            Curve(name, [(x, min(y, curve(x))) for x, y in points]) for name, points, _ in curves[1:]
+            Curve(term, [(low, 0.0), (x, 0.0), (x, curve(x)), (x, 0.0), (high, 0.0)])
+            for term, x in places.items()
+            if x is not None and x in spikes
         ]
         hedged = " (of which a hedge takes a root)" * any(each.power != 1 for each in sets.values())
         made = f"Each singleton stands as high as the {output.aggregation} of its rules' strengths{hedged}"
