@@ -112,10 +112,10 @@ def test_warnings_are_those_of_check(editor, path):
 def test_an_error_in_an_included_file_is_shown_at_its_include(editor, path):
     path.with_name("good.kb").write_text("")
     path.with_name("part.kb").write_text("\n\nask a: numbr")
-    [error] = editor.open(path, 'include "good.kb"\ninclude "part.kb"')
+    [error] = editor.open(path, 'include "good.kb"\ninclude "part.kb"\ngoal a')
     assert span(error.range) == (1, 0, 17)
     assert spot(error.related_information[0].location) == ("part.kb", 2, 7, 12)
-    path.with_name("part.kb").write_text("")
+    path.with_name("part.kb").write_text("ask a: number")
     editor.call("text_document_did_save", types.DidSaveTextDocumentParams(editor.document))
     assert editor.diagnostics(path) == []
 
@@ -161,6 +161,8 @@ def test_completion_of_names_and_values(typed, names, editor, path):
         ("rule: if a t|", "then", "because"),
         ("infer a: number by |", "centroid", "a"),
         ("ask a: number term t = |", "triangle", "a"),
+        ("ask a: one of b let c = a is |", "known", "very"),
+        ("ask a: number term b = rise(1, 2) let c = a is |", "very", "a"),
         ("let a = 1 + |", "sqrt", "triangle"),
     ],
 )

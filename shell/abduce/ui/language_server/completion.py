@@ -47,6 +47,10 @@ def completions(symbols: Symbols, offset: int) -> tuple[Place, list[Offer]]:
         # After an earlier mistake in the statement, anything may be meant.
         expected = {"NAME", *grammar().terminals.values()}
     slot = slots_in(tokens)[-1]
+    if (owner := symbols.variables.get(slot.owner)) and not any(
+        t.type == "TERM" for t in owner.statement.tokens
+    ):
+        expected -= {"VERY", "SOMEWHAT", "EXTREMELY"}
     names = _names(symbols, tokens, slot, "LPAR" in expected) if "NAME" in expected else ()
     return typed, [*names, *_keywords(expected)]
 
