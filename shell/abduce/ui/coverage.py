@@ -17,31 +17,24 @@ def show_coverage(screen: Screen, engine: Engine, verdicts: Iterable[Verdict]) -
         screen.line("Coverage: there are no rules to cover.")
         return
 
-    def show(rule: Rule, complaint: str, detail: str) -> None:
-        place, title = rule.place, rule.title if rule.name else "this rule"
+    def show(rule: Rule, before: str, style: str = "") -> None:
+        title = rule.title if rule.name else "this rule"
         screen.line(
-            (f"{place}:{place.column}: ", "bold"), (complaint.format(title), "yellow"), detail, hang="    "
+            (f"{rule.place}:{rule.place.column}: ", "bold"), (f"{before} {title}", style), hang="    "
         )
 
     for rule in coverage.unfired:
-        show(
-            rule,
-            "no test fires {}",
-            f", which concludes: {' and '.join(map(english.conclusion, rule.conclusions))}",
-        )
-    undecisive = 0
+        show(rule, "no test fires", "yellow")
+    deciding = coverage.conditions
     for rule, conditions, exceptions in coverage.idle:
-        words = [
-            *map(english.condition, conditions),
-            *(f"unless {english.condition(each)}" for each in exceptions),
-        ]
-        show(rule, "never decides anything in {}: ", listing([f"`{each}`" for each in words], "and"))
-        undecisive += len(words)
+        words = [f"`{english.condition(each)}`" for each in conditions]
+        words += [f"`unless {english.condition(each)}`" for each in exceptions]
+        show(rule, f"{listing(words, 'and')} never decide{'s' * (len(words) == 1)} anything in")
+        deciding -= len(words)
     summary = (
         f"Coverage: {coverage.rules - len(coverage.unfired):,} of {counted(coverage.rules, 'rule')} fired"
     )
     if coverage.conditions:
-        deciding = coverage.conditions - undecisive
         summary += (
             f"; in those, {deciding:,} of {counted(coverage.conditions, 'condition')} decided something"
         )

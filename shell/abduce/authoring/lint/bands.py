@@ -84,6 +84,7 @@ class _Scale:
             not (self.rest or variable.default or variable.askable or self.survey.is_library)
             and variable.kind in (Kind.ONE_OF, Kind.NUMBER)
             and variable.by != "sum"
+            and len(self.clauses) <= len(self.bands)
             and len(self.bands) == sum(len(clause.premise) for clause in self.clauses)
             and all(clause.then.cf == 1 for clause in self.clauses)
             and (variable.name in self.survey.model.goals or len(self.bands) > 2)

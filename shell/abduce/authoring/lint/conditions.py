@@ -75,9 +75,8 @@ def check_posteriors(survey: Survey, _: Examples) -> Iterator[Finding]:
     }
     if not posteriors:
         return
-    written = [(rule.place, [rule.condition, rule.unless]) for rule, _ in survey.rules()]
-    for place, formulas in [*written, *((each.place, [each.formula]) for each in survey.formulas())]:
-        joins = [join for formula in filter(None, formulas) for join in _joins(formula, posteriors)]
+    for place, formulas in survey.statements():
+        joins = [join for formula in formulas for join in _joins(formula, posteriors)]
         for word, names in joins[:1]:
             subject = listing([f"`{name}`" for name in names], "and", 4)
             taken = "lower" if word == "and" else "higher"

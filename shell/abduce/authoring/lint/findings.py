@@ -33,7 +33,8 @@ def findings_in(source: Source) -> list[Finding]:
     if survey.is_library:
         reason = "this file has no goal, so it is checked as a library for others to include"
         found.append(finding("no-goal", model.place, reason, "To consult it by itself, add `goal NAME`."))
-    sources = {source, *(part.place.source for part in (*model.rules, *model.variables.values()))}
+    sources = {source, *(rule.place.source for rule in model.rules)}
+    sources.update(variable.place.source for variable in model.variables.values())
     unique = {(each.problem.headline, each.code): each for each in unsilenced(found, sources)}
     return sorted(
         unique.values(),

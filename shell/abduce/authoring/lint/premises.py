@@ -95,7 +95,7 @@ class Logic:
         if number is None:
             number = self._numbers[atom] = len(self.atoms) + 1
             self.atoms[number] = atom
-            topic = atom.variable if isinstance(atom, Is) else atom
+            topic: Hashable = atom.variable if isinstance(atom, Is) else atom
             if isinstance(atom, Band):
                 self.bands[number], topic = atom, atom.subject
             if isinstance(atom, Band | Aggregate | Fuzzy):

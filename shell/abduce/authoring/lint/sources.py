@@ -35,7 +35,7 @@ def check_unused(survey: Survey, _: Examples) -> Iterator[Finding]:
         if name in survey.used or variable.anonymous or variable.role == "context":
             continue
         rules = [clause.rule for clause in survey.clauses.get(name, ())]
-        places = [each.place for each in (variable, *rules) if survey.is_own(each.place)]
+        places = list(filter(survey.is_own, [variable.place, *(rule.place for rule in rules)]))
         # A question is not to blame if what reads it is unused.
         if places and (rules or variable.formula or name not in read):
             fate = "asked" if variable.asked_first else "worked out"
@@ -83,9 +83,8 @@ def check_sources(survey: Survey, _: Examples) -> Iterator[Finding]:
             lacking[name] = values
     if not lacking:
         return
-    readers = [(rule.place, leaves(rule.condition, rule.unless)) for rule, _ in survey.rules()]
-    for place, reads in [*readers, *((each.place, leaves(each.formula)) for each in survey.formulas())]:
-        for leaf in reads:
+    for place, formulas in survey.statements():
+        for leaf in leaves(*formulas):
             if isinstance(leaf, Is) and leaf.value in lacking.get(leaf.variable, ()):
                 reason = f"this reads {survey.logic.spell(leaf)}, which no rule concludes"
                 yield finding("no-source", place, reason, "Write a rule for that value, or read another.")

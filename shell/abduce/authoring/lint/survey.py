@@ -8,7 +8,7 @@ from abduce.authoring.lint.premises import Logic, Premise
 from abduce.authoring.lint.spans import Domains
 from abduce.engine.inquiry import Engine
 from abduce.engine.program import Program
-from abduce.language.formulas import Read, Reading, leaves
+from abduce.language.formulas import Formula, Read, Reading, leaves
 from abduce.language.model import DEFUZZIFIERS, Conclusion, Kind, Rule, Variable
 from abduce.language.source import Place
 
@@ -95,6 +95,12 @@ class Survey:
     def formulas(self) -> list[Variable]:
         variables = self.model.variables.values()
         return [each for each in variables if each.formula and self.matters(each.name, each.place)]
+
+    def statements(self) -> Iterator[tuple[Place, list[Formula]]]:
+        """The conditions of each rule, and the formula of each `let`."""
+        for rule, _ in self.rules():
+            yield rule.place, [rule.condition, rule.unless] if rule.unless else [rule.condition]
+        yield from ((each.place, [each.formula]) for each in self.formulas() if each.formula)
 
     def concluded(self) -> Iterator[tuple[Variable, list[Clause]]]:
         """Each variable that has rules, with those of them that can be true."""
