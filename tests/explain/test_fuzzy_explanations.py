@@ -83,3 +83,11 @@ def test_svg_keeps_text_as_text():
     picture = ElementTree.fromstring(svg(Plot(0, 4, "</svg>", [Curve(name, [(0, 0), (4, 1)])], (1, "\x1b"))))
     assert {name, "4 </svg>", "\ufffd"} <= {text.text for text in picture.iter("text")}
     assert picture.find("polyline").get("points") == "36.0,120.0 548.0,0.0"
+
+
+def test_a_rule_that_did_not_fire_shows_its_own_operator():
+    kb = abduce.loads("""
+        ask a: number term on = rise(0, 1)  goal y  rule: if a is on and a is very on then y = 1
+        infer y: number by average operator and = bounded-difference
+    """)
+    assert "0 = bounded-difference(0.5, 0.25)" in str(kb.run({"a": 0.5}).how())

@@ -1,6 +1,7 @@
 """Explains fuzzy outputs: the inputs' memberships, each rule's strength, and how they become one number."""
 
 import math
+from functools import partial
 
 from abduce.calculi.defuzzify import FuzzySet, aggregated
 from abduce.calculi.operations import FLOATS
@@ -34,7 +35,8 @@ def how(proof: Proof, method: FuzzyRules, value: str) -> list[Step]:
     for name, step in zip(inputs, steps, strict=True):
         if not math.isnan(case.belief(name).value) and not any(child.plot for child in step.children):
             step.children.append(terms_step(case, name, held_only=True))
-    steps += [_rule(proof, method, trial) for trial in fired] + proof.unfired(method, case.trials(method))
+    steps += [_rule(proof, method, trial) for trial in fired]
+    steps += proof.unfired(method, case.trials(method), partial(_premise, proof, method))
     belief = case.belief(method.key)
     if fired and not math.isnan(belief.value):
         steps.append(_shape(case, method) if isinstance(method, Mamdani) else _average(case, method))
