@@ -16,11 +16,11 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from harness import Row, abduce_command, agree, side_by_side
-from layered import layered, load_clips
 
 import abduce
 from abduce.language.names import fold
+from harness import Row, abduce_command, agree, side_by_side
+from layered import layered, load_clips
 
 NETWORKS = Path(__file__).parents[2] / "shared" / "data" / "networks"
 # A slow peer takes the same time for each row, so it is timed on some of them.

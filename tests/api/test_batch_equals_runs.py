@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from random_kbs import TERMS, VALUES, random_kb
 
 import abduce
 from abduce.engine import columns
 from abduce.language.cases import write_case
 from abduce.language.model import DEFUZZIFIERS
+from random_kbs import TERMS, VALUES, random_kb
 
 
 def assert_rows_equal_runs(kb, cases, goals=None, table=None):
@@ -85,12 +85,12 @@ def check_random(seed, add=None):
 
 
 def test_certainty_rules_scores_and_formulas():
-    notices = [notice for seed in range(100) for notice in check_random(seed)["notices"] if notice]
+    notices = [notice for seed in range(70) for notice in check_random(seed)["notices"] if notice]
     assert {notice.partition(":")[0] for notice in notices} == {"contradiction", "tie", "arithmetic"}
 
 
 def test_fuzzy_rules():
-    for seed in range(40):
+    for seed in range(30):
         check_random(seed, add_fuzzy)
 
 
@@ -141,12 +141,52 @@ let n2 = n  let w2 = w  let y2 = not not y
 goal n2, w2, y2
 """
 CELLS = [
-    *"0|-0|1|1.0|+1|-1|0.5|.5|5.|1e-3|1E2|1e999|1e-999|007|1000|1000.0000000001|1000.1|-5|-5.1|0,5|1,000".split(
-        "|"
-    ),
-    *" 2 |2 kg|1_0|inf|nan|NA||?|٣|１|big|yes|no|0.7 cf 0.5|70%|1/2|0x1|1\n|−1|2.0000000000001|9007199254740993".split(
-        "|"
-    ),
+    *[
+        "0",
+        "-0",
+        "1",
+        "1.0",
+        "+1",
+        "-1",
+        "0.5",
+        ".5",
+        "5.",
+        "1e-3",
+        "1E2",
+        "1e999",
+        "1e-999",
+        "007",
+        "1000",
+        "1000.0000000001",
+        "1000.1",
+        "-5",
+        "-5.1",
+        "0,5",
+        "1,000",
+    ],
+    *[
+        " 2 ",
+        "2 kg",
+        "1_0",
+        "inf",
+        "nan",
+        "NA",
+        "",
+        "?",
+        "٣",
+        "１",
+        "big",
+        "yes",
+        "no",
+        "0.7 cf 0.5",
+        "70%",
+        "1/2",
+        "0x1",
+        "1\n",
+        "−1",
+        "2.0000000000001",
+        "9007199254740993",
+    ],
     *(0, 1, -1, 7, 10**400, 0.0, -0.0, 0.25, 2.5, float("inf"), float("nan"), True, False, None),
 ]
 

@@ -112,10 +112,14 @@ def test_encodings(batch):
 
 
 def test_ambiguous_numbers_are_not_guessed(batch):
-    assert "could be 1000 or 1.000" in batch('wind-speed\n"1,000"\n2\n').err
+    assert "is 1000 if `,` marks thousands" in batch('wind-speed\n"1,000"\n2\n').err
     assert picked(batch(None, *BOTH, "--decimal", "point"), "gust") == [("2000",), ("4",)]
-    assert "could be 1250 or 1,250" in batch("id;wind-speed\n1;1.250\n2;2,5\n").err
+    assert "is 1250 if `.` marks thousands" in batch("id;wind-speed\n1;1.250\n2;2,5\n").err
     assert picked(batch(None, *BOTH, "--decimal", "comma"), "gust") == [("2500",), ("5",)]
+
+
+def test_a_single_column_may_hold_commas(batch):
+    assert picked(batch("wind-speed\n1,5\n", *BOTH), "gust") == [("3",)]
 
 
 def test_formulas_stay_text_and_negative_numbers_stay_numbers(batch):

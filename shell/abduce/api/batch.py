@@ -222,7 +222,8 @@ def _as_list(column: Column, kind: type) -> list[Any]:
     if kind is bool:
         column = np.array([False, True, None]).take(np.nan_to_num(column, nan=2).astype(int))
     elif kind is float and (is_unknown := np.isnan(column)).any():
-        column = np.where(is_unknown, None, column.astype(object))
+        column = column.astype(object)
+        column[is_unknown] = None
     cells: list[Any] = column.tolist()
     return [int(cell) if cell == cell else None for cell in cells] if kind is int else cells
 

@@ -1,5 +1,6 @@
 """Decimal commas in a table file. One cell alone cannot tell what `1,234` is, but its neighbours can."""
 
+import re
 from collections.abc import Collection
 
 import polars as pl
@@ -36,18 +37,25 @@ class DecimalMarks:
 
     def with_points(self, position: int, column: pl.Series) -> tuple[pl.Series, dict[int, str]]:
         """The column with decimal points, and the reason for each row that stays ambiguous."""
-        marks, doubts = self.marks.get(position), {}
+        marks = self.marks.get(position)
         if marks is None:
             return column, {}
         if self.stated:
             column = column.str.replace(_grouped("." if self.stated == "comma" else ",", ""), "${1}${2}${3}")
-        elif "," in marks:
-            rows = column.str.contains(_grouped(".", "")).arg_true()
-            doubts = {
-                row: f"`{cell}` could be {cell.replace('.', '', 1)} or {cell.replace('.', ',', 1)}, "
-                "since the file has decimal commas. Say which with --decimal comma or --decimal point."
-                for row, cell in zip(rows, column.gather(rows), strict=True)
-            }
-        if self.stated == "comma" or (not self.stated and marks == {","}):
+        has_commas = self.stated == "comma" if self.stated else marks == {","}
+        doubtful = _grouped(("." if "," in marks else "") + ("" if has_commas else ","), "")
+        rows = [] if self.stated else column.str.contains(doubtful).arg_true().to_list()
+        doubts = {row: _doubt(column[row]) for row in rows}
+        if doubts:
+            column = column.clone().scatter(rows, None)
+        if has_commas:
             column = column.str.replace(rf"({_SPACED}\d+),(\d+(?:[eE]|{_END}))", "${1}.${2}")
         return column, doubts
+
+
+def _doubt(cell: str) -> str:
+    whole, mark, rest = re.split("([.,])", cell, maxsplit=1)
+    return (
+        f"`{cell}` is {whole}{rest} if `{mark}` marks thousands, and far less if it marks decimals. "
+        "Name the decimal mark: --decimal comma or --decimal point."
+    )

@@ -26,7 +26,8 @@ except ImportError:
 
 HEADER_SEARCH = 100
 JSON_LINES = (".jsonl", ".ndjson")
-_DELIMITERS = ",;\t|"
+# A header of one column fits them all and takes the first, so that its cells may hold commas.
+_DELIMITERS = "\t,;|"
 # A block has about this many characters for each of its first hundred columns.
 _BLOCK_CHARACTERS = 200_000
 _BLOCK_CELLS = 1_000_000

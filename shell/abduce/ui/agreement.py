@@ -62,7 +62,7 @@ def _show_confusion(screen: Screen, agreement: Agreement) -> None:
     )
     if len(results) < screen.width // 3:
         grid = [["label ↓ result →", *results]]
-        grid += [[label, *(f"{counts[label, each] or '·'}" for each in results)] for label in labels]
+        grid += [[label, *(_count(counts[label, each]) for each in results)] for label in labels]
         widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
         if sum(widths) + 2 * len(widths) <= screen.width:
             screen.line()
@@ -88,3 +88,7 @@ def _style(label: str, result: str, cell: str) -> str:
     return (
         "dim" if cell == "·" else "green" if label == result else "yellow" if result == _NO_RESULT else "red"
     )
+
+
+def _count(rows: int) -> str:
+    return f"{rows:,}" if rows else "·"
