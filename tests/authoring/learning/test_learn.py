@@ -199,6 +199,7 @@ def test_cells_are_read_as_answers(learn, batch):
         (["007", "012"], "one of"),
         (["1", "2", "3+"], "one of"),
         (["none", "some"], "one of"),
+        (["1,000", "few", "many"], "one of"),
     ],
 )
 def test_types(learn, cells, kind):
@@ -248,6 +249,12 @@ def test_a_bad_certainty_is_told_by_its_row(cli):
 def test_a_word_among_a_few_numbers_is_pointed_out(learn):
     save(["x", "y"], [(1, "p"), (2.5, "q"), (3, "q")] * 4 + [("#DIV/0!", "p")])
     assert "Read `x` as values, not as numbers, since it has `#DIV/0!`." in learn("y")[1]
+
+
+def test_the_decimal_mark_can_be_named(learn):
+    save(["x", "y"], [("1,200", "p"), ("900", "q")] * 5)
+    assert "900 to 1200" in learn("y", "--decimal", "point")[0].model.variables["x"].help
+    assert "1.2 to 900" in learn("y", "--decimal", "comma")[0].model.variables["x"].help
 
 
 def test_max_rules(learn):
@@ -310,8 +317,11 @@ def test_files_are_kept(cli):
         ),
         ([("a", row % 2) for row in range(9)], "there is no column to learn `y` from"),
         ([(f"{row}.5".replace("7.", "7o"), row % 2) for row in range(15)], "row 8, column `x`: `o5`"),
-        ([(f"{row + 1},000", row % 2) for row in range(15)], "row 1, column `x`: `1,000` could be"),
-        ([(cell, "pq"[cell > "2"]) for cell in ["2,5", "1.234"] * 5], "row 2, column `x`: `1.234` could be"),
+        ([(f"{row + 1},000", row % 2) for row in range(15)], "row 1, column `x`: `1,000` is 1000 if"),
+        (
+            [(cell, "pq"[cell > "2"]) for cell in ["2,5", "1.234"] * 5],
+            "row 2, column `x`: `1.234` is 1234 if",
+        ),
     ],
 )
 def test_bad_tables_are_refused_with_the_cause(cli, rows, message):

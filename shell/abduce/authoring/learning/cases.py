@@ -17,6 +17,7 @@ from abduce.authoring.learning.columns import (
     Unusable,
     bad_cell,
     check_certainties,
+    known_cells,
     names_for,
     read_column,
 )
@@ -126,12 +127,12 @@ def _read_columns(
         try:
             if header in faults:
                 raise Unusable(faults[header])
+            if doubts:
+                raise bad_cell(header, *min(doubts.items()))
             column = read_column(cells, names[header], pointed)
         except Unusable as reason:
             left_out.setdefault(str(reason), []).append(header)
             continue
-        if doubts and column.kind is Kind.NUMBER:
-            raise bad_cell(header, *min(doubts.items()))
         columns.append(column)
         kept[column.name] = pointed if column.kind is Kind.NUMBER else cells
         if (certainties := positions.get(f"{fold(header)}.cf")) is not None:
@@ -152,10 +153,8 @@ def _stray_word_note(column: Column) -> str:
 
 
 def _is_mostly_digits(cells: pl.Series) -> bool:
-    return (
-        cells.str.contains(r"^\s*[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?\D*$").sum()
-        > cells.str.contains(r"\d").sum() / 2
-    )
+    known = known_cells(cells)
+    return known.str.contains(r"^\s*[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?\D*$").sum() > len(known) / 2
 
 
 def _note(reason: str, headers: Sequence[str]) -> str:

@@ -77,7 +77,7 @@ def read_column(cells: pl.Series, name: str, pointed: pl.Series | None = None) -
 
     Only the column's own cells decide what it is, so this tells nothing of any case's label.
     """
-    known = _known(cells)
+    known = known_cells(cells)
     if known.is_empty():
         raise Unusable("is empty")
     if (known.str.len_chars() > MAX_VALUE_LENGTH).any():
@@ -96,7 +96,7 @@ def read_column(cells: pl.Series, name: str, pointed: pl.Series | None = None) -
     return column
 
 
-def _known(cells: pl.Series) -> pl.Series:
+def known_cells(cells: pl.Series) -> pl.Series:
     """The different cells that do not mean unknown, commonest first."""
     counted = cells.drop_nulls().alias("cell").value_counts()
     distinct = counted.sort("count", "cell", descending=[True, False])["cell"]
@@ -137,21 +137,18 @@ def _unit(cells: Iterable[str]) -> str:
 
 
 def _numbers(cells: pl.Series, name: str) -> Column | None:
-    known = _known(cells)
+    known = known_cells(cells)
     if known.str.contains(r"^\s*0\d+\s*$").any():
         return None  # Codes, such as 007.
     variable = Variable(name, Kind.NUMBER, "ask", _NOWHERE, unit=_unit(_not_plain(known)))
     numbers = plain_numbers(known) + 0.0
     refusals: dict[str, AnswerError] = {}
-    words = 0
     for index in np.flatnonzero(~np.isfinite(numbers)).tolist():
         try:
             numbers[index] = (read_answer(variable, known[index]) or Answer()).number
         except AnswerError as error:
             refusals[known[index]] = error
-            # 1,000 is refused as ambiguous, but is a number all the same.
-            words += not re.fullmatch(r"\s*[-+]?\d+,\d+\s*", known[index])
-            if words > len(known) / 4 or len(known) - words <= _FEW_NUMBERS:
+            if len(refusals) > len(known) / 4 or len(known) - len(refusals) <= _FEW_NUMBERS:
                 return None
     if refusals:
         row = int(cells.is_in(list(refusals)).arg_true()[0])
