@@ -222,6 +222,16 @@ def test_silencing(short, codes):
     assert [found.code for found in found_in(written(short))] == codes
 
 
+@pytest.mark.parametrize(
+    "rule", ["# check: ignore duplicate; if a then x", "if a then x # check: ignore duplicate; if b then x"]
+)
+def test_silencing_survives_the_formatter(rule, cli, tmp_path):
+    path = tmp_path / "it.kb"
+    path.write_text(written(f"if a then x; {rule}"))
+    assert cli("fmt", path).status == 0
+    assert findings_in(Source.read(path)) == []
+
+
 def test_a_library_may_lack_and_offer_things(tmp_path):
     library = "ask a: yes/no\nask spare: yes/no\ninfer hook: yes/no\ninfer x: yes/no\nrule: if hook then x\n"
     (tmp_path / "library.kb").write_text(library)

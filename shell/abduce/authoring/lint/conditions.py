@@ -79,8 +79,8 @@ def check_posteriors(survey: Survey, _: Examples) -> Iterator[Finding]:
         joins = [join for formula in formulas for join in _joins(formula, posteriors)]
         for word, names in joins[:1]:
             subject = listing([f"`{name}`" for name in names], "and", 4)
-            taken = "lower" if word == "and" else "higher"
-            reason = f"`{word}` takes the {taken} of the posteriors of {subject}, which is no probability"
+            taken, meant = ("lower", "both") if word == "and" else ("higher", "either")
+            reason = f"`{word}` takes the {taken} posterior of {subject}, not the probability of {meant}"
             fix = f"For the exact figure, compare `probability(… {word} …)` with a limit."
             yield finding("joined-posteriors", place, reason, fix)
 
