@@ -42,7 +42,7 @@ def cfs(**said):
         ("colour", ["light-blue", "Light Blue", "light_blue ", ["light blue"]], cfs(light_blue=1)),
         (
             "colour",
-            ["red 0.8, green 0.2", "green 0,2; red 0,8", {"red": 0.8, "green": 0.2}],
+            ["red 0.8, green 0.2", "green  0,2; red cf 0,8", {"red": 0.8, "green": 0.2}],
             cfs(red=0.8, green=0.2),
         ),
         ("colour", ["not red", "red -1", ("red", -1)], cfs(red=-1)),

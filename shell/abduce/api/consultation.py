@@ -10,12 +10,13 @@ from abduce.api.files import write_text
 from abduce.api.outcome import Outcome
 from abduce.engine.chainer import Link
 from abduce.engine.inquiry import Inquiry
+from abduce.engine.memory import collection_paused
 from abduce.engine.preview import Preview
 from abduce.errors import AbduceError
 from abduce.language.answers import accepted, read_answer
 from abduce.language.cases import find_question, sift_case, write_case
 from abduce.language.english import question_for
-from abduce.language.instances import trimmed
+from abduce.language.instances import amended
 from abduce.language.model import Answer, Answers, Variable
 
 if TYPE_CHECKING:
@@ -70,11 +71,7 @@ class Consultation:
         self._replay([_Move(name, answer) for name, answer in answers.items()])
 
     def _replay(self, moves: list[_Move]) -> None:
-        answers: dict[str, Answer | None] = {}
-        for name, answer, _ in moves:
-            if name:
-                answers[name] = answer
-                answers = trimmed(self.kb.model, answers, name)
+        answers = amended({}, [(move.name, move.answer) for move in moves if move.name])
         self._adopt(Inquiry(self.kb.engine, answers, self.kb.chosen_goals(self._goals)), None)
         self._moves = moves
 
@@ -106,7 +103,8 @@ class Consultation:
 
                 self._chain = best_question(self._inquiry, self.preview)
             else:
-                self._chain = list(next(self._inquiry.open_questions(self.preview), ()))
+                with collection_paused():
+                    self._chain = list(next(self._inquiry.open_questions(self.preview), ()))
         return self._chain
 
     @property
@@ -143,9 +141,7 @@ class Consultation:
 
     def _make(self, move: _Move) -> None:
         before, preview = self._inquiry, self._preview
-        inquiry = before.with_answers(
-            trimmed(self.kb.model, {**before.stated, move.name: move.answer}, move.name)
-        )
+        inquiry = before.with_answers(amended(before.stated, [(move.name, move.answer)]))
         if preview and inquiry.program is before.program and move.name not in before.answers:
             # Dropped first, so that an interruption cannot leave a preview that is half up to date.
             self._preview = None

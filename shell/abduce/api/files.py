@@ -45,7 +45,7 @@ def replacing(
 ) -> Iterator[Path]:
     """Gives a file to write, which takes the place of `path` only once it is whole.
 
-    A `private` file, such as one with answers in it, is readable by its owner only. `inputs` are never replaced.
+    A `private` file is readable by its owner only. None of the `inputs` is ever replaced.
     """
     try:
         target = Path(os.path.realpath(path))

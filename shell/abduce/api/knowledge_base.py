@@ -1,8 +1,6 @@
 """Loading a knowledge base, and running it."""
 
-import gc
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +9,7 @@ from abduce.api.consultation import Consultation
 from abduce.api.files import locate
 from abduce.api.outcome import Outcome
 from abduce.engine.inquiry import Engine, Inquiry
+from abduce.engine.memory import collection_paused
 from abduce.errors import AbduceError
 from abduce.language.cases import find_variable, read_case
 from abduce.language.model import Model
@@ -32,18 +31,6 @@ def loads(text: str, name: str = "<text>") -> "KnowledgeBase":
     if not isinstance(text, str):
         raise AbduceError(f"a knowledge base is text, not {type(text).__name__}")
     return KnowledgeBase(engine_for(Source.of(text, name)))
-
-
-@contextmanager
-def collection_paused() -> Iterator[None]:
-    """A load makes millions of objects and no garbage. Collecting on the way would double its time."""
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_collecting:
-            gc.enable()
 
 
 def engine_for(source: Source, needs_goal: bool = True) -> Engine:

@@ -9,7 +9,7 @@ from abduce.engine.methods.base import Notice
 from abduce.engine.results import Result, result_of
 from abduce.errors import AbduceError
 from abduce.language.cases import find_variable, read_case, write_case
-from abduce.language.instances import trimmed
+from abduce.language.instances import amended
 
 if TYPE_CHECKING:
     from abduce.explain.changes import Suggestions
@@ -144,14 +144,11 @@ class Outcome(Mapping[str, Result]):
 
     def what_if(self, changes: Mapping[str, object]) -> "Outcome":
         """The outcome as it would be with these answers changed."""
-        model = self.inquiry.engine.model
-        answers = dict(self.inquiry.stated)
-        for path, answer in read_case(model, changes).items():
-            answers = trimmed(model, answers | {path: answer}, path)
+        answers = amended(self.inquiry.stated, read_case(self.inquiry.engine.model, changes).items())
         return Outcome(self.inquiry.with_answers(answers))
 
     def what_would_make(self, subject: str, budget: int | None = None) -> "Suggestions":
-        """The fewest changed answers that make `x`, or `x is v`, the result. `budget` limits the trial runs."""
+        """The fewest changed answers that make `x`, or `x is v`, the result, in `budget` runs at most."""
         from abduce.explain.changes import what_would_make
 
         claim, *others = self._claims(subject)

@@ -72,6 +72,7 @@ def _check(inquiry: Inquiry, expectation: Expectation) -> Failure | None:
     elif not found:
         names = list(dict.fromkeys(leaf.variable for leaf in leaves(condition)))
         facts = listing([statement_of(case, name) for name in names[:20]], "and", 4)
-        found = f"it {'fails' if case.holds(Not(condition)) else 'is undecided'}, with cf {show_degree(degree)}: {facts}"
+        verdict = "fails" if case.holds(Not(condition)) else "is undecided"
+        found = f"it {verdict}, with cf {show_degree(degree)}: {facts}"
     proof = Proof(case)
     return Failure(expectation.place, found.removesuffix(": "), proof.finish([proof.condition(condition)]))

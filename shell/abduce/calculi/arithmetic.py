@@ -67,7 +67,8 @@ _OPERATORS: dict[str, Callable[..., Num]] = {
     "^": _strict(lambda ops, a, b: ops.power(a, b)),
     # The part of an aggregate that falls to instances whose number is unknown.
     "uncounted": lambda ops, count: NAN,
-} | {name: function.apply for name, function in FUNCTIONS.items()}
+}
+_OPERATORS.update((name, function.apply) for name, function in FUNCTIONS.items())
 
 
 def calculate(ops: Operations, function: str, *operands: Num) -> Num:

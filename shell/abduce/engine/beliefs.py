@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from abduce.calculi.certainty import combine, exclusive, holds, weight
@@ -75,6 +76,12 @@ def from_cfs(ops: Operations, kind: Kind, cfs: Sequence[Num], weights: Sequence[
     return Degrees(cfs, [0.0 - cf for cf in cfs], origin, weights)
 
 
+@lru_cache(maxsize=256)
+def _certain(size: int, position: int) -> Degrees:
+    cfs = [float(index == position) for index in range(size)]
+    return from_cfs(FLOATS, Kind.ONE_OF, cfs, [weight(FLOATS, cf) for cf in cfs], ANSWERED)
+
+
 def from_answer(variable: Variable, answer: Answer) -> Belief:
     kind = variable.kind
     if kind is Kind.YES_NO:
@@ -86,6 +93,8 @@ def from_answer(variable: Variable, answer: Answer) -> Belief:
         return Quantity(answer.number, answer.number, answer.number, answer.cf, ANSWERED)
     if kind is Kind.SEQUENCE:
         return Symbols(answer.items, ANSWERED)
+    if kind is Kind.ONE_OF and len(answer.cfs) == 1 and answer.cfs[0][1] == 1:
+        return _certain(len(variable.values), variable.values.index(answer.cfs[0][0]))
     said = dict(answer.cfs)
     cfs = [said.get(value, 0.0) for value in variable.values]
     return from_cfs(FLOATS, kind, cfs, [weight(FLOATS, cf) if cf else 0.0 for cf in cfs], ANSWERED)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from abduce.calculi.certainty import holds
-from abduce.calculi.operations import DEGREE_TOLERANCE
-from abduce.engine.beliefs import ANSWERED, ASSUMED, Quantity, State
-from abduce.engine.compiler import key_of, keys_in
+from abduce.calculi.operations import DEGREE_TOLERANCE, FLOATS
+from abduce.engine.beliefs import ANSWERED, ASSUMED, Quantity, State, is_known
+from abduce.engine.compiler import Degree, key_of, keys_in
 from abduce.engine.methods.base import Method, Notice, RuleMethod, Status, Trial
 from abduce.engine.program import Program
 from abduce.language.english import English
@@ -23,7 +23,7 @@ from abduce.language.formulas import (
     leaves,
     parts_of,
 )
-from abduce.language.model import Answers, Variable
+from abduce.language.model import Answer, Answers, Variable
 
 T = TypeVar("T")
 
@@ -36,7 +36,14 @@ class Case:
         self.goals = goals
         # It has what the goals need. Anything else is added when it is first looked at.
         self.state = program.run(goals, answers)
+        self._compiled: dict[tuple[int, bool], tuple[Condition, Degree]] = {}
         self._trials: dict[str, dict[str, list[Trial]]] = {}
+
+    def take(self, name: str, answer: Answer | None) -> None:
+        """Adds an answer. Whoever calls this must bring the beliefs that read it up to date."""
+        self.answers = {**self.answers, name: answer}
+        self._trials.clear()
+        self.state.update(self.program.answered({name: answer}))
 
     def _complete(self, keys: Iterable[str]) -> None:
         for key in self.program.order(keys, known=self.state):
@@ -55,7 +62,14 @@ class Case:
             return compiled(self.state)
 
     def degree(self, condition: Condition, negated: bool = False) -> float:
-        return self.evaluate(self.program.compiler.degree(condition, negated), condition)  # type: ignore[no-any-return]
+        while isinstance(condition, Not):
+            condition, negated = condition.part, not negated
+        compiled = self._compiled.get((id(condition), negated))
+        if compiled is None:
+            # The condition is kept too, so that no other can take its id.
+            compiled = condition, self.program.compiler.degree(condition, negated)
+            self._compiled[id(condition), negated] = compiled
+        return self.evaluate(compiled[1], condition)  # type: ignore[no-any-return]
 
     def holds(self, condition: Condition) -> bool:
         return bool(holds(self.degree(condition), self.degree(condition, True), self.model.threshold))
@@ -134,21 +148,33 @@ class Case:
                     message = f"{english.formula(formula)} {cause}: it is {worked}"
                     yield Notice("arithmetic", variable.name, message)
 
-    def grounds(self, decisive: bool, keys: Sequence[str] | None = None) -> Iterator[Method]:
-        """The methods behind the goals, or these keys, as far as they bear on them in this case."""
+    def is_known(self, key: str) -> bool:
+        kind = self.program.methods[key].variable.kind
+        return bool(is_known(FLOATS, kind, self.belief(key), self.model.threshold))
+
+    def grounds(
+        self, decisive: bool, keys: Sequence[str] | None = None, admits: Callable[[Method], bool] = bool
+    ) -> Iterator[Method]:
+        """The methods behind the goals, or behind these keys, as far as they bear on them in this case."""
         pending, seen = list(reversed(self.goals if keys is None else keys)), set[str]()
         while pending:
             if (key := pending.pop()) not in seen:
                 seen.add(key)
                 method = self.program.methods[key]
-                if not self.is_answered(method):
+                if not self.is_answered(method) and admits(method):
                     yield method
                     pending += reversed(list(method.grounds(self, decisive)))
 
     def notices(self) -> list[Notice]:
-        return list(
-            dict.fromkeys(notice for method in self.grounds(False) for notice in method.notices(self))
-        )
+        """Only those that bear on the goals. Finding which do is slow, and there are seldom any."""
+        methods = (self.program.methods[key] for key, _ in self.program.plan(self.goals))
+        found = {
+            each.key: notices
+            for each in methods
+            if not self.is_answered(each) and (notices := list(each.notices(self)))
+        }
+        bearing = self.grounds(decisive=False) if found else ()
+        return list(dict.fromkeys(notice for method in bearing for notice in found.get(method.key, ())))
 
     def assumptions(self) -> dict[str, str]:
         """The defaults and unknown exceptions that the goals rest on: each variable, with a sentence."""

@@ -5,6 +5,7 @@
 
 import math
 from collections.abc import Callable
+from operator import itemgetter
 from typing import TypeAlias
 
 from abduce.calculi.arithmetic import calculate, compare
@@ -244,7 +245,7 @@ class Compiler:
                 constant = Quantity(value, value, value, 1.0)
                 return lambda _: constant
             case Read(name):
-                return lambda state: state[name]  # type: ignore[no-any-return]
+                return itemgetter(name)
             case Call(function, operands):
                 parts = [self.amount(operand) for operand in operands]
                 return lambda state: apply(ops, function, [part(state) for part in parts])

@@ -6,6 +6,7 @@ from typing import Any
 
 from abduce.engine.case import Case
 from abduce.engine.chainer import Link, open_questions
+from abduce.engine.memory import collection_paused
 from abduce.engine.methods.base import Notice
 from abduce.engine.preview import Preview
 from abduce.engine.program import Program
@@ -49,6 +50,7 @@ class Engine:
         counts = ["[1].".join(lineage(model.contexts, context)) for context in model.contexts]
         return self.instantiate(frozenset(Population(name, 1, True) for name in counts))[1].problems()
 
+    @collection_paused()
     def _instantiate(self, populations: frozenset[Population]) -> tuple[Instances, Program]:
         instances = Instances(self.model, populations)
         return instances, Program(instances.model())
@@ -100,6 +102,7 @@ class Inquiry:
     def open_questions(self, preview: Preview) -> Iterator[list[Link]]:
         return open_questions(preview, self.wanted(preview))
 
+    @collection_paused()
     def missing(self) -> list[str]:
         return [chain[-1].method.variable.name for chain in self.open_questions(self.preview())]
 

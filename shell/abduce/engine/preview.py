@@ -48,12 +48,10 @@ class Preview(Spans):
         for turn, key in enumerate(self._order):
             for read in program.methods[key].reads:
                 self._readers[read].append(turn)
-        self._start(Case(program, dict(answers), goals + also))
+        self._start(Case(program, answers, goals + also))
 
     def _start(self, case: Case) -> None:
         super().__init__(case)
-        self.answers = dict(case.answers)
-        case.answers = self.answers
         self._own_bounds: dict[str, tuple[Any, Any]] = {}
         # The keys whose bounds allow for any answer.
         self._free: set[str] = set()
@@ -63,6 +61,10 @@ class Preview(Spans):
         if not self._lazy:
             self.settle()
 
+    @property
+    def answers(self) -> Answers:
+        return self.case.answers
+
     def answer(self, name: str, answer: Answer | None) -> None:
         """Takes the first answer for a variable."""
         program, state = self.program, self.case.state
@@ -71,13 +73,12 @@ class Preview(Spans):
             # Nobody was going to ask this, so what has been settled may not stand.
             self._start(Case(program, {**self.answers, name: answer}, self.case.goals))
             return
-        self.answers[name] = answer
         self._is_changed = True
         # Anything outside the plan was added on demand, from the earlier answers.
         for key in state.keys() - self._turn.keys() if len(state) > len(self._turn) else ():
             if not self.case.is_answered(program.methods[key]):
                 del state[key]
-        state.update(program.answered({name: answer}))
+        self.case.take(name, answer)
         self._enqueue(self._turn[key] for key in keys if key in self._turn)
         if not self._lazy:
             self.settle()

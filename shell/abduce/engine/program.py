@@ -7,6 +7,7 @@ from functools import lru_cache
 from abduce.calculi.operations import FLOATS, Operations
 from abduce.engine.beliefs import State, from_answer, with_default
 from abduce.engine.compiler import Compiler, keys_in
+from abduce.engine.memory import collection_paused
 from abduce.engine.methods.base import Finder, Method, RuleMethod
 from abduce.engine.methods.selection import methods_for
 from abduce.errors import Problem
@@ -68,6 +69,7 @@ class Program:
                 done[key] = None
                 pending = next(reversed(path.values()))
 
+    @collection_paused()
     def _plan(self, keys: tuple[str, ...]) -> list[tuple[str, Finder]]:
         return [(key, self.finder(key)) for key in self.order(keys)]
 

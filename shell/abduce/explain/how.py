@@ -1,24 +1,28 @@
 """`how`: the proof of a belief, with its arithmetic, down to the answers."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from abduce.calculi.operations import DEGREE_TOLERANCE
 from abduce.engine.beliefs import ASSUMED, Degrees
 from abduce.engine.case import Case
+from abduce.engine.memory import collection_paused
 from abduce.engine.methods.base import Method, RuleMethod, Status, Trial
 from abduce.engine.results import leading
 from abduce.explain.methods import explainer_of
 from abduce.explain.premises import TERMS_SHOWN, Premises
-from abduce.explain.premises import joined as joined
 from abduce.explain.reasons import source_of, statement_of
 from abduce.explain.tree import Explanation, Step
 from abduce.language.english import English, capitalised, show_degree
-from abduce.language.formulas import YES, Not
+from abduce.language.formulas import YES, Condition, Not
 from abduce.language.model import Kind, Rule
 from abduce.language.names import listing
 
+# What takes the place of `Proof.premise` for a method with operators of its own.
+Working = Callable[[Condition], tuple[str, list[Step]]]
 
+
+@collection_paused()
 def how(case: Case, subjects: Iterable[tuple[str, str]]) -> Explanation:
     """Each subject is a variable, with one of its values or with ""."""
     proof = Proof(case)
@@ -108,8 +112,8 @@ class Proof(Premises):
         facts = {"premise": trial.premise, "cf": trial.conclusion.cf, "contribution": trial.contribution}
         return Step(kind, text, steps, {**rule_facts(rule), "status": trial.status.value, **facts})
 
-    def unfired(self, method: RuleMethod, trials: list[Trial]) -> list[Step]:
-        """Rules that nearly fired are shown in full. So are the rest, if nothing else explains the subject."""
+    def unfired(self, method: RuleMethod, trials: list[Trial], work: Working | None = None) -> list[Step]:
+        """Rules that nearly fired are shown in full. So are all, if none fired for the proof's subject."""
         steps, passed_over = [], []
         some_fired = any(trial.status is Status.FIRED for trial in trials)
         shows_all = self._is_subject and not some_fired and len(trials) <= TERMS_SHOWN
@@ -117,20 +121,21 @@ class Proof(Premises):
             if trial.status in (Status.FIRED, Status.SKIPPED):
                 continue
             if shows_all or (trial.status is not Status.FAILED and trial.premise > DEGREE_TOLERANCE):
-                steps.append(self.stopped(method, trial))
+                steps.append(self.stopped(method, trial, work))
             else:
                 passed_over.append(trial.rule.title)
         if passed_over:
             steps.append(Step("ignored", f"Did not apply: {listing(passed_over, 'and', 6)}"))
         return steps
 
-    def stopped(self, method: RuleMethod, trial: Trial) -> Step:
-        arithmetic, parts = self.premise(trial.rule.condition)
+    def stopped(self, method: RuleMethod, trial: Trial, work: Working | None = None) -> Step:
+        arithmetic, parts = (work or self.premise)(trial.rule.condition)
         title, premise = trial.rule.title, show_degree(trial.premise) + f" = {arithmetic}" * (len(parts) > 1)
         if trial.status is Status.BLOCKED:
             text = f"Blocked: {title}, by its exception"
         elif trial.status is Status.WEAK and trial.premise <= method.threshold + DEGREE_TOLERANCE:
-            text = f"Ignored: {title}, since its premise {premise} does not pass the threshold {method.threshold:g}"
+            shortfall = f"does not pass the threshold {method.threshold:g}"
+            text = f"Ignored: {title}, since its premise {premise} {shortfall}"
         else:
             verdict = "fails" if trial.status is Status.FAILED else "is undecided"
             text = f"{capitalised(title)} {verdict}: its premise is {premise}"

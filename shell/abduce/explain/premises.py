@@ -20,7 +20,7 @@ from abduce.language.formulas import (
     Not,
     Number,
     Read,
-    parts_of,
+    has_call,
 )
 
 TERMS_SHOWN = 12
@@ -108,12 +108,10 @@ class Premises(ABC):
         """The key of the one answer that a condition can be checked against at a glance, if there is one."""
         if isinstance(condition, Fuzzy) or (isinstance(condition, Junction) and not is_one_phrase(condition)):
             return None
-        atoms = condition.parts if isinstance(condition, Junction) else (condition,)
         key, *others = dict.fromkeys(keys_in(self.model, condition)) or [""]
-        has_sums = any(isinstance(side, Call) for atom in atoms for side in parts_of(atom))
         return (
             key
-            if key and not others and not has_sums and source_of(self.case, self.case.method(key))
+            if key and not others and not has_call(condition) and source_of(self.case, self.case.method(key))
             else None
         )
 

@@ -1,6 +1,6 @@
 """The main reason for a belief, in one line."""
 
-from abduce.engine.beliefs import ASSUMED, VACANT
+from abduce.engine.beliefs import ASSUMED
 from abduce.engine.case import Case
 from abduce.engine.methods.base import Asked, Method, Status, Trial
 from abduce.engine.results import leading, show_value
@@ -59,8 +59,8 @@ def statement_of(case: Case, name: str, english: English | None = None) -> str:
 def gaps_behind(case: Case, key: str) -> str:
     """The unknown answers that a belief is waiting for, as a phrase, or nothing if there are none."""
     english = English(case.model, case.program.methods[key].variable.instance)
-    behind = [method for method in case.grounds(False, [key]) if isinstance(method, Asked)]
-    gaps = [english.topic(each.variable.name) for each in behind if case.belief(each.key).origin == VACANT]
+    behind = case.grounds(False, [key], lambda method: not case.is_known(method.key))
+    gaps = [english.topic(each.variable.name) for each in behind if isinstance(each, Asked)]
     return f"{listing(gaps, 'and', 3)} {'are' if gaps[1:] else 'is'} unknown" if gaps else ""
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from abduce.errors import printable
 
-# Deeper than this, a belief is explained in a section of its own, so that a chain does not run off the screen.
+# Deeper than this, a belief gets a section of its own, so that a chain does not run off the screen.
 MAX_DEPTH = 8
 
 
@@ -31,7 +31,8 @@ class Plot(NamedTuple):
 class Step:
     """One line of an explanation. A step may be the child of several others."""
 
-    # belief, answer, default, unknown, for, against, ignored, condition, arithmetic, note, met, asking or open
+    # belief, answer, default, unknown, for, against, ignored, condition, arithmetic or note.
+    # In `why` also met, asking or open.
     kind: str
     text: str
     children: list["Step"] = field(default_factory=list, repr=False)

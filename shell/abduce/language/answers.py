@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from numbers import Real
+from typing import SupportsFloat
 
 from abduce.calculi.arithmetic import within
 from abduce.calculi.certainty import CERTAIN
@@ -41,6 +42,8 @@ def read_answer(
             return _CERTAIN_ANSWERS[raw]
         if type(raw) is float and raw and -1 <= raw <= 1:
             return Answer(((YES, raw),))
+    elif variable.kind is Kind.ONE_OF and type(raw) is str and raw in variable.values:
+        return Answer(((raw, 1.0),))
     return raw if type(raw) is Answer else _Reader(variable, signed, at_prompt).read(raw)
 
 
@@ -89,7 +92,7 @@ def _plain(raw: object) -> object:
     if isinstance(raw, type):
         return raw
     raw = raw.tolist() if hasattr(raw, "tolist") else raw
-    if isinstance(raw, int | float) or not hasattr(raw, "__float__"):
+    if isinstance(raw, int | float | str) or not isinstance(raw, SupportsFloat):
         return raw
     try:
         return float(raw)
@@ -215,7 +218,7 @@ class _Reader:
             return []
         else:
             # The comma of a cf such as 0,8 separates nothing.
-            text = re.sub(r"(?<=[^\s,;] )(-?0),(?=\d)", r"\1.", raw)
+            text = re.sub(r"(?<=[^\s,;] )(-?0),(?=\d)", r"\1.", " ".join(raw.split()))
             parts = [part.strip() for part in re.findall(r'(?:"[^"]*"|[^,;])+', text) if part.strip()] or [
                 raw
             ]
@@ -278,6 +281,8 @@ class _Reader:
             raw = [word for item in raw for word in spaced[item]]
         items = raw if isinstance(raw, list | tuple) else [raw]
         exact = set(self.words)
+        if set(map(type, items)) == {str} and exact.issuperset(items):
+            return Answer(items=tuple(items))
         return Answer(
             items=tuple(item if type(item) is str and item in exact else self._word(item) for item in items)
         )

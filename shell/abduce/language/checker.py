@@ -34,12 +34,14 @@ class _Checker:
         self.declared: list[tuple[Source, Syntax, str]] = []
 
     def each(self, form: str) -> Iterator[Syntax]:
-        for self.scope.source, statement in self.by_form[form]:
+        for source, statement in self.by_form[form]:
+            self.scope.source = source
             yield statement
 
     def each_declared(self, *roles: str) -> Iterator[tuple[Syntax, str]]:
-        for self.scope.source, statement, key in self.declared:
+        for source, statement, key in self.declared:
             if statement.data in roles and key in self.scope.variables:
+                self.scope.source = source
                 yield statement, key
 
     def check(self, needs_goal: bool) -> tuple[Model, list[Problem]]:

@@ -100,6 +100,7 @@ def declared_values(scope: Scope, values: Syntax) -> tuple[str, ...]:
     declared: dict[str, str] = {}
     for value in values.children:
         spelling = spelling_of(value)
+        normal = unicodedata.normalize("NFC", spelling.strip())
         if is_number(value) and not spelling.lstrip("-").isdigit():
             scope.report(value, "a value is a name, a whole number or quoted text", f'Write "{spelling}".')
         elif getattr(value, "type", "") == "NAME" and spelling.lower() in RESERVED_VALUES:
@@ -108,10 +109,10 @@ def declared_values(scope: Scope, values: Syntax) -> tuple[str, ...]:
             )
         elif not spelling.strip():
             scope.report(value, "a value cannot be empty")
-        elif (normal := unicodedata.normalize("NFC", spelling.strip())) in declared:
+        elif normal in declared:
             scope.report(value, f"the value `{spelling}` is listed twice")
             continue
-        declared[unicodedata.normalize("NFC", spelling.strip())] = spelling
+        declared[normal] = spelling
     return tuple(declared.values())
 
 

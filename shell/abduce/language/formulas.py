@@ -176,3 +176,7 @@ def leaves(*formulas: Formula | None) -> Iterator[Leaf]:
             yield formula
         elif formula is not None:
             pending += reversed(parts_of(formula))
+
+
+def has_call(formula: Formula) -> bool:
+    return isinstance(formula, Call) or any(map(has_call, parts_of(formula)))

@@ -53,11 +53,13 @@ class Files:
 
     def _include(self, string: Syntax, including: list[Source], threshold: float | None) -> None:
         scope, place = self.scope, self.scope.place(string)
-        if "\0" in string:
-            raise scope.report(place, "this is not the name of a file")
         path = str(Path(including[-1].name).parent / text_of(string).replace("\\", "/"))
         chain = [os.path.realpath(source.name) for source in including]
-        if (real := os.path.realpath(path)) in chain:
+        try:
+            real = os.path.realpath(path)
+        except ValueError:
+            raise scope.report(place, "this is not the name of a file") from None
+        if real in chain:
             loop = [*(source.name for source in including[chain.index(real) :]), path]
             raise scope.report(place, "these files include each other in a loop", " includes ".join(loop))
         if real in self._seen:

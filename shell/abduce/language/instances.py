@@ -1,6 +1,7 @@
 """Contexts: turns a model into one with a variable and a rule for each instance, and no contexts."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
@@ -49,24 +50,31 @@ def declared_name(path: str) -> str:
     return path.rpartition("].")[2]
 
 
-def trimmed(model: Model, answers: dict[str, Answer | None], changed: str) -> dict[str, Answer | None]:
-    """If the answer just changed is a number of instances, drops the answers for those beyond it."""
-    count = answers[changed]
-    if count is None or count.number is None or declared_name(changed) not in model.contexts:
-        return answers
-    return {
-        path: answer
-        for path, answer in answers.items()
-        if dict(steps_in(path)).get(changed, 0) <= count.number
-    }
+def amended(answers: Answers, changes: Iterable[tuple[str, Answer | None]]) -> dict[str, Answer | None]:
+    """The answers after some changes. A lower number of instances drops the answers for those beyond it."""
+    result, highest = dict(answers), _highest_indices(answers)
+    for changed, answer in changes:
+        result[changed] = answer
+        for name, index in steps_in(changed):
+            highest[name] = max(index, highest.get(name, 0))
+        if answer and answer.number is not None and changed in highest and highest[changed] > answer.number:
+            kept = [path for path in result if dict(steps_in(path)).get(changed, 0) <= answer.number]
+            result = {path: result[path] for path in kept}
+            highest = _highest_indices(result)
+    return result
+
+
+def _highest_indices(paths: Iterable[str]) -> dict[str, int]:
+    highest: dict[str, int] = {}
+    for path in paths:
+        for name, index in steps_in(path) if "[" in path else ():
+            highest[name] = max(index, highest.get(name, 0))
+    return highest
 
 
 def census(model: Model, answers: Answers, mentioned: Iterable[str] = ()) -> frozenset[Population]:
     """How many instances there are: as answered, or else as many as the highest index given."""
-    highest: dict[str, int] = {}
-    for path in answers:
-        for name, index in steps_in(path):
-            highest[name] = max(index, highest.get(name, 0))
+    highest = _highest_indices(answers)
     populations = {name: Population(name, size, name not in answers) for name, size in highest.items()}
     for path, answer in answers.items():
         if answer and answer.number is not None and declared_name(path) in model.contexts:
@@ -89,17 +97,17 @@ class Instances:
         self.template = template
         self.populations = {population.name: population for population in populations}
         self.lineages = {context: lineage(template.contexts, context) for context in ("", *template.contexts)}
-        self._refuse_if_too_large()
+        if populations:
+            self._refuse_if_too_large()
         self.all = {context: self._below(context, "", ("",))[0] for context in self.lineages}
 
     def _refuse_if_too_large(self) -> None:
-        each = dict.fromkeys(self.lineages, 0)
-        for part in (*self.template.variables.values(), *self.template.rules):
-            each[part.context] += 1
+        each = Counter(variable.context for variable in self.template.variables.values())
+        each.update(rule.context for rule in self.template.rules)
         size = sum(size * (1 + each[declared_name(name)]) for name, size, _ in self.populations.values())
         if size > MAX_INSTANTIATED:
             raise AnswerError(
-                f"so many instances would have {size:,} variables and rules, and the limit is {MAX_INSTANTIATED:,}"
+                f"these instances have {size:,} variables and rules, and the limit is {MAX_INSTANTIATED:,}"
             )
 
     def _population(self, name: str) -> Population:

@@ -68,7 +68,7 @@ class _Token(Token):
     __hash__ = str.__hash__
 
     @property
-    def value(self) -> str:  # type: ignore[override]
+    def value(self) -> str:
         return self[:]
 
 
@@ -78,7 +78,7 @@ def tokenize(text: str) -> list[Token]:
     tokens: list[Token] = []
     for match in scan(text):
         if kind := match.lastgroup:
-            tokens.append(token := _Token(match[kind]))  # type: ignore[call-overload]
+            tokens.append(token := _Token(match[kind]))
             token.type = terminals.get(token, kind) if kind == STRAY else kind
             token.start_pos = match.start(kind)
     return tokens

@@ -50,6 +50,7 @@ def conclusions_in(reader: Reader, syntax: Syntax, variable: Variable) -> list[C
             raise scope.report(syntax.children[1], message, f"Write something like `{name} {example}`.")
         return [Conclusion(name, -cf if syntax.children[0] else cf, (YES,))]
     said, negated = syntax.children[-2], syntax.data == "assert" and syntax.children[1] is not None
+    hedges: tuple[str, ...]
     if syntax.data == "assign":
         hedges, values = (), [as_value(said)]
         if variable.kind is Kind.NUMBER and not _names_term(scope, values[0], variable):
@@ -171,6 +172,12 @@ def check_together(scope: Scope, rules: Iterable[Rule]) -> None:
     for name, concluding in numeric.items():
         if scope.variables[fold(name)].kind is Kind.NUMBER:
             _check_fuzzy(scope, scope.variables[fold(name)], concluding)
+    for variable in scope.variables.values():
+        # A rule that has a mistake may be the fuzzy one.
+        if variable.operators and variable.by not in ("average", *DEFUZZIFIERS) and not scope.problems:
+            message = f"`operator` has no effect on `{variable.name}`, since no fuzzy rule concludes it"
+            hint = "Operators belong to an output whose rules conclude terms, or that is found `by average`."
+            scope.report(variable.place, message, hint)
     for name, concluding in refining.items():
         if scope.variables[fold(name)].kind is Kind.ONE_OF:
             _check_chains(scope, name, concluding)

@@ -148,7 +148,7 @@ class Scope:
         if variable.terms:
             return self.value(syntax, tuple(variable.terms), variable.name, "term")
         word = spelling_of(syntax)
-        hint = f"Compare it, as in `{variable.name} > 10`, or add to its declaration:\n  term {word} = rise(5, 10)"
+        hint = f"Compare it, as in `{variable.name} > 10`, or declare the term:\n  term {word} = rise(5, 10)"
         if fold(word) in self.variables:
             hint = f"To compare two numbers, write `{variable.name} = {word}`."
         raise self.report(syntax, f"`{variable.name}` is a number, and has no term `{word}`", hint)

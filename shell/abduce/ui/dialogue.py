@@ -40,7 +40,7 @@ class Pipe:
 
 class Dialogue:
     def __init__(self, consultation: Consultation, screen: Screen) -> None:
-        self.consultation = consultation
+        self.consultation: Consultation = consultation
         self.screen = screen
         self.is_interactive = sys.stdin.isatty() and screen.is_terminal
         self.is_over = False
@@ -122,9 +122,8 @@ class Dialogue:
             except AnswerError as error:
                 raise AnswerError(capitalised(f"{error} {nearest_command(line)}".strip())) from None
         else:
-            raise AbduceError(
-                f"`{line.strip()[:60]}` is not a command. {nearest_command(line) or 'Type help for the list.'}"
-            )
+            hint = nearest_command(line) or "Type help for the list."
+            raise AbduceError(f"`{line.strip()[:60]}` is not a command. {hint}")
 
     def _is_value(self, variable: Variable, line: str) -> bool:
         """A declared value wins over a command of the same spelling."""

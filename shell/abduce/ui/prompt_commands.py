@@ -188,7 +188,7 @@ def _help(dialogue: "Dialogue", _: str) -> None:
         )
     screen.line(
         (
-            "If a value is spelt like a command, put a colon before the command. Ctrl-C drops the line; Ctrl-D ends.",
+            "A colon, as in :back, tells a command from a value. Ctrl-C drops the line; Ctrl-D ends.",
             "dim",
         )
     )

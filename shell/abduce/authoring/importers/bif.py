@@ -7,11 +7,12 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import product
 from typing import NamedTuple
 
+from abduce.authoring.importers.naming import legal_names
 from abduce.errors import LoadError
-from abduce.language.names import fold, listing, suggestion
+from abduce.language.names import listing, suggestion
 from abduce.language.source import Place, Source
 from abduce.language.tables import ROW_SLACK
-from abduce.language.writing import RESERVED_NAMES, is_name, quote, write_value
+from abduce.language.writing import RESERVED_NAMES, quote, write_value
 
 _TOKEN = re.compile(
     r"""\s+ | //[^\n]* | /\*(?s:.*?)(?:\*/|\Z)
@@ -209,26 +210,11 @@ class _Reader:
         return [re.sub(r"^\+|\.(?![0-9])", "", word.text) for word in words]
 
 
-def _names(originals: list[str]) -> dict[str, str]:
-    """A legal and distinct name for each variable. Those that are legal already come first, and so stay."""
-    names: dict[str, str] = {}
-    taken = set(RESERVED_NAMES)
-    for original in sorted(originals, key=lambda each: not is_name(each)):
-        stem = original if is_name(original) else "-".join(re.findall(r"[^\W_]+", original))
-        stem = next(each for each in (stem, f"node-{stem}", "node") if is_name(each))
-        name, number = stem, 1
-        while fold(name) in taken:
-            name = f"{stem}-{(number := number + 1)}"
-        taken.add(fold(name))
-        names[original] = name
-    return names
-
-
 def to_kb(source: Source) -> str:
     """Every node can be answered. The goal is the one with the most children."""
     reader = _Reader(source)
     reader.read()
-    names = _names(list(reader.values))
+    names = dict(zip(reader.values, legal_names(list(reader.values), RESERVED_NAMES, "node"), strict=True))
     spelt = {value: write_value(value) for values in reader.values.values() for value in values}
     children = Counter(parent for table in reader.tables.values() for parent in table.parents)
     lines = [f"title {quote(reader.title)}"] * (reader.title not in ("", "unknown"))

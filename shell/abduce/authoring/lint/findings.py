@@ -1,6 +1,6 @@
 """Runs every check on a file."""
 
-from abduce.api.knowledge_base import collection_paused, engine_for
+from abduce.api.knowledge_base import engine_for
 from abduce.authoring.lint.bands import check_bands
 from abduce.authoring.lint.conditions import check_posteriors, check_premises
 from abduce.authoring.lint.examples import Examples
@@ -10,6 +10,7 @@ from abduce.authoring.lint.pairs import check_pairs
 from abduce.authoring.lint.silencing import unsilenced
 from abduce.authoring.lint.sources import check_sources, check_strength, check_unused
 from abduce.authoring.lint.survey import Survey
+from abduce.engine.memory import collection_paused
 from abduce.errors import LoadError
 from abduce.language.source import Source
 

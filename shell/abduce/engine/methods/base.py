@@ -12,7 +12,7 @@ from abduce.calculi.operations import DEGREE_TOLERANCE, NAN
 from abduce.engine.beliefs import VACANT, Belief, Degrees, Quantity, State, Symbols, unknown
 from abduce.engine.compiler import Compiler, keys_in
 from abduce.errors import Problem
-from abduce.language.formulas import Formula, Not
+from abduce.language.formulas import Formula, Not, has_call
 from abduce.language.model import Conclusion, Kind, Model, Rule, Variable
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ class Trial(NamedTuple):
 
 
 class Method(ABC):
-    """Finds one belief. Only `reads` and `compile` are needed to run; the rest is for asking and explaining."""
+    """Finds one belief. A run needs only `reads` and `compile`. The rest is for asking and explaining."""
 
     # Whether the variable's answer takes the place of this belief.
     answerable = True
@@ -218,5 +218,9 @@ class RuleMethod(Method):
     def grounds(self, case: "Case", decisive: bool) -> Iterable[str]:
         return keys_in(self.model, *self.parts_that_bear(case, decisive))
 
+    @cached_property
+    def _calculates(self) -> bool:
+        return any(map(has_call, filter(None, self.formulas())))
+
     def notices(self, case: "Case") -> Iterable[Notice]:
-        return case.faults(self.variable, self.parts_that_bear(case, decisive=False))
+        return case.faults(self.variable, self.parts_that_bear(case, False)) if self._calculates else ()

@@ -1,6 +1,7 @@
 """Numbers that rules conclude: by agreement, and scores `by sum`."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -48,8 +49,8 @@ class NumberRules(RuleMethod):
             return find
         return lambda state: in_range(ops, variable, find(state))  # type: ignore[arg-type]
 
-    def compile_unchecked(self, compiler: Compiler) -> Finder:
-        raise NotImplementedError
+    @abstractmethod
+    def compile_unchecked(self, compiler: Compiler) -> Finder: ...
 
     def notices(self, case: "Case") -> Iterator[Notice]:
         yield from super().notices(case)
@@ -58,7 +59,8 @@ class NumberRules(RuleMethod):
             found = self.compile_unchecked(case.program.compiler)(case.state)
             if isinstance(found, Quantity) and not math.isnan(found.low):
                 amount = f"{'at least ' * (found.high > found.low > variable.high)}{show_number(found.low)}"
-                message = f"{English(self.model).label(variable.name)} came to {amount}, which is not {range_of(variable)}"
+                label = English(self.model).label(variable.name)
+                message = f"{label} came to {amount}, which is not {range_of(variable)}"
                 yield Notice("arithmetic", variable.name, message)
 
     def expression_needs(self, preview: "Preview", clause: Clause) -> Iterator[Need]:
@@ -122,6 +124,8 @@ class Agreement(NumberRules):
 
     def notices(self, case: "Case") -> Iterator[Notice]:
         yield from super().notices(case)
+        if not math.isnan(case.belief(self.key).value):
+            return
         fired = [trial for trial in case.trials(self) if trial.status is Status.FIRED]
         amounts = [(case.amount(expression_of(trial.conclusion)).value, trial.rule) for trial in fired]
         amounts = [(amount, rule) for amount, rule in amounts if not math.isnan(amount)]

@@ -5,7 +5,8 @@ from abduce.calculi.operations import DEGREE_TOLERANCE
 from abduce.engine.case import Case
 from abduce.engine.methods.base import Trial
 from abduce.engine.methods.dempster import HIGH_CONFLICT, Dempster, Masses
-from abduce.explain.how import Proof, joined
+from abduce.explain.how import Proof
+from abduce.explain.premises import joined
 from abduce.explain.reasons import no_rule_fired, rule_reason
 from abduce.explain.tree import Step
 from abduce.language.english import capitalised, show_degree

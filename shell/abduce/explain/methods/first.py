@@ -43,7 +43,7 @@ def _still_possible(case: Case, method: First, trials: list[Trial]) -> str:
     """The values from the undecided rule down to the first that holds."""
     if method.variable.kind is not Kind.ONE_OF:
         return ""
-    values = []
+    values: list[str] = []
     for rule, conclusion, _, _ in trials:
         if not case.holds(Not(rule.condition)) and not (rule.unless and case.holds(rule.unless)):
             values += conclusion.values

@@ -7,7 +7,8 @@ from abduce.engine.case import Case
 from abduce.engine.methods.markov import MarkovReading, Process
 from abduce.engine.results import leading, ranked
 from abduce.explain.chances import show_chance, show_probability
-from abduce.explain.how import Proof, joined
+from abduce.explain.how import Proof
+from abduce.explain.premises import joined
 from abduce.explain.reasons import statement_of
 from abduce.explain.tree import Step
 from abduce.language.english import English, capitalised, show_items, show_number
