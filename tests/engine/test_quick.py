@@ -47,7 +47,7 @@ def random_network(rng):
 
 def test_a_network_keeps_its_order_and_its_leading_value():
     saved = 0
-    for seed in range(40):
+    for seed in range(80, 120):
         rng = random.Random(seed)
         kb = random_network(rng)
         case = {f"x{at}": rng.choice([True, False, False, 0.6, None]) for at in range(1, 7)}

@@ -108,6 +108,12 @@ def test_numbers_are_found_through_a_formula():
     ]
 
 
+def test_ordered_bands_are_crossed_in_one_step():
+    rules = "".join(f"rule: if n < {10 * at} then x is v{at}\n" for at in range(300))
+    text = f"ask n: number infer x: one of {', '.join(f'v{at}' for at in range(300))} by first goal x {rules}"
+    assert suggest(text, {"n": 3}, "x is v250", budget=1).changes == [{"n": 2490}]
+
+
 def test_a_list_changes_once_and_keeps_its_other_values():
     text = "ask s: any of a, b, c, d infer x: yes/no goal x rule: if s is a and s is b and s is not c then x"
     assert suggest(text, {"s": ["c", "d"]}, "x").changes == [{"s": ["a", "b", "d"]}]
@@ -127,7 +133,7 @@ def test_it_climbs_where_the_rules_give_no_lead_and_does_not_claim_the_fewest():
     tables = "".join(f"table {name} given ill when yes: yes 0.7 when no: yes 0.3\n" for name in names)
     text = f"{asks(*names)} infer ill: yes/no table ill: yes 0.4 {tables} goal ill"
     # 11 of the 20 findings must be present.
-    found = suggest(text, {name: name in names[:6] for name in names}, "ill", budget=400)
+    found = suggest(text, {name: name in names[:6] for name in names}, "ill", budget=100)
     assert (len(found.changes[0]), found.fewest, found.ran_out) == (5, False, True)
     assert "no fewer" not in str(found)
 

@@ -32,8 +32,8 @@ class Page(HTMLParser):
         return [attributes[attribute] for _, attributes in self.elements if attribute in attributes]
 
 
-RAIN = """title "Rain" ask dark: yes/no "Is it dark?" ask windy: yes/no "Is it windy?" ask wet: yes/no default yes
-    infer rain: yes/no say "Take a coat." goal rain
+RAIN = """title "Rain" ask dark: yes/no "Is it dark?" ask windy: yes/no "Is it windy?"
+    ask wet: yes/no default yes infer rain: yes/no say "Take a coat." goal rain
     rule sky: if dark and wet then rain cf 0.75 rule: if windy then rain cf 0.1"""
 
 

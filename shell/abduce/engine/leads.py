@@ -11,7 +11,6 @@ import numpy as np
 
 from abduce.engine.methods.network import Posterior
 from abduce.engine.preview import Preview
-from abduce.engine.prospects import questions_for
 from abduce.language.model import Kind, states_of
 
 _MOST_COMBINATIONS = 128
@@ -35,9 +34,11 @@ def keeps_its_lead(posterior: Posterior, preview: Preview) -> bool:
     leads = now[leader] - now[rivals]
     worst = leads.copy()
     certain, soft = gatherer.network.certain_and_soft(settled)
-    pending = questions_for(posterior, preview, any_order=True)
+    # Each open finding counts as seen, since one answer can make another relevant.
+    graph, seen = gatherer.network.graph, [*soft, *unsettled]
+    pending = sorted(graph.connected([name], certain, seen) & unsettled)
     while pending and np.all(worst > _LEAST_LEAD):
-        linked = gatherer.network.graph.connected(pending[:1], [*certain, name], [*soft, *unsettled])
+        linked = graph.connected(pending[:1], [*certain, name], seen)
         group = [each for each in pending if each in linked]
         pending = [each for each in pending if each not in linked]
         sizes = [len(states_of(variables[each])) for each in group]

@@ -7,7 +7,7 @@ from abduce.engine.inquiry import Inquiry
 from abduce.engine.results import is_result
 from abduce.errors import AbduceError
 from abduce.explain.reasons import statement_of
-from abduce.explain.search import Found, Search, default_budget
+from abduce.explain.search import Found, Search
 from abduce.explain.tree import Explanation, Step
 from abduce.language.answers import write_answer
 from abduce.language.cases import write_case
@@ -48,7 +48,7 @@ def what_would_make(inquiry: Inquiry, claim: Claim, budget: int | None = None) -
         return Suggestions(
             Step("note", f"Nothing needs to change: {aim} already."), changes=[{}], fewest=True
         )
-    search = Search(inquiry, claim, budget or default_budget(inquiry, claim))
+    search = Search(inquiry, claim, budget)
     search.run()
     size = len(search.found[0].answers) if search.found else INF
     is_shown = size <= max(1, search.least_possible)

@@ -1,6 +1,7 @@
 """The answers that are worth trying in place of the present ones, and the numbers that a person would say."""
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from decimal import Decimal
@@ -22,6 +23,7 @@ class Choices:
     def __init__(self, model: Model, claim: Formula) -> None:
         """`model` is as it was declared, so that all instances share what is found here."""
         self._model, self._claim = model, claim
+        self._known_bounds: dict[str, tuple[list[float], int]] = {}
 
     @cached_property
     def _mentions(self) -> dict[str, list[Formula]]:
@@ -45,17 +47,23 @@ class Choices:
         """To unsay an answer is only suggested where a rule looks for just that."""
         return any(isinstance(each, Known) for each in self._mentions[variable.declared_name])
 
-    def bounds(self, variable: Variable) -> list[float]:
-        return [each.value for each in self._mentions[variable.declared_name] if isinstance(each, Number)]
+    def _bounds(self, variable: Variable) -> tuple[list[float], int]:
+        """The constants that it is compared with, ascending, and the most decimals that one of them has."""
+        name = variable.declared_name
+        if name not in self._known_bounds:
+            bounds = sorted({each.value for each in self._mentions[name] if isinstance(each, Number)})
+            self._known_bounds[name] = bounds, max(map(_decimals, bounds), default=0)
+        return self._known_bounds[name]
 
     def around(self, variable: Variable, bound: float, now: float | None) -> list[float]:
         """A bound, and a round number on each side of it that comes before the next bound."""
-        named = self.bounds(variable)
-        places = 0 if variable.whole else max(map(_decimals, [bound, now or 0.0, *named]))
-        below = max((each for each in [*named, variable.low] if each < bound), default=-INF)
-        above = min((each for each in [*named, variable.high] if each > bound), default=INF)
         if variable.whole:
             return _allowed(variable, [math.ceil(bound) - 1, bound, math.floor(bound) + 1])
+        bounds, places = self._bounds(variable)
+        places, at = max(places, _decimals(now or 0.0)), bisect_left(bounds, bound)
+        neighbours = [*bounds[max(0, at - 1) : at + 2], variable.low, variable.high]
+        below = max((each for each in neighbours if each < bound), default=-INF)
+        above = min((each for each in neighbours if each > bound), default=INF)
         step = 10.0**-places
         lower = (
             round(bound - step, places) if bound - below > 1.5 * step else round(bound - step / 2, places + 1)
@@ -77,7 +85,7 @@ class Choices:
         if variable.role == "context":
             return _allowed(variable, [0, 1, 2, 3])
         named = [mark for term in variable.terms for mark in self.marks(variable, term)]
-        for bound in _thinned(sorted(set(self.bounds(variable)))):
+        for bound in _thinned(self._bounds(variable)[0]):
             named += self.around(variable, bound, now)
         if variable.high < INF:
             spread = [variable.low + (variable.high - variable.low) * step / 4 for step in (1, 2, 3)]

@@ -35,10 +35,10 @@ class Demand(NamedTuple):
 class Workshop:
     """What one search keeps from run to run."""
 
-    def __init__(self, inquiry: Inquiry, claim: Condition, budget: int) -> None:
+    def __init__(self, inquiry: Inquiry, claim: Condition) -> None:
         self.inquiry = inquiry
         self.choices = Choices(inquiry.engine.model, claim)
-        self.budget = budget
+        self.budget = 0
         # In runs. To try a number on a part of the rules counts as that part of a run.
         self.spent = 0.0
         self.spent_on_numbers = 0.0
@@ -75,7 +75,7 @@ class Levers:
     def __init__(self, workshop: Workshop, case: Case, made: Plan) -> None:
         self.workshop, self.case, self.choices = workshop, case, workshop.choices
         self._fixed = {change[:2] for change in made}
-        self._degrees: dict[tuple[int, bool], float] = {}
+        self.degrees: dict[tuple[int, bool], float] = {}
         self._solved: dict[Demand, Plans] = {}
         # How far from met the demands are that the rules give no way to.
         self.gaps: dict[Demand, float] = {}
@@ -88,9 +88,9 @@ class Levers:
 
     def degree(self, condition: Condition, negated: bool = False) -> float:
         identity = id(condition), negated
-        if identity not in self._degrees:
-            self._degrees[identity] = self.case.evaluate(self._compiled(condition, negated), condition)
-        return self._degrees[identity]
+        if identity not in self.degrees:
+            self.degrees[identity] = self.case.evaluate(self._compiled(condition, negated), condition)
+        return self.degrees[identity]
 
     def clauses(self, method: RuleMethod, value: str) -> list[Clause]:
         if method not in self.workshop.clauses:
@@ -171,7 +171,9 @@ class Levers:
             nearest = [bound[1]] if bound and bound[1] in nearest else nearest
         else:
             nearest = _nearest(fitting, now)
-        changes = [Change(name, "", Answer(number=number)) for number in nearest]
+        changes = [
+            Change(name, "", Answer(number=each), 0.0 if now is None else each - now) for each in nearest
+        ]
         if is_unsure or demand.is_met_by(0.0) or (isinstance(condition, Known) and not fitting):
             changes += self._open(variable, self._withdrawal(variable))
         return singly(changes)

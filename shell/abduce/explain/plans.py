@@ -16,6 +16,8 @@ class Change(NamedTuple):
     # Each value of an `any of` changes by itself. Otherwise this is "".
     value: str
     answer: Answer | None
+    # How far it moves a number that is known.
+    stride: float = 0.0
 
 
 Plan: TypeAlias = frozenset[Change]
@@ -71,12 +73,14 @@ def both(demands: Iterable[Plans]) -> Plans:
 
 
 def _merged(first: Plan, second: Plan) -> Plan | None:
-    """None if they disagree. Two numbers need not: a later step can move the first one further."""
+    """None if they disagree. Two numbers need not: the further one may do for both, as a run will tell."""
     chosen = {change[:2]: change for change in first}
     for change in second:
         other = chosen.setdefault(change[:2], change)
         if other != change and not (is_number(change) and is_number(other)):
             return None
+        if change.stride * other.stride > 0 and abs(change.stride) > abs(other.stride):
+            chosen[change[:2]] = change
     return frozenset(chosen.values())
 
 

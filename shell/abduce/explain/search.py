@@ -16,13 +16,15 @@ from abduce.explain.demands import Demands
 from abduce.explain.levers import Levers, Workshop, size_of
 from abduce.explain.plans import Change, Plan, is_number, names_in
 from abduce.language.claims import Claim
-from abduce.language.instances import declared_name, trimmed
+from abduce.language.instances import amended, declared_name
 from abduce.language.model import Answer, Kind
 
 MOST_SUGGESTIONS = 5
-# The default budget is about this many conditions' worth of runs, whatever the size of the knowledge base.
-_DEFAULT_WORK = 600_000
-_FEWEST_RUNS, _MOST_RUNS = 25, 3000
+# The default budget is about this many conditions' worth of work, whatever the size of the knowledge base.
+_DEFAULT_WORK = 2_000_000
+_FEWEST_RUNS, _MOST_RUNS = 3, 3000
+# Measured beside one condition: what it costs to read one backwards, and to find a belief with a table.
+_BACKWARDS, _TABLE = 30, 8
 # Once there is a suggestion, how many runs are spent on others that take one change more.
 _RUNS_FOR_MORE = 60
 _CHILDREN_PER_CLIMB = 150
@@ -44,17 +46,14 @@ class _Node(NamedTuple):
     plan: Plan
 
 
-def default_budget(inquiry: Inquiry, claim: Claim) -> int:
-    size = size_of(inquiry.program, inquiry.program.order([claim.variable])) + len(inquiry.answers)
-    return max(_FEWEST_RUNS, min(_MOST_RUNS, _DEFAULT_WORK // size))
-
-
 class Search:
     """First the shortest plans, in order, which proves the fewest. If that is too slow, it climbs instead."""
 
-    def __init__(self, inquiry: Inquiry, claim: Claim, budget: int) -> None:
+    def __init__(self, inquiry: Inquiry, claim: Claim, budget: int | None) -> None:
         self.inquiry, self.claim = inquiry, claim
-        self.workshop = Workshop(inquiry, claim.condition, budget)
+        self.workshop = Workshop(inquiry, claim.condition)
+        self.workshop.budget = budget or _MOST_RUNS
+        self._sets_own_budget = budget is None
         self.found: list[Found] = []
         self.ran_out = False
         # The fewest changes in a plan that was passed over.
@@ -77,11 +76,12 @@ class Search:
         return min(self._omitted, self._queue[0][0] if self._queue else INF, *doubts)
 
     def run(self) -> None:
-        budget = self.workshop.budget
         start = Inquiry(self.inquiry.engine, self.inquiry.stated, *self._goals())
         self._enqueue(self._children(self._expand(frozenset(), start.case)))
+        budget = self.workshop.budget
         self._shortest_first(budget * 0.6)
         if self._queue and not self.found:
+            self._pile_up()
             self._climb()
         self._shortest_first(budget)
         if not self._queue and not self.found:
@@ -118,8 +118,19 @@ class Search:
             self._queued.add(plan)
             heappush(self._queue, (len(names_in(plan)), next(self._turns), plan, plans))
 
+    def _pile_up(self) -> None:
+        """Evidence mostly adds up, so this joins the plans that came nearest, and keeps each that helps."""
+        pile, *others = sorted(filter(None, self._nodes.values()), key=lambda node: node.distance)
+        halfway = (self.workshop.spent + self.workshop.budget) / 2
+        for other in others:
+            if self.found or not self._can_run(halfway):
+                return
+            if names_in(other.plan).isdisjoint(names_in(pile.plan)):
+                joined = self._visit(pile.plan | other.plan)
+                pile = joined if joined and joined.distance[:2] < pile.distance[:2] else pile
+
     def _climb(self) -> None:
-        """Goes on from whatever has come nearest, and takes a step as soon as it is a clear gain."""
+        """Goes on from whatever has come nearest, with a share of the runs that are left."""
         frontier = [(node.distance, at, node) for at, node in enumerate(self._nodes.values()) if node]
         frontier.sort()
         while frontier and not self.found and self._can_run():
@@ -137,7 +148,9 @@ class Search:
     def _children(self, node: _Node) -> Iterator[Plan]:
         for step in node.children:
             slots = {change[:2] for change in step}
-            yield step.union(change for change in node.plan if change[:2] not in slots)
+            kept = (change for change in node.plan if change[:2] not in slots)
+            # Without their strides, equal plans are equal however they were reached.
+            yield frozenset(Change(*change[:3]) for change in step).union(kept)
 
     def _other_counts(self) -> Iterator[Plan]:
         """No rule reads a number of instances that is known, so these are a last resort."""
@@ -166,15 +179,13 @@ class Search:
         self.workshop.spent += 1
         model, stated = self.inquiry.engine.model, self.inquiry.stated
         changed: dict[str, Answer | None] = {}
-        for name, value, answer in sorted(plan, key=lambda change: change[:2]):
+        for name, value, answer, _ in sorted(plan, key=lambda change: change[:2]):
             if value and answer:
                 before = changed.get(name) or stated.get(name) or Answer()
                 cfs = dict.fromkeys(model.variables[declared_name(name)].values, -1.0)
                 answer = Answer(tuple((cfs | dict(before.cfs) | dict(answer.cfs)).items()))
             changed[name] = answer
-        answers = {**stated, **changed}
-        for name in changed if model.contexts else ():
-            answers = trimmed(model, answers, name) if name in answers else answers
+        answers = amended(stated, changed.items())
         try:
             return Found(plan, changed, Inquiry(self.inquiry.engine, answers, *self._goals()).case)
         except AnswerError:
@@ -184,12 +195,19 @@ class Search:
     def _expand(self, plan: Plan, case: Case) -> _Node:
         levers, names = Levers(self.workshop, case, plan), names_in(plan)
         steps = Demands(levers).of(self.claim)
+        if self._sets_own_budget and not plan:
+            self.workshop.budget = self._affordable(case, len(levers.degrees))
         self._omitted = min(self._omitted, max(steps.omitted, len(names)))
         self._failures |= {name: min(len(names), self._failures.get(name, INF)) for name in names}
         children = sorted(steps.options, key=lambda step: len({change.name for change in step} - names))
         distance = -self._margin(case), sum(levers.gaps.values()), -len(names)
         node = self._nodes[plan] = _Node(distance, children, plan)
         return node
+
+    def _affordable(self, case: Case, read_backwards: int) -> int:
+        work = size_of(case.program, case.program.order(case.goals)) + len(case.answers)
+        work += _BACKWARDS * read_backwards + _TABLE * len(case.model.tables)
+        return self.runs + max(_FEWEST_RUNS, min(_MOST_RUNS - self.runs, _DEFAULT_WORK // work))
 
     def _margin(self, case: Case) -> float:
         """By how much the claim leads. It is negative while it trails."""
@@ -227,7 +245,7 @@ class Search:
         """Two suggestions are one if they differ only in how far a number moves, or within a list."""
 
         def gist(change: Change) -> object:
-            name, value, answer = change
+            name, value, answer, _ = change
             now = self.inquiry.stated.get(name)
             if answer and is_number(change):
                 return name, now and now.number is not None and (answer.number or 0) > now.number
