@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -39,7 +39,7 @@ def _beside_clips(made: Layered, size: str) -> Iterator[Row]:
         path, case_file = Path(folder, "layered.kb"), Path(folder, "case.json")
         path.write_text(text)
         peak = int(subprocess.check_output([sys.executable, "-c", _PEAK_MEMORY, path])) / 1024
-        yield Row(f"load and compile, {size}", ours, "CLIPS", theirs, f"{peak:.0f} MB")
+        yield Row(f"load and compile, {size}", ours, "CLIPS, tuned", theirs, f"{peak:.0f} MB")
 
         rng, goals = random.Random(0), made.goals
         cases = [made.case(rng) for _ in range(2 if is_huge else 10)]
@@ -47,21 +47,25 @@ def _beside_clips(made: Layered, size: str) -> Iterator[Row]:
         def run_ours() -> list[list[float]]:
             return [[result.beliefs["yes"] for result in loaded["kb"].run(case).values()] for case in cases]
 
-        def run_theirs() -> list[tuple[float, ...]]:
-            return [loaded["clips"](*case.values()) for case in cases]
+        def run_theirs(run: Callable[..., tuple[float, ...]]) -> list[tuple[float, ...]]:
+            return [run(*case.values()) for case in cases]
 
-        for found, expected in zip(run_ours(), run_theirs(), strict=True):
-            agree(
-                all(abs(a - b) < 1e-9 for a, b in zip(found, expected, strict=True)), f"the goals at {size}"
-            )
-        ours, theirs = side_by_side(run_ours, run_theirs, rounds=2 if is_huge else 5)
-        yield Row(f"`kb.run`, {size}", ours / len(cases), "CLIPS", theirs / len(cases))
+        usual = {} if is_huge else {"CLIPS, with facts": load_clips(made.clips_facts_text)}
+
+        for peer, run in {"CLIPS, tuned": loaded["clips"], **usual}.items():
+            theirs = partial(run_theirs, run)
+            for found, expected in zip(run_ours(), theirs(), strict=True):
+                agree(
+                    all(abs(a - b) < 1e-9 for a, b in zip(found, expected, strict=True)), f"{peer} at {size}"
+                )
+            times = side_by_side(run_ours, theirs, rounds=2 if is_huge else 5)
+            yield Row(f"`kb.run`, {size}", times[0] / len(cases), peer, times[1] / len(cases))
 
         if len(made.rules) in (1_000, 10_000):
             case_file.write_text(json.dumps(cases[0]))
             command = partial(abduce_command, "run", path, "--case", case_file, "--json")
             found = json.loads(command())["results"][goals[0]]["beliefs"]["yes"]
-            agree(abs(found - run_theirs()[0][0]) < 1e-9, f"the command at {size}")
+            agree(abs(found - run_theirs(loaded["clips"])[0][0]) < 1e-9, f"the command at {size}")
             yield Row(f"`abduce run --json`, {size}", *side_by_side(command, rounds=3))
 
 

@@ -1,7 +1,7 @@
 """The arithmetic of formulas and comparisons. An unknown operand, or a fault, gives NaN."""
 
+import math
 from collections.abc import Callable
-from functools import reduce
 from typing import NamedTuple
 
 from abduce.calculi.operations import INF, NAN, NUMBER_TOLERANCE, Mask, Num, Operations
@@ -59,20 +59,19 @@ FUNCTIONS = {
     "ln": Function(lambda ops, x: ops.log(x)),
     "log10": Function(lambda ops, x: ops.log10(x)),
 }
-_OPERATORS: dict[str, Callable[..., Num]] = {
-    "+": _add,
-    "negative": lambda ops, x: -x,
-    "*": lambda ops, *factors: reduce(lambda a, b: a * b, factors),
-    "/": lambda ops, a, b: ops.divide(a, b),
-    "^": _strict(lambda ops, a, b: ops.power(a, b)),
+_ALL_FUNCTIONS = FUNCTIONS | {
+    "+": Function(_add),
+    "negative": Function(lambda ops, x: -x),
+    "*": Function(lambda ops, *factors: math.prod(factors)),
+    "/": Function(lambda ops, a, b: ops.divide(a, b)),
+    "^": Function(_strict(lambda ops, a, b: ops.power(a, b))),
     # The part of an aggregate that falls to instances whose number is unknown.
-    "uncounted": lambda ops, count: NAN,
+    "uncounted": Function(lambda ops, count: NAN),
 }
-_OPERATORS.update((name, function.apply) for name, function in FUNCTIONS.items())
 
 
 def calculate(ops: Operations, function: str, *operands: Num) -> Num:
-    result = _OPERATORS[function](ops, *operands)
+    result = _ALL_FUNCTIONS[function].apply(ops, *operands)
     # Adding 0.0 turns a negative zero into a plain one.
     return ops.where(ops.isfinite(result), result + 0.0, NAN)
 

@@ -14,8 +14,8 @@ CERTAIN = 1 - DEGREE_TOLERANCE
 
 def weight(ops: Operations, cf: Num) -> Num:
     size = abs(cf)
-    # Within the tolerance of 1, the size is made exactly 1.
-    return ops.copysign(ops.log1p((size - 1.0) * (size >= CERTAIN) - size), cf)
+    is_doubtful = size < CERTAIN
+    return ops.copysign(ops.where(is_doubtful, ops.log1p(-size * is_doubtful), INF), cf)
 
 
 def combine(ops: Operations, contributions: Sequence[Num]) -> tuple[Num, Num]:

@@ -1,6 +1,6 @@
 """The operations that every formula is written in, so that it serves one case and a table alike.
 
-None of them raises. An unknown number and a fault are both NaN.
+Within the bounds noted below, none of them raises. An unknown number and a fault are both NaN.
 """
 
 import math
@@ -45,6 +45,7 @@ class Operations:
     expm1: Callable[[Num], Num]
     log: Callable[[Num], Num]
     log10: Callable[[Num], Num]
+    # Only for numbers above -1.
     log1p: Callable[[Num], Num]
     floor: Callable[[Num], Num]
     copysign: Callable[[Num, Num], Num]
@@ -77,8 +78,8 @@ def _exp(x: float) -> float:
         return INF
 
 
-def _logarithm(function: Callable[[float], float], pole: float) -> Callable[[float], float]:
-    return lambda x: function(x) if x > pole else -INF if x == pole else NAN
+def _logarithm(function: Callable[[float], float]) -> Callable[[float], float]:
+    return lambda x: function(x) if x > 0 else -INF if x == 0 else NAN
 
 
 FLOATS = Operations(
@@ -98,9 +99,9 @@ FLOATS = Operations(
     sqrt=lambda x: math.sqrt(x) if x >= 0 else NAN,
     exp=_exp,
     expm1=math.expm1,
-    log=_logarithm(math.log, 0),
-    log10=_logarithm(math.log10, 0),
-    log1p=_logarithm(math.log1p, -1),
+    log=_logarithm(math.log),
+    log10=_logarithm(math.log10),
+    log1p=math.log1p,
     floor=lambda x: float(math.floor(x)) if math.isfinite(x) else x,
     copysign=math.copysign,
     each_case=lambda routine, numbers: routine(numbers),

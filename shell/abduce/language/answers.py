@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from numbers import Real
-from typing import SupportsFloat
+from typing import Any, SupportsFloat
 
 from abduce.calculi.arithmetic import within
 from abduce.calculi.certainty import CERTAIN
@@ -279,7 +279,7 @@ class _Reader:
             raw = [item.strip() for item in re.findall(r'(?:"[^"]*"|[^,;])+', text)]
             spaced = {item: [item] if self._declared(item) else item.split() for item in set(raw)}
             raw = [word for item in raw for word in spaced[item]]
-        items = raw if isinstance(raw, list | tuple) else [raw]
+        items: Any = raw if isinstance(raw, list | tuple) else [raw]
         exact = set(self.words)
         if set(map(type, items)) == {str} and exact.issuperset(items):
             return Answer(items=tuple(items))

@@ -21,6 +21,7 @@ STATEMENTS = frozenset(
 )
 # The kinds of token that the grammar has no place for.
 STRAY, END = "STRAY", "$END"
+_END = Token(END, "")
 SPLIT_NUMBER = re.compile(r"\b[1-9]\d{0,2}(?:,\d{3}){0,5},0\d\d\b")
 # Words that can follow a variable, and so cannot be the context in `count organism`.
 _CONNECTIVES = frozenset({"and", "or", "is", "between", "unless", "then", "expect", "given"})
@@ -100,9 +101,9 @@ def parse(source: Source) -> Parsed:
     everything = tokenize(source.text)
     tokens = [token for token in everything if token.type != "COMMENT"]
     parsed = Parsed(source, [], tokens, [token for token in everything if token.type == "COMMENT"], [], [])
-    start = 0
+    start, parser = 0, grammar().lark.parse_interactive()
     while start < len(tokens) and len(parsed.problems) < MAX_PROBLEMS:
-        start = _statement(parsed, start)
+        start = _statement(parsed, start, parser.parser_state)
     if not parsed.problems and ",0" in source.text and SPLIT_NUMBER.search(source.text):
         from abduce.language.mistakes import split_numbers
 
@@ -110,18 +111,18 @@ def parse(source: Source) -> Parsed:
     return parsed
 
 
-def _statement(parsed: Parsed, start: int) -> int:
+def _statement(parsed: Parsed, start: int, parser: Any) -> int:
     """Parses the statement that begins at token `start`, and says where the next one begins."""
-    lark, _, terminals = grammar()
-    tokens = parsed.tokens
-    parser: Any = lark.parse_interactive()
-    feed, choices = parser.parser_state.feed_token, parser.choices
+    tokens, terminals = parsed.tokens, grammar().terminals
+    feed, choices, stack = parser.feed_token, parser.parse_conf.states, parser.state_stack
+    # One parser serves for all statements, since making one takes a tenth as long as a rule.
+    del stack[1:], parser.value_stack[:]
     index = start
     try:
         for index in range(start, len(tokens)):
             token = tokens[index]
             if token.type == "NAME" and (terminal := terminals.get(word := token.lower())):
-                acceptable = choices()
+                acceptable = choices[stack[-1]]
                 if terminal in acceptable and ("NAME" not in acceptable or _is_keyword(word, tokens, index)):
                     if word in STATEMENTS and index > start:
                         break
@@ -129,7 +130,7 @@ def _statement(parsed: Parsed, start: int) -> int:
             feed(token)
         else:
             index = len(tokens)
-        parsed.statements += feed(Token(END, ""), True).children
+        parsed.statements += feed(_END, True).children
     except UnexpectedToken:
         from abduce.language.mistakes import diagnose
 
