@@ -48,8 +48,12 @@ def certainty_rules(rules: int, size: int, folder: Path) -> Iterator[Row]:
         lambda: kb.batch(table), lambda: kb.batch(lists), lambda: [clips(*case) for case in sample], rounds=3
     )
     work, note = f"{rules:,} certainty rules, {size:,} rows", f"CLIPS scaled from {len(sample)} rows"
-    yield Row(f"{work}, a Polars frame", frame_time, "CLIPS", peer * scale, note)
-    yield Row(f"{work}, a dict of lists", lists_time, "CLIPS", peer * scale, note)
+    yield Row(f"{work}, a Polars frame", frame_time, "CLIPS, tuned", peer * scale, note)
+    yield Row(f"{work}, a dict of lists", lists_time, "CLIPS, tuned", peer * scale, note)
+    usual = load_clips(made.clips_facts_text)
+    agree(np.allclose([usual(*case) for case in sample], expected, rtol=0, atol=1e-9), "CLIPS both ways")
+    ours, theirs = side_by_side(lambda: kb.batch(table), lambda: [usual(*case) for case in sample], rounds=3)
+    yield Row(f"{work}, a Polars frame", ours, "CLIPS, with facts", theirs * scale, note)
     (folder / "rules.kb").write_text(made.text)
     table.write_csv(folder / "cases.csv")
     call = ("batch", folder / "rules.kb", folder / "cases.csv")
@@ -57,7 +61,9 @@ def certainty_rules(rules: int, size: int, folder: Path) -> Iterator[Row]:
     found = found[beliefs].head(len(sample)).cast(pl.Float64)
     agree(np.allclose(found.to_numpy(), expected, rtol=0, atol=1e-9), "abduce batch and CLIPS")
     (seconds,) = side_by_side(lambda: abduce_command(*call, "-o", folder / "out.csv"), rounds=2)
-    yield Row(f"{work}, `abduce batch`, CSV to CSV", seconds, "CLIPS", peer * scale, f"{note}, with no files")
+    yield Row(
+        f"{work}, `abduce batch`, CSV to CSV", seconds, "CLIPS, tuned", peer * scale, f"{note}, with no files"
+    )
 
 
 def fuzzy_controller() -> Iterator[Row]:

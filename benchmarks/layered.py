@@ -90,7 +90,8 @@ class Layered:
             lines.append(f"(defrule r{index} (declare (salience {salience})) {patterns} => {action})")
         for goal in self.goals:
             lines.append(
-                f"(defrule read-{goal} (declare (salience -99)) (belief {goal[1:]} ?cf $?) => (bind ?*{goal}* ?cf))"
+                f"(defrule read-{goal} (declare (salience -99)) "
+                f"(belief {goal[1:]} ?cf $?) => (bind ?*{goal}* ?cf))"
             )
         return "\n".join(lines) + "\n"
 

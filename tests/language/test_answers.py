@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 import abduce
-from abduce.language.answers import read_answer, write_answer
+from abduce.language.answers import read_answer
 from abduce.language.cases import read_case, write_case
 from abduce.language.model import Answer
+from abduce.language.writing import write_answer
 
 KB = abduce.loads("""
     ask flag: yes/no

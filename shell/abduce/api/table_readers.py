@@ -111,6 +111,7 @@ def _find_header(path: FilePath, rows: Sequence[Sequence[str]], names: Collectio
     if wanted and not max(scores)[0]:
         cells = [cell for row in rows[:20] for cell in row[:100]]
         hint = suggestion(next(iter(names)), cells) if len(names) == 1 else ""
+        hint = hint or f"Its widest row starts {listing(max(rows, key=len)[:100], 'and', 8)[:200]}."
         raise AbduceError(
             sentences(f"{path} has no header: no row names {listing(list(names), most=6)}.", hint)
         )

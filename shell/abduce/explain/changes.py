@@ -9,12 +9,12 @@ from abduce.errors import AbduceError
 from abduce.explain.reasons import statement_of
 from abduce.explain.search import Found, Search
 from abduce.explain.tree import Explanation, Step
-from abduce.language.answers import write_answer
 from abduce.language.cases import write_case
 from abduce.language.claims import Claim
 from abduce.language.english import English, capitalised, question_for, show_degree
 from abduce.language.instances import declared_name
 from abduce.language.model import Answer, Kind
+from abduce.language.writing import write_answer
 
 
 class Suggestions(Explanation):

@@ -5,11 +5,11 @@ from abduce.engine.case import Case
 from abduce.engine.methods.base import Asked, Method, Status, Trial
 from abduce.engine.results import leading, show_value
 from abduce.explain.methods import explainer_of
-from abduce.language.answers import write_answer
 from abduce.language.english import English, show_items
 from abduce.language.formulas import YES, Condition, Junction, Not, parts_of
 from abduce.language.model import Kind
 from abduce.language.names import listing
+from abduce.language.writing import write_answer
 
 _FACTS_SHOWN = 4
 

@@ -10,11 +10,11 @@ from itertools import zip_longest
 from abduce.engine.inquiry import Inquiry
 from abduce.errors import printable
 from abduce.explain.how import how
-from abduce.explain.summary import Finding, Summary, summary_of
+from abduce.explain.summary import Finding, Summary, cautions, summary_of
 from abduce.explain.svg import svg
 from abduce.explain.tree import Explanation, Line, Step
-from abduce.language.answers import write_answer
 from abduce.language.english import capitalised, question_for
+from abduce.language.writing import write_answer
 
 # A proof starts unfolded down to each goal's rules, and all the way if it has at most this many lines.
 _SHORT_PROOF = 40
@@ -28,18 +28,14 @@ def page(inquiry: Inquiry, partial: bool = False) -> str:
     policy = f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
     title = _text(model.title or "Consultation report")
     results = [_result(summary_of(case, goal), index) for index, goal in enumerate(inquiry.goals)]
-    notices = [(capitalised(notice.kind), notice.message) for notice in inquiry.notices()]
-    if partial:
-        notices.append(
-            ("Partial", "this was a quick consultation, so more answers could change the certainties")
-        )
+    notices = cautions(inquiry, partial)
     assumed = [capitalised(sentence) for sentence in dict.fromkeys(case.assumptions().values())]
     answers = [
         (name, write_answer(model.variables[name], answer) if answer else "unknown")
         for name, answer in inquiry.stated.items()
     ]
     sections = {
-        "Results": "".join(results) or "<p>There is nothing to report: the goals have no instances.</p>",
+        "Results": "".join(results),
         "Notices": _caveats(f"<strong>{kind}:</strong> {_text(message)}" for kind, message in notices),
         "Assumptions": _caveats(map(_text, assumed)),
         "Answers": _questions(inquiry, answers) or "<p>No answers were given.</p>",

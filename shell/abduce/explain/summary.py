@@ -2,13 +2,17 @@
 
 from typing import NamedTuple
 
+from abduce.calculi.certainty import CERTAIN
 from abduce.calculi.operations import DEGREE_TOLERANCE
-from abduce.engine.beliefs import Degrees
+from abduce.engine.beliefs import Belief, Degrees, Quantity
 from abduce.engine.case import Case
+from abduce.engine.inquiry import Inquiry
 from abduce.engine.results import advice_for, filled, leading, ranked, show_value
 from abduce.explain.reasons import main_reason
 from abduce.language.english import English, capitalised, certainty_word, probability_word, show_degree
-from abduce.language.model import Kind
+from abduce.language.instances import declared_name
+from abduce.language.model import Kind, Variable
+from abduce.language.names import listing
 
 MOST_FINDINGS = 6
 
@@ -35,52 +39,64 @@ class Summary(NamedTuple):
 
 def summary_of(case: Case, goal: str) -> Summary:
     variable, belief, (found, cf) = case.model.variables[goal], case.belief(goal), leading(case, goal)
-    heading = capitalised(English(case.model).topic(goal))
     advice = [(each.value, filled(case, each)) for each in advice_for(case, goal)]
-    in_words = probability_word if getattr(belief, "probable", False) else certainty_word
-
-    def finding(value: str, degree: float, reason: str, advice: list[str], is_result: bool) -> Finding:
-        return Finding(value, degree, show_degree(degree, 3), in_words(degree), reason, advice, is_result)
-
-    findings, candidates = [], []
-    if isinstance(belief, Degrees) and variable.kind is not Kind.YES_NO:
-        candidates = [
-            (value, degree) for value, degree in ranked(variable, belief) if degree > DEGREE_TOLERANCE
-        ]
-    # Once Dempster's rule has some evidence, what is merely plausible is part of the result.
-    if hasattr(getattr(belief, "detail", None), "conflict") and max(belief.con) > 0:
-        spans = sorted(
-            zip(variable.values, belief.pro, belief.con, strict=True), key=lambda each: (-each[1], each[2])
-        )
-        candidates += [
-            (value, 0.0)
-            for value, pro, con in spans
-            if pro <= DEGREE_TOLERANCE and con < 1 - DEGREE_TOLERANCE
-        ]
-    if found is None:
+    candidates = _candidates(variable, belief)
+    findings = []
+    if not candidates or found is None or found == []:
         shown = show_value(case, goal)
-        shown = shown if shown == "unknown" else f"unknown: {shown}"
-        findings.append(Finding(shown, None, "", "", main_reason(case, goal), [], False))
-    elif variable.kind is Kind.SEQUENCE:
-        shown, texts = show_value(case, goal), [text for _, text in advice]
-        findings.append(Finding(shown, None, "", "", main_reason(case, goal), texts, True))
-    elif not candidates or found == []:
+        shown = f"unknown: {shown}" if found is None and shown != "unknown" else shown
+        whole = Finding(
+            shown, None, "", "", main_reason(case, goal), [text for _, text in advice], found is not None
+        )
         findings.append(
-            finding(show_value(case, goal), cf, main_reason(case, goal), [text for _, text in advice], True)
+            whole if found is None or variable.kind is Kind.SEQUENCE else _measured(whole, belief, cf)
         )
     results = found if isinstance(found, list) else [found]
     shown_count = max(MOST_FINDINGS, len(results))
     for index, (value, degree) in enumerate(candidates[:shown_count]):
         own = [text for about, text in advice if about == value or (about is None and index == 0)]
-        row = finding(value, degree, main_reason(case, goal, value), own, value in results)
-        if hasattr(belief.detail, "conflict"):
-            plausibility = 1 - belief.con[variable.values.index(value)]
-            row = row._replace(number=f"{row.number} to {show_degree(plausibility, 3)}")
-            row = row if degree else row._replace(word="plausible", reason="")
-        # A reason that several values share is given once.
-        findings.append(
-            row._replace(reason="")
-            if any(row.reason == each.reason for each in findings) and belief.probable
-            else row
-        )
+        reason = main_reason(case, goal, value) if degree else ""
+        # The values of a distribution often share one reason, which is given once.
+        reason *= not (belief.probable and any(reason == each.reason for each in findings))
+        finding = _measured(Finding(value, None, "", "", reason, own, value in results), belief, degree)
+        if _has_intervals(belief):
+            plausibility = show_degree(1 - belief.con[variable.values.index(value)], 3)
+            finding = finding._replace(number=f"{finding.number} to {plausibility}")
+        findings.append(finding if degree else finding._replace(word="plausible"))
+    heading = capitalised(English(case.model).topic(goal))
     return Summary(goal, heading, findings, max(0, len(candidates) - shown_count))
+
+
+def _has_intervals(belief: Degrees) -> bool:
+    return hasattr(belief.detail, "conflict")
+
+
+def _candidates(variable: Variable, belief: Belief) -> list[tuple[str, float]]:
+    if not isinstance(belief, Degrees) or variable.kind is Kind.YES_NO:
+        return []
+    believed = [(value, degree) for value, degree in ranked(variable, belief) if degree > DEGREE_TOLERANCE]
+    if not _has_intervals(belief) or not any(belief.con):
+        return believed
+    # Once Dempster's rule has some evidence, what is merely plausible is part of the result.
+    spans = sorted(zip(variable.values, belief.pro, belief.con, strict=True), key=lambda span: span[2])
+    return believed + [(value, 0.0) for value, pro, con in spans if pro <= DEGREE_TOLERANCE and con < CERTAIN]
+
+
+def _measured(finding: Finding, belief: Belief, degree: float) -> Finding:
+    in_words = probability_word if getattr(belief, "probable", False) else certainty_word
+    # Beside an amount, a bare number would look like part of it.
+    number = f"{'cf ' * isinstance(belief, Quantity)}{show_degree(degree, 3)}"
+    return finding._replace(degree=degree, number=number, word=in_words(degree))
+
+
+def cautions(inquiry: Inquiry, partial: bool) -> list[tuple[str, str]]:
+    """What a reader of the results should know besides, each with a title."""
+    found = [(capitalised(notice.kind), notice.message) for notice in inquiry.notices()]
+    present = set(map(declared_name, inquiry.goals))
+    if absent := [goal for goal in inquiry.declared_goals if declared_name(goal) not in present]:
+        found.append(("No instances", f"there is nothing to find {listing(absent, 'and')} for"))
+    if partial:
+        found.append(
+            ("Partial", "this was a quick consultation, so more answers could change the certainties")
+        )
+    return found

@@ -7,11 +7,12 @@ from os import PathLike
 from typing import Any
 
 from abduce.errors import AbduceError, AnswerError
-from abduce.language.answers import read_answer, write_answer
+from abduce.language.answers import read_answer
 from abduce.language.instances import declared_name
 from abduce.language.model import MAX_INSTANCES, Answer, Answers, Kind, Model, Variable, lineage
 from abduce.language.names import fold, sentences, suggestion
 from abduce.language.source import Source
+from abduce.language.writing import write_answer
 
 
 def find_variable(model: Model, spelling: object, any_instance: bool = False) -> tuple[str, Variable]:

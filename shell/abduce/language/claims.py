@@ -9,7 +9,7 @@ from abduce.language.cases import find_variable
 from abduce.language.formulas import YES, Compare, Condition, Fuzzy, Is, Known, Not, Number, Read, SequenceIs
 from abduce.language.instances import declared_name
 from abduce.language.model import Kind, Model, Variable
-from abduce.language.names import fold, matches
+from abduce.language.names import fold, listing, matches, sentences, suggestion
 
 
 class Claim(NamedTuple):
@@ -46,6 +46,16 @@ def read_claims(template: Model, instantiated: Model, text: str) -> list[Claim]:
         ]
         if len(owners) == 1:
             subject, said = owners[0].name, subject
+        elif owners:
+            names, example = [each.name for each in owners], f"{owners[0].name} is {subject}"
+            raise AbduceError(f"`{subject}` is a value of {listing(names, 'and')}. Say which: `{example}`.")
+        elif "[" not in subject:
+            words = [word for each in template.by_folded_name.values() for word in (each.name, *each.values)]
+            raise AbduceError(
+                sentences(
+                    f"there is no variable or value called `{subject[:60]}`.", suggestion(subject, words)
+                )
+            )
     path, variable = find_variable(template, subject, any_instance=True)
     paths = (
         [path]

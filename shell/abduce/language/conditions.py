@@ -1,14 +1,13 @@
 """Checks the conditions and expressions of one statement: their names, types and contexts."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
-from typing import TypeVar
 
 from lark import Token
 
 from abduce.calculi.arithmetic import FUNCTIONS
 from abduce.language import readings
+from abduce.language.arithmetic import Arithmetic
 from abduce.language.formulas import (
     YES,
     Aggregate,
@@ -35,7 +34,7 @@ from abduce.language.formulas import (
 from abduce.language.model import MAX_INSTANCES, Kind, Variable, lineage
 from abduce.language.names import fold, listing, matches
 from abduce.language.parser import tokenize
-from abduce.language.scope import Mistake, Scope
+from abduce.language.scope import Scope
 from abduce.language.syntax import (
     Syntax,
     as_value,
@@ -49,16 +48,13 @@ from abduce.language.syntax import (
 )
 from abduce.language.writing import write_value
 
-MAX_NESTING = 50
 MEASURES = ("certainty", "plausibility", "probability", "confirmation")
 _RELATIONS = {"==": "=", "≤": "<=", "≥": ">=", "≠": "!="}
 
-T = TypeVar("T")
 
-
-class Reader:
+class Reader(Arithmetic):
     def __init__(self, scope: Scope, context: str = "", paths: bool = False, guessing: bool = False) -> None:
-        self.scope = scope
+        super().__init__(scope)
         self.context = context
         # The values that the rule concludes, by variable, and how it has been seen to read them.
         self.concluded: dict[str, set[str]] = {}
@@ -67,7 +63,6 @@ class Reader:
         self.paths = paths
         # After a mistake in a conclusion, nobody knows which context the rule is for.
         self.guessing = guessing
-        self.depth = 0
 
     def resolve(self, reference: Syntax, kind: Kind = Kind.YES_NO, value: str = "") -> tuple[Variable, str]:
         """A variable, and the name that the model calls it by here."""
@@ -117,28 +112,6 @@ class Reader:
             has_fallback = variable.default or (variable.question and not variable.asked_first)
             return Stage.FINAL if has_fallback else Stage.CONCLUDED
         return Stage.FINAL
-
-    def _deeper(self, check: Callable[[Syntax], T], syntax: Syntax, levels: int = 1) -> T:
-        if self.depth + levels > MAX_NESTING:
-            hint = "Name some of its parts with `let`."
-            raise self.scope.report(syntax, f"this nests more than {MAX_NESTING} levels deep", hint)
-        self.depth += levels
-        try:
-            return check(syntax)
-        finally:
-            self.depth -= levels
-
-    def _each(self, check: Callable[[Syntax], T], syntaxes: list[Syntax]) -> tuple[T, ...]:
-        """Goes on past a mistake, so that all of a statement's mistakes are found at once."""
-        checked = []
-        for syntax in syntaxes:
-            try:  # noqa: SIM105 (this is the hottest loop of a load)
-                checked.append(check(syntax))
-            except Mistake:
-                pass
-        if len(checked) < len(syntaxes):
-            raise Mistake
-        return tuple(checked)
 
     def condition(self, syntax: Syntax) -> Condition:
         if isinstance(syntax, Token):
@@ -285,41 +258,6 @@ class Reader:
         hint = "`count(…)` and `certainty(…)` turn a condition into a number." if is_condition(syntax) else ""
         raise scope.report(syntax, "expected a number here", hint)
 
-    def _arithmetic(self, row: list[Syntax]) -> Expression:
-        """Gives a row of operands and operators its precedence."""
-        terms: list[tuple[bool, list[tuple[str, list[Syntax]]]]] = [(False, [("*", [row[0]])])]
-        for operator, operand in zip(row[1::2], row[2::2], strict=True):
-            if operator.type in ("PLUS", "MINUS"):
-                terms.append((operator.type == "MINUS", [("*", [operand])]))
-            elif operator == "^":
-                terms[-1][1][-1][1].append(operand)
-            else:
-                terms[-1][1].append((str(operator), [operand]))
-        products = self._each(self._product, [factors for _, factors in terms])
-        signed = [
-            _negative(part) if minus else part for (minus, _), part in zip(terms, products, strict=True)
-        ]
-        return signed[0] if len(signed) == 1 else Call("+", tuple(signed))
-
-    def _product(self, factors: list[tuple[str, list[Syntax]]]) -> Expression:
-        towers, divisions = [tower for _, tower in factors], sum(sign == "/" for sign, _ in factors)
-        first, *others = self._deeper(lambda _: self._each(self._power, towers), towers[0][0], divisions)
-        run = [first]
-        for (operator, _), factor in zip(factors[1:], others, strict=True):
-            if operator == "*":
-                run.append(factor)
-            else:
-                run = [Call("/", (_multiplied(run), factor))]
-        return _multiplied(run)
-
-    def _power(self, tower: list[Syntax]) -> Expression:
-        base, *exponents = tower
-        if form_of(base) == "negative":
-            return _negative(self._deeper(lambda inner: self._power([inner, *exponents]), base.children[1]))
-        if not exponents:
-            return self.expression(base)
-        return Call("^", (self.expression(base), self._deeper(lambda _: self._power(exponents), base)))
-
     def _aggregate(self, syntax: Syntax) -> Aggregate:
         word, context_name, part = syntax.children
         scope, function, outer = self.scope, fold(word), self.context
@@ -378,14 +316,6 @@ class Reader:
                 variable = replace(variable, label=f"the number of {counted.label or counted.name}")
             scope.anonymous[formula, self.context] = scope.variables[fold(name)] = variable
         return scope.anonymous[formula, self.context]
-
-
-def _negative(expression: Expression) -> Expression:
-    return Number(-expression.value) if isinstance(expression, Number) else Call("negative", (expression,))
-
-
-def _multiplied(factors: list[Expression]) -> Expression:
-    return factors[0] if len(factors) == 1 else Call("*", tuple(factors))
 
 
 def apparent_type(value: Syntax, hedges: tuple[str, ...] = ()) -> tuple[Kind, str]:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from abduce.api.consultation import Question
 from abduce.errors import AbduceError
-from abduce.language.answers import write_answer
 from abduce.language.cases import find_question
 from abduce.language.english import question_for
 from abduce.language.names import nearest
+from abduce.language.writing import write_answer
 from abduce.ui.results import show_beside, show_results
 from abduce.ui.screen import counted
 

@@ -3,9 +3,8 @@
 from abduce.api.outcome import Outcome
 from abduce.calculi.operations import DEGREE_TOLERANCE
 from abduce.engine.results import Result, show_value
-from abduce.explain.summary import Finding, summary_of
+from abduce.explain.summary import Finding, cautions, summary_of
 from abduce.language.english import English, capitalised, show_degree
-from abduce.language.instances import declared_name
 from abduce.language.names import listing
 from abduce.ui.screen import BAR_WIDTH, Screen, Span, bar, counted
 
@@ -49,15 +48,8 @@ def _show_finding(screen: Screen, finding: Finding, width: int, digits: int) -> 
 
 
 def _show_caveats(screen: Screen, outcome: Outcome) -> None:
-    caveats = [(capitalised(notice.kind), notice.message) for notice in outcome.notices]
+    caveats = cautions(outcome.inquiry, outcome.partial)
     caveats += [("Assumed", sentence) for sentence in dict.fromkeys(outcome.assumptions.values())]
-    found = set(map(declared_name, outcome))
-    if absent := [goal for goal in outcome.inquiry.declared_goals if declared_name(goal) not in found]:
-        caveats.append(("No instances", f"there is nothing to find {listing(absent, 'and')} for"))
-    if outcome.partial:
-        caveats.append(
-            ("Partial", "this was a quick consultation, so more answers could change the certainties")
-        )
     if outcome.missing:
         caveats.append(("Left open", listing(outcome.missing, "and", 30)))
     if caveats:

@@ -13,10 +13,10 @@ from abduce.calculi.operations import DEGREE_TOLERANCE, FLOATS
 from abduce.calculi.shapes import landmarks, membership
 from abduce.engine.inquiry import Inquiry
 from abduce.errors import AbduceError
-from abduce.language.answers import write_answer
 from abduce.language.cases import read_case
 from abduce.language.formulas import Aggregate, Fuzzy, Is, Read
 from abduce.language.model import Answer, Kind, Rule, Variable, lineage
+from abduce.language.writing import write_answer
 
 # Each guess costs a run, and nobody reads a long example.
 _MAX_GUESSES, _GUESSES_EACH, _MAX_STEPS = 100, 4, 30
