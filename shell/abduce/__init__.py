@@ -3,15 +3,19 @@
 from abduce.api.consultation import Consultation, Question
 from abduce.api.knowledge_base import KnowledgeBase, load, loads
 from abduce.api.outcome import Outcome
+from abduce.engine.methods.base import Notice
 from abduce.engine.results import Result
 from abduce.errors import AbduceError, AnswerError, LoadError
+from abduce.explain.tree import Explanation
 
 __all__ = [
     "AbduceError",
     "AnswerError",
     "Consultation",
+    "Explanation",
     "KnowledgeBase",
     "LoadError",
+    "Notice",
     "Outcome",
     "Question",
     "Result",

@@ -86,3 +86,13 @@ def test_what_advice_shows_is_asked_only_if_it_is_given():
     kb = abduce.loads('ask n: number ask a: yes/no say yes "Take {n} mg." goal a')
     assert (kb.run({"a": False}).missing, kb.run({"a": True}).missing) == ([], ["n"])
     assert kb.run({"a": True, "n": 2.5})["a"].advice == ("Take 2.5 mg.",)
+
+
+def test_impossible_evidence_reopens_what_a_posterior_had_settled():
+    consultation = abduce.loads(f"""{DECLARED} goal x
+        table a: yes 0.5  table b given a when yes: yes 1 when no: yes 0
+        rule: if a and not b and (probability(a) >= 0 or c) then x
+    """).consult()
+    consultation.answer(True)
+    consultation.answer(False)
+    assert consultation.question.name == "c"

@@ -92,3 +92,16 @@ def test_a_thousand_instances(cases):
     )
     assert (outcome["income"].value, outcome["eligible"].value) == (500_000, True)
     assert "member 1000" in str(outcome.how())
+
+
+def test_the_number_of_instances_is_asked_when_their_tables_are_the_evidence():
+    consultation = abduce.loads("""
+        context sample  ask positive of sample: yes/no  infer ill: yes/no  goal ill
+        table ill: yes 0.001  table positive given ill when yes: yes 0.99 when no: yes 0.05
+    """).consult()
+    assert consultation.outcome.missing == ["sample"]
+    for answer in (2, True, True):
+        consultation.answer(answer)
+    # 0.001 × 0.99² / (0.001 × 0.99² + 0.999 × 0.05²)
+    assert consultation.outcome["ill"].beliefs["yes"] == pytest.approx(0.281832, abs=1e-6)
+    assert consultation.question is None

@@ -90,4 +90,4 @@ def test_a_long_proof_stays_shallow_and_its_links_lead_somewhere():
 def test_instances_are_named():
     kb = abduce.loads('context pet ask barks of pet: yes/no "Does it bark?" goal barks')
     assert "Pet 2: Does it bark?" in Page(kb.run({"pet": 2, "pet[1].barks": True}).to_html()).text
-    assert "no instances" in Page(kb.run({"pet": 0}).to_html()).text
+    assert "No instances" in Page(kb.run({"pet": 0}).to_html()).text

@@ -96,16 +96,22 @@ class Consultation:
     def chain(self) -> list[Link]:
         """From a goal down to the question. It is empty when there is nothing more to ask."""
         if self._chain is None:
-            if any(not move.name for move in self._moves):
-                self._chain = []
-            elif self.quick:
-                from abduce.engine.quick import best_question
-
-                self._chain = best_question(self._inquiry, self.preview)
-            else:
-                with collection_paused():
-                    self._chain = list(next(self._inquiry.open_questions(self.preview), ()))
+            is_done = any(not move.name for move in self._moves)
+            was_updated = self._preview is not None
+            self._chain = [] if is_done else self._next_chain()
+            if not self._chain and not is_done and was_updated and self.kb.model.tables:
+                # Evidence that has become impossible unsettles posteriors that the preview had closed.
+                self._preview = None
+                self._chain = self._next_chain()
         return self._chain
+
+    @collection_paused()
+    def _next_chain(self) -> list[Link]:
+        if not self.quick:
+            return list(next(self._inquiry.open_questions(self.preview), ()))
+        from abduce.engine.quick import best_question
+
+        return best_question(self._inquiry, self.preview)
 
     @property
     def question(self) -> Question | None:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from abduce.calculi.arithmetic import calculate, equal
+from abduce.calculi.operations import FLOATS
 from abduce.engine.case import Case
 from abduce.engine.inquiry import Engine, Inquiry
 from abduce.errors import AbduceError
@@ -51,7 +53,15 @@ def _paths_in(model: Model, test: Test) -> list[str]:
 
 
 def _rounds_to(found: float, target: Target) -> bool:
-    return abs(found - target.value) <= target.tolerance * (1 + 1e-9) + abs(target.value) * 1e-15
+    decimals, scale = min(target.digits, 300), 1.0
+    if target.significant:
+        if not found or not target.value or math.isnan(found):
+            return found == target.value
+        decimals, scale = decimals - 1, 10.0 ** math.floor(math.log10(abs(found)))
+    ours, theirs = (
+        calculate(FLOATS, "round", FLOATS.divide(each, scale), decimals) for each in (found, target.value)
+    )
+    return bool(equal(FLOATS, ours, theirs))
 
 
 def _check(inquiry: Inquiry, expectation: Expectation) -> Failure | None:

@@ -1,7 +1,7 @@
 """A knowledge base, its goals and its answers: everything else about a consultation is derived."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from abduce.engine.case import Case
@@ -14,7 +14,7 @@ from abduce.engine.results import advice_for, tie_in
 from abduce.errors import LoadError, Problem
 from abduce.language.checker import check
 from abduce.language.formulas import Read
-from abduce.language.instances import Instances, Population, census
+from abduce.language.instances import Instances, Population, census, declared_name
 from abduce.language.model import Advice, Answer, Answers, Model, lineage
 from abduce.language.source import Source
 
@@ -27,6 +27,7 @@ class Engine:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.instantiate = lru_cache(_CACHED_PROGRAMS)(self._instantiate)
+        self.evidence_for = cache(self._evidence_for)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Engine, (self.model,)
@@ -46,9 +47,32 @@ class Engine:
         model = self.model
         if not is_whole and (model.tables or model.markovs):
             return []
-        # One instance of each context shows every loop.
-        counts = ["[1].".join(lineage(model.contexts, context)) for context in model.contexts]
-        return self.instantiate(frozenset(Population(name, 1, True) for name in counts))[1].problems()
+        return self._specimen.problems()
+
+    @cached_property
+    def _specimen(self) -> Program:
+        """With one instance of each context, which is enough to show what depends on what."""
+        counts = [self._first_path(context) for context in self.model.contexts]
+        return self.instantiate(frozenset(Population(name, 1, True) for name in counts))[1]
+
+    def _first_path(self, name: str) -> str:
+        contexts = lineage(self.model.contexts, self.model.variables[name].context)
+        return "".join(f"{context}[1]." for context in contexts) + name
+
+    def _evidence_for(self, goal: str) -> list[str]:
+        """The variables with tables that a goal depends on, one for each context that has some.
+
+        Every instance of those contexts is evidence, though no formula says how many there are.
+        """
+        tabled = {name for table in self.model.tables for name in table.variables}
+        program, own = self._specimen, self.model.variables[goal]
+        behind = [
+            program.methods[key].variable
+            for key in program.order([self._first_path(own.name)] if tabled else [])
+        ]
+        above = ("", *lineage(self.model.contexts, own.context))
+        found = {each.context: each.declared_name for each in behind if each.declared_name in tabled}
+        return [name for context, name in found.items() if context not in above]
 
     @collection_paused()
     def _instantiate(self, populations: frozenset[Population]) -> tuple[Instances, Program]:
@@ -71,11 +95,18 @@ class Inquiry:
             self.instances, self.program = engine.instantiate(populations)
             implied = {name: Answer(number=float(size)) for name, size, complete in populations if complete}
             self.answers: Answers = {**implied, **answers}
-            self.route = [step for goal in goals for step in self.instances.route_to(goal)]
+            self.route = [step for goal in goals for step in self._route_to(goal)]
             self.goals = tuple(dict.fromkeys(name for name, is_result in self.route if is_result))
         else:
             self.instances, self.program = engine.instantiate(frozenset())
             self.answers, self.goals, self.route = answers, goals, [(goal, True) for goal in goals]
+
+    def _route_to(self, goal: str) -> Iterator[tuple[str, bool]]:
+        for evidence in self.engine.evidence_for(declared_name(goal)):
+            yield from (
+                (name, False) for name, is_result in self.instances.route_to(evidence) if not is_result
+            )
+        yield from self.instances.route_to(goal)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Inquiry, (self.engine, self.stated, self.declared_goals)

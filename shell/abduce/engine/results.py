@@ -51,10 +51,12 @@ def result_of(case: Case, name: str) -> Result:
         return Result(value, cf, {"yes": belief.pro[0]}, advice)
     if isinstance(belief, Degrees):
         beliefs = {value: degree for value, degree in ranked(variable, belief) if degree or belief.probable}
-        if not hasattr(belief.detail, "conflict"):
+        if variable.by != "dempster-shafer":
             return Result(value, cf, beliefs, advice)
-        plausibility = {each: 1 - against for each, against in zip(variable.values, belief.con, strict=True)}
-        return Result(value, cf, beliefs, advice, None, plausibility, belief.detail.conflict)
+        plausibility = {
+            each: 1 - max(0.0, con) for each, con in zip(variable.values, belief.con, strict=True)
+        }
+        return Result(value, cf, beliefs, advice, None, plausibility, getattr(belief.detail, "conflict", 0.0))
     if isinstance(belief, Quantity) and value is None and not math.isnan(belief.low):
         return Result(None, 0.0, {}, advice, (belief.low, belief.high if belief.high < math.inf else None))
     return Result(value, cf, {}, advice)

@@ -2,6 +2,8 @@
 
 import math
 
+from abduce.calculi.arithmetic import calculate
+from abduce.calculi.operations import FLOATS
 from abduce.engine.case import Case
 from abduce.engine.inquiry import Inquiry
 from abduce.engine.results import leading, ranked
@@ -71,10 +73,15 @@ def _expectations(case: Case, goal: str) -> list[str]:
             for value, degree in ranked(variable, belief)
             if degree > 0
         ]
-    return [f"{claim} cf {write_number(round(degree, 3))}" for claim, degree in claims] or [
-        f"{goal} is known"
-    ]
+    return [f"{claim} cf {_to_three_places(degree)}" for claim, degree in claims] or [f"{goal} is known"]
+
+
+def _to_three_places(number: float) -> str:
+    return write_number(calculate(FLOATS, "round", number, 3))
 
 
 def _rounded(number: float) -> str:
-    return write_number(round(number, 3)) if abs(number) >= 0.1 or not number else f"{number:.3e}"
+    if abs(number) >= 0.1 or not number:
+        return _to_three_places(number)
+    mantissa, _, exponent = f"{number:.15e}".partition("e")
+    return f"{calculate(FLOATS, 'round', float(mantissa), 3):.3f}e{exponent}"

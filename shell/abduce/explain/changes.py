@@ -11,7 +11,7 @@ from abduce.explain.search import Found, Search
 from abduce.explain.tree import Explanation, Step
 from abduce.language.cases import write_case
 from abduce.language.claims import Claim
-from abduce.language.english import English, capitalised, question_for, show_degree
+from abduce.language.english import English, question_for, show_degree
 from abduce.language.instances import declared_name
 from abduce.language.model import Answer, Kind
 from abduce.language.writing import write_answer
@@ -104,7 +104,7 @@ def _way(inquiry: Inquiry, claim: Claim, found: Found) -> Step:
     steps = [_change(inquiry, name, answer) for name, answer in answers.items()]
     return Step(
         "for",
-        f"{capitalised(_changes(len(steps)))}, and then {gives}",
+        f"With {'this' if len(steps) == 1 else f'these {len(steps)}'}, {gives}",
         steps,
         {"changes": write_case(model, answers)},
     )
@@ -113,7 +113,7 @@ def _way(inquiry: Inquiry, claim: Claim, found: Found) -> Step:
 def _change(inquiry: Inquiry, name: str, answer: Answer | None) -> Step:
     variable, before = inquiry.engine.model.variables[declared_name(name)], inquiry.answers.get(name)
     was = f"instead of {write_answer(variable, before)}" if name in inquiry.answers else "not answered yet"
-    asked = f"  {question_for(variable)}" if variable.question or variable.label else ""
+    asked = f" — {question_for(variable)}" if variable.question or variable.label else ""
     return Step(
         "answer", f"{name} = {write_answer(variable, answer)} ({was}){asked}", facts={"variable": name}
     )

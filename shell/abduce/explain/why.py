@@ -34,7 +34,7 @@ def why(preview: Preview, chain: list[Link], level: int) -> Explanation:
         steps.append(_link(preview, *links[-1 - level]))
     if level >= len(links) - 1:
         role = (
-            "comes first, since the goals are found for each"
+            "comes first, since each of them bears on the results"
             if top.role == "context"
             else "is needed for the advice"
         )

@@ -106,7 +106,7 @@ def _shown(raw: object) -> str:
     if isinstance(raw, int) and raw.bit_length() > 1000:
         return "such a large number"
     try:
-        text = raw if isinstance(raw, str) else repr(raw)
+        text = raw if isinstance(raw, str) else repr(raw).removesuffix(".0")
     except (ValueError, RecursionError):
         return f"such a large {type(raw).__name__}"
     return f"`{text[:60]}{'…' * (len(text) > 60)}`"

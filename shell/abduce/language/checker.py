@@ -7,6 +7,7 @@ from dataclasses import replace
 from abduce.errors import Problem
 from abduce.language import declarations, expectations, feedback, readings, rules, tables
 from abduce.language.conditions import Reader
+from abduce.language.formulas import is_count
 from abduce.language.includes import Files
 from abduce.language.model import Kind, Model, Variable
 from abduce.language.names import fold
@@ -146,7 +147,7 @@ class _Checker:
         variable: Variable = self.scope.variables[key]
         reader, syntax = Reader(self.scope, variable.context), statement.children[2]
         formula = reader.condition(syntax) if variable.kind is Kind.YES_NO else reader.formula(syntax)
-        self.scope.variables[key] = replace(variable, formula=formula)
+        self.scope.variables[key] = replace(variable, formula=formula, whole=is_count(formula))
 
     def _title(self) -> tuple[str, str]:
         titles = list(self.each("title"))

@@ -20,6 +20,8 @@ from abduce.language.syntax import (
     ungrouped,
 )
 
+_FEWEST_DECIMALS = 3
+
 
 def test(scope: Scope, statement: Syntax) -> Test:
     keyword, name, *clauses = statement.children
@@ -93,16 +95,16 @@ def _expectation(reader: Reader, clause: Syntax) -> Expectation:
         right = ungrouped(syntax).children[-1]
         value = right.children[-1] if form_of(right) in ("hedged", "among") else as_value(right)
         if value is not None and form_of(value) != "values" and is_number(value):
-            number = Target(scope.number(value), _tolerance(value))
-    cf = None if degree is None else Target(scope.cf(degree), _tolerance(degree))
+            number = _target(scope.number(value), value)
+    cf = None if degree is None else _target(scope.cf(degree), degree)
     return Expectation(condition, cf, number, scope.place(clause))
 
 
-def _tolerance(number: Syntax) -> float:
-    """Half a unit of the last digit written. Without an exponent, three decimals count at least."""
+def _target(value: float, number: Syntax) -> Target:
     if form_of(number) == "fraction":
-        return 0.0005
+        return Target(value, _FEWEST_DECIMALS)
     digits, percent, _ = spelling_of(number).lower().partition("%")
-    mantissa, scientific, exponent = digits.partition("e")
-    last_place = float(exponent or 0) - len(mantissa.partition(".")[2]) - 2 * len(percent)
-    return 0.5 * float(10.0 ** min(last_place, 308 if scientific else -3))
+    mantissa, scientific, _ = digits.partition("e")
+    if scientific:
+        return Target(value, len(mantissa.replace(".", "").lstrip("-0")), significant=True)
+    return Target(value, max(_FEWEST_DECIMALS, len(mantissa.partition(".")[2]) + 2 * len(percent)))

@@ -180,3 +180,7 @@ def leaves(*formulas: Formula | None) -> Iterator[Leaf]:
 
 def has_call(formula: Formula) -> bool:
     return isinstance(formula, Call) or any(map(has_call, parts_of(formula)))
+
+
+def is_count(formula: Formula) -> bool:
+    return isinstance(formula, Count) or (isinstance(formula, Aggregate) and formula.function == "count")

@@ -192,6 +192,8 @@ def _statement_start(site: _Site) -> tuple[str, str] | None:
         return None
     if word == "if":
         return "a rule starts with `rule:`", "Write `rule: if …`, or give it a name: `rule my-rule: if …`."
+    if word == "because" and site.within("THEN") and any(each.type == "SOURCE" for each in site.before):
+        return "`because` goes before `source`", ""
     if word == "else":
         return "there is no `else`", "Write a second rule with `not`, or give the variable a `default`."
     if site.token == "," and site.within("THEN", "GIVEN"):

@@ -151,10 +151,12 @@ class Markov:
 
 
 class Target(NamedTuple):
-    """An expected number, and how far from it a result still rounds to it."""
+    """An expected number, and the digits at which a result must round to it."""
 
     value: float
-    tolerance: float
+    digits: int
+    # Whether those are significant digits, and not decimals.
+    significant: bool = False
 
 
 class Expectation(NamedTuple):

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from abduce.api.consultation import Question
 from abduce.errors import AbduceError
-from abduce.language.cases import find_question
+from abduce.language.cases import find_question, find_variable
 from abduce.language.english import question_for
+from abduce.language.instances import declared_name
+from abduce.language.model import Variable
 from abduce.language.names import nearest
 from abduce.language.writing import write_answer
 from abduce.ui.results import show_beside, show_results
@@ -46,13 +48,21 @@ def _why(dialogue: "Dialogue", argument: str) -> None:
     _showing("why" if dialogue.consultation.question and not argument else "how")(dialogue, argument)
 
 
+def _question_named(dialogue: "Dialogue", name: str) -> tuple[str, Variable]:
+    """Where there is only one instance, its path may be left out."""
+    model, present = dialogue.consultation.kb.model, dialogue.consultation.outcome.case.model.variables
+    path = find_variable(model, name, any_instance=True)[0]
+    instances = [each for each in present if declared_name(each) == path]
+    return find_question(model, instances[0] if len(instances) == 1 else name)
+
+
 def _assignments(dialogue: "Dialogue", text: str) -> dict[str, Any]:
     changes = {}
     for assignment in re.split(r"(?:\sand\s|[,;])\s*(?=[^\s=,;]+\s*=)", text):
         name, *answer = re.split(r"=|\sis\s", assignment, maxsplit=1)
         if not answer or not answer[0].strip():
             raise AbduceError("Write it as: NAME = ANSWER")
-        path, variable = find_question(dialogue.consultation.kb.model, name.strip())
+        path, variable = _question_named(dialogue, name.strip())
         changes[path] = dialogue.understand(variable, answer[0].strip())
     return changes
 
@@ -68,7 +78,7 @@ def _change(dialogue: "Dialogue", argument: str) -> None:
         for name, answer in _assignments(dialogue, re.sub(r"^(\S+)\sto\s", r"\1=", argument)).items():
             consultation.change(name, answer)
         return
-    path, variable = find_question(consultation.kb.model, argument)
+    path, variable = _question_named(dialogue, argument)
     question = Question.about(consultation.outcome.case.model.variables.get(path, variable))
     dialogue.put(question)
     while typed := dialogue.keyboard.read(question).strip():
@@ -93,7 +103,7 @@ def _answers(dialogue: "Dialogue", _: str) -> None:
         dialogue.screen.line("There are no answers yet.")
     for name, answer in inquiry.stated.items():
         variable = inquiry.program.model.variables[name]
-        asked = f"  ({question_for(variable)})" if variable.question or variable.label else ""
+        asked = f" — {question_for(variable)}" if variable.question or variable.label else ""
         dialogue.screen.line(
             f"{name} = ",
             (write_answer(variable, answer) if answer else "unknown", "cyan"),

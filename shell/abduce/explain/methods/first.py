@@ -34,7 +34,11 @@ def reason(case: Case, method: First, value: str) -> str:
         if status in (Status.UNDECIDED, Status.WEAK):
             needed = English(case.model, rule.instance).condition(stopper(case, rule.condition))
             gaps = gaps_behind(case, method.key)
-            text = f"{f'{gaps}, so ' * bool(gaps)}it is undecided whether {needed} ({rule.title})"
+            text = (
+                f"{gaps}, so {rule.title} is undecided"
+                if gaps
+                else f"it is undecided whether {needed} ({rule.title})"
+            )
             return text + _still_possible(case, method, trials[index:])
     return numbers.reason(case, method, value)
 

@@ -40,14 +40,14 @@ def reason(case: Case, method: Let, value: str) -> str:
         return notice.message
     if isinstance(method, NamedCondition):
         settled = next((side for side in (formula, Not(formula)) if case.holds(side)), None)
-        return (
-            facts_behind(case, settled, instance)
-            if settled
-            else f"it needs: {english.condition(stopper(case, formula))}"
-        )
+        if settled:
+            return facts_behind(case, settled, instance)
+        return gaps_behind(case, method.key) or f"it needs: {english.condition(stopper(case, formula))}"
     if isinstance(method, Counting):
+        if math.isnan(case.belief(method.key).value) and (gaps := gaps_behind(case, method.key)):
+            return gaps
         held = [english.condition(part) for part in formula.parts if case.holds(part)]
-        if "always" in held:
+        if all(part == all_of() for part in formula.parts):
             return "that is how many there are"
         return listing(held, "and", 4) or "none of its conditions is known to hold"
     if not isinstance(method, Calculation):

@@ -8,7 +8,7 @@ from abduce.engine.methods.numbers import Sum, expression_of
 from abduce.engine.results import show_value
 from abduce.explain.how import Proof
 from abduce.explain.premises import joined
-from abduce.explain.reasons import gaps_behind, no_rule_fired, rule_reason
+from abduce.explain.reasons import facts_behind, gaps_behind, no_rule_fired, rule_reason
 from abduce.explain.tree import Step
 from abduce.language.english import capitalised, show_number
 from abduce.language.names import listing
@@ -82,4 +82,5 @@ def reason(case: Case, method: RuleMethod, value: str) -> str:
         key=lambda pair: abs(pair[0]),
     )
     others = f", with {len(fired) - 1} more" * (len(fired) > 1)
-    return f"{rule_reason(case, most)} adds {show_number(points)}{others}"
+    facts = facts_behind(case, most.rule.condition, most.rule.instance)
+    return f"{facts}, for which {most.rule.title} adds {show_number(points)}{others}"
