@@ -1,7 +1,10 @@
 """A table's rows equal single runs, on random knowledge bases of every calculus."""
 
+import ast
 import itertools
 import random
+import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +13,7 @@ import pytest
 
 import abduce
 from abduce.engine import columns
+from abduce.engine.methods.base import Notice
 from abduce.language.cases import write_case
 from abduce.language.model import DEFUZZIFIERS
 from random_kbs import TERMS, VALUES, random_kb
@@ -99,6 +103,48 @@ def test_networks():
         notice for seed in range(30) for notice in check_random(seed, add_network)["notices"] if notice
     ]
     assert any("impossible" in notice for notice in notices)
+
+
+# Each has a notice, and nothing else that would have the row run singly.
+NOTICED = [
+    "infer x: yes/no rule: if a then x rule: if a then not x",
+    "infer x: one of p, q rule: if a then x is p rule: if a then x is q",
+    "infer x: one of p, q rule: if a then x is p cf 0.5 and x is q cf 0.5",
+    "infer x: number rule: if a then x = 1 rule: if a then x = 2",
+    "infer x: number 0 to 1 rule: if a then x = 2",
+    "infer x: number 0 to 1 by sum rule: if a then x = 2",
+    "infer x: number 0 to 1 by first rule: if a then x = 2",
+    "infer x: number 0 to 1 by average rule: if a then x = 2",
+    "let x = 1 / (certainty(a) - 1)",
+    "infer x: number 0 to 1 term all = trapezoid(0, 0, 1, 1) rule: if a then x is not all",
+    "infer x: yes/no table x: yes 0.5 table a given x otherwise: yes 0",
+    "infer y: yes/no table y: yes 0.5 table a given y otherwise: yes 0 let x = probability(y)",
+]
+
+
+def test_no_notice_is_lost_in_a_table(monkeypatch):
+    """A new notice needs an entry in NOTICED, which passes only if engine/suspects.py can see it coming."""
+    reached, make = set(), Notice.__new__
+
+    def watched(*arguments):
+        caller = sys._getframe(1)
+        reached.add((Path(caller.f_code.co_filename).name, caller.f_lineno))
+        return make(*arguments)
+
+    monkeypatch.setattr(Notice, "__new__", watched)
+    for text in NOTICED:
+        kb = abduce.loads(f"ask a: yes/no goal x {text}")
+        assert columns.column_plan(kb.engine, kb.goals), text
+        assert assert_rows_equal_runs(kb, [{"a": True}, {"a": None}])["notices"][0], text
+    places = {
+        (path.name, node.lineno)
+        for path in Path(columns.__file__).parent.rglob("*.py")
+        # These calculi never run on columns.
+        if path.stem not in ("dempster", "markov")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Notice"
+    }
+    assert reached == places
 
 
 def test_dempster_shafer():

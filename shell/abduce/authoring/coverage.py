@@ -50,7 +50,8 @@ def coverage_of(model: Model, verdicts: Iterable[Verdict]) -> Coverage:
                 [part for index, part in enumerate(parts[side]) if (place, side, index) not in decided]
                 for side in (False, True)
             )
-            idle += [Idle(rule, conditions, exceptions)] * bool(conditions or exceptions)
+            if conditions or exceptions:
+                idle.append(Idle(rule, conditions, exceptions))
     return Coverage(len(rules), [rule for place, rule in rules.items() if place not in fired], total, idle)
 
 

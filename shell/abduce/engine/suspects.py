@@ -1,6 +1,7 @@
 """Finds the rows of a table that may have a notice, so that only those need be run singly for its words.
 
-A row too many costs time. A row too few would lose a notice.
+A row too many costs time. A row too few would lose a notice, so test_batch_equals_runs.py fails
+until it has a table for each place in the engine that makes one.
 """
 
 from collections.abc import Callable

@@ -46,18 +46,9 @@ class Finding(NamedTuple):
     def severity(self) -> Severity:
         return SEVERITIES[self.code]
 
-    @property
-    def fix(self) -> str:
-        """The hint, without the example."""
-        return self.problem.hint.removesuffix(_invitation(self.example))
-
-
-def _invitation(example: Example | None) -> str:
-    return f"\nTry: {example.command}" if example else ""
-
 
 def finding(code: str, place: Place, reason: str, fix: str, example: Example | None = None) -> Finding:
-    return Finding(place.problem(reason, fix + _invitation(example)), code, example)
+    return Finding(place.problem(reason, fix), code, example)
 
 
 def cite(rule: Rule, beside: Place) -> str:

@@ -14,8 +14,6 @@ from abduce.engine.memory import collection_paused
 from abduce.errors import LoadError
 from abduce.language.source import Source
 
-__all__ = ["Finding", "findings_in"]
-
 _FOR_ANY_FILE = (check_premises, check_posteriors, check_bands, check_pairs)
 # These look for what is missing, which the file that includes a library may well supply.
 _FOR_WHOLE_FILES = (check_sources, check_strength, check_unused, check_fuzzy)

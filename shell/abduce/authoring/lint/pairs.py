@@ -1,6 +1,5 @@
 """Rules for one variable that repeat, contradict, contain or hide each other."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -155,16 +154,15 @@ class _Rivals:
 
     def _nested(self, clause: Clause) -> Iterator[Finding]:
         """Compares a clause with those that fire whenever it does."""
-        ways_implied: dict[int, set[Way]] = defaultdict(set)
-        others: dict[int, Clause] = {}
-        for way in clause.premise:
-            for wide, other in self._candidates(way):
-                if other is not clause and self.logic.implies(way, wide):
-                    ways_implied[id(other)].add(way)
-                    others[id(other)] = other
-        if not others:
-            return
-        wider = [other for key, other in others.items() if ways_implied[key] == clause.premise]
+        implied = [
+            {id(other): other for wide, other in self._candidates(way) if self.logic.implies(way, wide)}
+            for way in clause.premise
+        ]
+        wider = [
+            other
+            for key, other in implied[0].items()
+            if other is not clause and all(key in others for others in implied)
+        ]
         wider.sort(key=lambda other: other.position)
         if rival := next((other for other in wider if self._conflicts(clause, other)), None):
             yield self._conflict(clause, rival)

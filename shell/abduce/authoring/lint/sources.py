@@ -172,14 +172,13 @@ class _Ceilings:
 
     def _strength(self, rule: Rule) -> float:
         most = self.of(rule.condition)
-        floor = self.model.threshold
-        if most <= floor + DEGREE_TOLERANCE:
-            if any(is_fuzzy(self.model.variables[then.variable]) for then in rule.conclusions):
-                floor = 0.0
-            if most <= floor + DEGREE_TOLERANCE:
-                self.starved.add(id(rule))
-                return 1.0
-        return most
+        if most > self.model.threshold + DEGREE_TOLERANCE or (
+            most > DEGREE_TOLERANCE
+            and any(is_fuzzy(self.model.variables[then.variable]) for then in rule.conclusions)
+        ):
+            return most
+        self.starved.add(id(rule))
+        return 1.0
 
     def _add(self, method: Method) -> None:
         variable = method.variable

@@ -52,7 +52,7 @@ def _show(findings: "list[Finding]", counts: Counter[str], files: int) -> None:
     screen = Screen()
     for found in findings:
         message = f"{found.severity}: {found.problem.message} [{found.code}]"
-        screen.problem(replace(found.problem, message=message, hint=found.fix), _STYLES[found.severity])
+        screen.problem(replace(found.problem, message=message), _STYLES[found.severity])
         if found.example:
             # Unbroken, so that it can be copied.
             screen.line("Try: ", (found.example.command, "bold"), lead="    ", wrap=False)
@@ -73,6 +73,6 @@ def _as_data(found: "Finding") -> dict[str, object]:
         "severity": found.severity,
         "code": found.code,
         "message": problem.message,
-        "fix": found.fix,
+        "fix": problem.hint,
         "example": found.example._asdict() if found.example else None,
     }

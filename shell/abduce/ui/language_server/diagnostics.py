@@ -21,9 +21,10 @@ def diagnostics_for(documents: Documents, uri: str) -> Iterator[types.Diagnostic
     source = documents.sources[uri]
     for finding in findings_in(source):
         problem = finding.problem
+        example = f"\nTry: {finding.example.command}" if finding.example else ""
         diagnostic = types.Diagnostic(
             _range(documents, problem),
-            f"{problem.message}\n{problem.hint}".rstrip(),
+            f"{problem.message}\n{problem.hint}{example}".rstrip(),
             _SEVERITIES[finding.severity],
             code=finding.code,
             source="abduce",

@@ -52,12 +52,11 @@ class Statement(NamedTuple):
 
 @dataclass(eq=False)
 class Symbol:
-    """A variable, a context or a Markov model; or a value or term, which has an `owner`."""
+    """A variable, a context or a Markov model, with its values or terms; or one of those."""
 
     name: str
     place: Place
     statement: Statement
-    owner: "Symbol | None" = None
     values: dict[str, "Symbol"] = field(default_factory=dict)
 
 
@@ -84,7 +83,7 @@ class Symbols:
     def _declare(self, statement: Statement) -> None:
         for spelling, place, slot, token in statement.words():
             if slot.declares and (owner := self.variables.get(slot.owner)):
-                owner.values.setdefault(spelling, Symbol(spelling, place, statement, owner))
+                owner.values.setdefault(spelling, Symbol(spelling, place, statement))
             elif slot.declares and token.type == "NAME":
                 self.variables.setdefault(fold(spelling), Symbol(spelling, place, statement))
 
