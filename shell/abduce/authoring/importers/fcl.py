@@ -2,7 +2,7 @@
 
 import math
 
-from abduce.authoring.importers.fcl_words import METHODS, OPERATORS, Word, Words
+from abduce.authoring.importers.fcl_words import METHODS, OPERATORS, Words
 from abduce.authoring.importers.fuzzy_system import (
     FuzzyRule,
     Group,
@@ -14,10 +14,10 @@ from abduce.authoring.importers.fuzzy_system import (
     Term,
     look_up,
     range_at,
-    refusal,
     weight_at,
 )
 from abduce.authoring.importers.fuzzy_writer import write_system
+from abduce.authoring.importers.scanner import Word, refusal
 from abduce.calculi.norms import DUALS
 from abduce.language.names import matches, suggestion
 from abduce.language.source import Place, Source

@@ -2,19 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from abduce.authoring.importers.fuzzy_system import (
     Linear,
     checked_shape,
     linear_at,
     look_up,
-    refusal,
     shape_at,
 )
+from abduce.authoring.importers.scanner import Scanner, Word, refusal
 from abduce.calculi.shapes import Shape
-from abduce.errors import LoadError
-from abduce.language.names import listing
 from abduce.language.source import Place, Source
 
 _T_NORMS = {"MIN": "minimum", "PROD": "product", "BDIF": "bounded-difference", "EPROD": "einstein-product"}
@@ -73,7 +70,7 @@ _NAMED: dict[tuple[float, ...], str] = {
 }
 
 _WORD = re.compile(
-    r"""(?P<skip> \s+ | //.* | \#.* | /\*(?s:.*?)\*/ | \(\*(?s:.*?)\*\) )
+    r"""\s+ | //.* | \#.* | /\*(?s:.*?)\*/ | \(\*(?s:.*?)\*\)
       | (?P<unclosed> /\* | \(\* )
       | (?P<number> (?>[-+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:e[-+]?[0-9]+)?|[-+]?inf|nan)(?!\w) )
       | (?P<name> \w+(?:[-.]\w+)* )
@@ -82,54 +79,15 @@ _WORD = re.compile(
 )
 
 
-class Word(NamedTuple):
-    # number, name, sign or end
-    kind: str
-    text: str
-    place: Place
-
-
-class Words:
+class Words(Scanner):
     def __init__(self, source: Source) -> None:
-        self._source = source
-        self._matches = (match for match in _WORD.finditer(source.text) if match.lastgroup != "skip")
-        self.next = self._read()
-
-    def _read(self) -> Word:
-        if not (match := next(self._matches, None)):
-            end = len(self._source.text.rstrip())
-            return Word("end", "", Place(self._source, end, end))
-        word = Word(match.lastgroup or "", match[0], Place(self._source, *match.span()))
-        if word.kind == "unclosed":
-            raise refusal(word.place, "this comment is never closed")
-        return word
-
-    def take(self) -> Word:
-        word, self.next = self.next, self._read()
-        return word
-
-    def skip(self, *choices: str) -> str:
-        """Takes the next word if it is one of these, in any letter case."""
-        return self.take().text.upper() if self.next.text.upper() in choices else ""
-
-    def unexpected(self, wanted: str) -> LoadError:
-        found = f"`{self.next.text[:40]}`" if self.next.text else "the end of the file"
-        return refusal(self.next.place, f"expected {wanted} here, not {found}")
-
-    def expect(self, *choices: str) -> str:
-        if found := self.skip(*choices):
-            return found
-        raise self.unexpected(listing([f"`{choice}`" for choice in choices]))
+        super().__init__(source, _WORD)
 
     def name(self) -> Word:
-        if self.next.kind not in ("name", "number"):
-            raise self.unexpected("a name")
-        return self.take()
+        return self.word("a name", "name", "number")
 
     def number(self) -> float:
-        if self.next.kind != "number":
-            raise self.unexpected("a number")
-        return float(self.take().text)
+        return float(self.word("a number", "number").text)
 
     def meaning(self, inputs: int) -> Shape | Linear:
         """What follows `TERM name :=`."""

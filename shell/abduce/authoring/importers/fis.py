@@ -13,11 +13,11 @@ from abduce.authoring.importers.fuzzy_system import (
     linear_at,
     look_up,
     range_at,
-    refusal,
     shape_at,
     weight_at,
 )
 from abduce.authoring.importers.fuzzy_writer import write_system
+from abduce.authoring.importers.scanner import refusal, words_of
 from abduce.calculi.shapes import Shape
 from abduce.language.source import Place, Source
 
@@ -69,6 +69,7 @@ _HEDGES = {"": (), "05": ("somewhat",), "2": ("very",), "3": ("extremely",), "4"
 _SYSTEM_KEYS = ["Name", "Type", "Version", "NumInputs", "NumOutputs", "NumRules", "DefuzzMethod"]
 _SYSTEM_KEYS += [key for key, _ in _OPERATORS.values()] + ["DisableStructuralChecks"]
 
+_LINE = re.compile(r"[#%].*|(?P<line>\S(?:.*\S)?)")
 _TERM = re.compile(r"'(.*)'\s*+:\s*+'(\w++)'\s*+,\s*+(\[[^\]]*+\]|[^\[\]]++)")
 _RULE = re.compile(r"([^,]*+),([^(]*+)\(([^)]*+)\)\s*+:\s*+([12])(?:\.0*+)?")
 _INDEX = re.compile(r"([-+]?)([0-9]{1,9})(?:\.([0-9]*))?")
@@ -89,30 +90,25 @@ class _Entry(NamedTuple):
             raise refusal(self.place, f"expected numbers here, not `{self.text[:40]}`") from None
 
 
-class _Section:
-    def __init__(self, heading: _Entry) -> None:
-        self.heading = heading
-        self.lines: list[_Entry] = []
+class _Section(NamedTuple):
+    heading: _Entry
+    lines: list[_Entry]
 
-    def settings(self, known: str) -> "_Settings":
-        """`known` is a pattern for the keys that it may have."""
-        settings = _Settings(self.heading)
-        for text, place in self.lines:
+
+class _Settings:
+    def __init__(self, section: _Section, known: str) -> None:
+        """`known` is a pattern for the keys that the section may have."""
+        self.heading = section.heading
+        self.entries: dict[str, _Entry] = {}
+        for text, place in section.lines:
             key, equals, value = (part.strip() for part in text.partition("="))
             if not equals:
                 raise refusal(place, "expected a setting here, such as `Name='tip'`")
             if not re.fullmatch(known, key, re.IGNORECASE):
                 raise refusal(place, f"the setting `{key}` of {self.heading.text} cannot be imported")
-            if key.lower() in settings.entries:
+            if key.lower() in self.entries:
                 raise refusal(place, f"`{key}` is set twice")
-            settings.entries[key.lower()] = _Entry(value, place)
-        return settings
-
-
-class _Settings:
-    def __init__(self, heading: _Entry) -> None:
-        self.heading = heading
-        self.entries: dict[str, _Entry] = {}
+            self.entries[key.lower()] = _Entry(value, place)
 
     def __getitem__(self, key: str) -> _Entry:
         if key.lower() not in self.entries:
@@ -130,11 +126,8 @@ class _Settings:
 def _sections(source: Source) -> dict[str, _Section]:
     sections: dict[str, _Section] = {}
     section = None
-    for line in re.finditer(r"\S.*", source.text):
-        text = line[0].rstrip()
-        entry = _Entry(text, Place(source, line.start(), line.start() + len(text)))
-        if text.startswith(("#", "%")):
-            continue
+    for _, text, place in words_of(source, _LINE):
+        entry = _Entry(text, place)
         if not text.startswith("["):
             if section is None:
                 raise refusal(entry.place, "a .fis file starts with `[System]`")
@@ -144,12 +137,12 @@ def _sections(source: Source) -> dict[str, _Section]:
         elif text.lower() in sections:
             raise refusal(entry.place, f"there are two sections called `{text}`")
         else:
-            section = sections[text.lower()] = _Section(entry)
+            section = sections[text.lower()] = _Section(entry, [])
     return sections
 
 
 def _signal(section: _Section, shapes: dict[str, tuple[str, tuple[int, ...]]], inputs: int) -> Signal:
-    settings = section.settings("Name|Range|NumMFs|MF[0-9]+")
+    settings = _Settings(section, "Name|Range|NumMFs|MF[0-9]+")
     name, ends = settings["Name"], settings["Range"]
     signal = Signal(name.word, name.place, range_at(ends.place, ends.numbers()))
     count = sum(key.startswith("mf") for key in settings.entries)
@@ -207,7 +200,7 @@ def read_fis(source: Source) -> System:
         settings.check_count(f"Num{role}s", count)
         return [section(f"{role}{number}") for number in range(1, count + 1)]
 
-    settings = section("System").settings("|".join(_SYSTEM_KEYS))
+    settings = _Settings(section("System"), "|".join(_SYSTEM_KEYS))
     is_sugeno = settings.choice("Type", {"mamdani": "mamdani", "sugeno": "sugeno"}) == "sugeno"
     uses = ("and", "or") if is_sugeno else _OPERATORS
     operators = {"aggregation": "sum"} | {use: settings.choice(*_OPERATORS[use]) for use in uses}

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias, TypeVar
 
+from abduce.authoring.importers.scanner import refusal
 from abduce.calculi.shapes import Shape, make_shape
-from abduce.errors import LoadError
 from abduce.language.names import listing
 from abduce.language.source import Place
 
@@ -72,10 +72,6 @@ class System:
     rules: list[FuzzyRule] = field(default_factory=list)
     # Where tools read the file differently, or it is silent: what was done.
     notes: list[str] = field(default_factory=list)
-
-
-def refusal(place: Place, message: str, hint: str = "") -> LoadError:
-    return LoadError([place.problem(message, hint)])
 
 
 def look_up(table: Mapping[str, T], name: str, place: Place, what: str) -> T:

@@ -11,9 +11,9 @@ from abduce.authoring.importers.fuzzy_system import (
     Signal,
     System,
     Term,
-    refusal,
 )
 from abduce.authoring.importers.naming import legal_names
+from abduce.authoring.importers.scanner import refusal
 from abduce.calculi.defuzzify import FuzzyOutput, FuzzySet
 from abduce.calculi.shapes import Shape, corners
 from abduce.engine.methods.fuzzy_premises import USUAL_OPERATORS
