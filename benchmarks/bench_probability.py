@@ -35,6 +35,7 @@ def rows() -> Iterator[Row]:
         for name in "alarm", "hepar2", "win95pts", "andes":
             yield from posteriors(name)
         yield from consultation(NETWORKS / "hepar2.bif")
+    yield from map(instances, (100, 1000))
     for states, symbols, length in (3, 4, 10), (5, 8, 1000), (5, 8, 100_000), (30, 30, 1000):
         yield from sequences(states, symbols, length)
 
@@ -110,6 +111,36 @@ def consultation(path: Path) -> Iterator[Row]:
             lambda: abduce_command("run", file, "sex=male", "--goal", "Cirrhosis"), rounds=3
         )
         yield Row("hepar2: `abduce run`, start-up included", seconds)
+
+
+def instances(count: int) -> Row:
+    kb = abduce.loads(
+        "infer flaw: yes/no table flaw: yes 0.1 "
+        "context part infer bad of part: yes/no ask rattles of part: yes/no goal bad "
+        "table bad given flaw when yes: yes 0.5 when no: yes 0.1 "
+        "table rattles given bad when yes: yes 0.9 when no: yes 0.2"
+    )
+    rattling = [number % 5 < 2 for number in range(count)]
+    case, network = {"part": [{"rattles": each} for each in rattling]}, pyagrum.fastBN("flaw")
+    network.cpt("flaw").fillWith([0.1, 0.9])
+    for number in range(count):
+        bad = f"bad{number}"
+        for parent, child, yes in ("flaw", bad, (0.5, 0.1)), (bad, f"rattles{number}", (0.9, 0.2)):
+            network.add(child, 2)
+            network.addArc(parent, child)
+            network.cpt(child).fillWith([share for each in yes for share in (each, 1 - each)])
+    engine = pyagrum.ShaferShenoyInference(network)
+
+    def ours() -> list[float]:
+        return [result.beliefs["yes"] for result in kb.run(case).values()]
+
+    def theirs() -> list[float]:
+        engine.setEvidence({f"rattles{number}": int(not each) for number, each in enumerate(rattling)})
+        return [engine.posterior(f"bad{number}")[0] for number in range(count)]
+
+    agree(np.allclose(ours(), theirs()), "the posteriors of instances")
+    mine, other = side_by_side(ours, theirs, rounds=3)
+    return Row(f"a posterior for each of {count:,} instances with one parent", mine, "pyAgrum", other)
 
 
 def sequences(states: int, symbols: int, length: int) -> Iterator[Row]:

@@ -39,6 +39,10 @@ def grid(side: int) -> list[Table]:
     return tables
 
 
+def connected(network: Network, targets: Sequence[str], evidence: Mapping[str, Finding]) -> set[str]:
+    return network.graph.connected(targets, *network.certain_and_soft(evidence))
+
+
 CAR = Network(
     [binary("gas", [], 0.8), binary("full", ["gas"], 0.3, 0.9), binary("start", ["gas"], 0.01, 0.7)]
 )
@@ -112,8 +116,8 @@ def test_draws_with_two_parents_tie_them_together() -> None:
         [binary("a", [], 0.5), binary("b", [], 0.5), binary("w", ["a", "b"], 0.1, 0.2, 0.3, 0.4)]
     )
     assert network.joint(["a", "b"], {"w": Draws([0, 2])}) == approx(np.array([[1, 4], [9, 16]]) / 30)
-    assert "b" in network.connected(["a"], {"w": Draws([0, 2])})
-    assert "b" not in network.connected(["a"], {"w": Draws([0, 0])})
+    assert "b" in connected(network, ["a"], {"w": Draws([0, 2])})
+    assert "b" not in connected(network, ["a"], {"w": Draws([0, 0])})
 
 
 @pytest.mark.parametrize("target", ["smoker", "either", "apart"])
@@ -146,10 +150,10 @@ def test_a_formula_over_a_whole_grid() -> None:
 
 def test_soft_evidence_opens_paths_and_blocks_none() -> None:
     network = Network(CHEST)
-    assert network.connected(["smoker"], {"lung": [0, 1]}) == {"smoker"}
-    assert network.connected(["smoker"], {"lung": [0.1, 1]}) == {"smoker", "lung", "either"}
-    assert network.connected(["tub"], {"either": [0.1, 1]}) == {"tub", "either", "lung", "smoker"}
-    assert network.connected(["tub"], {"either": [0.5, 0.5]}) == {"tub", "either"}
+    assert connected(network, ["smoker"], {"lung": [0, 1]}) == {"smoker"}
+    assert connected(network, ["smoker"], {"lung": [0.1, 1]}) == {"smoker", "lung", "either"}
+    assert connected(network, ["tub"], {"either": [0.1, 1]}) == {"tub", "either", "lung", "smoker"}
+    assert connected(network, ["tub"], {"either": [0.5, 0.5]}) == {"tub", "either"}
 
 
 def test_a_joint_table_connects_its_variables() -> None:
@@ -300,6 +304,9 @@ def test_random_networks_match_enumeration(seed: int) -> None:
     assert network.probability(event, rows) == chances
 
     for case in cases:
+        for name, posterior in network.posteriors(targets, case).items():
+            assert posterior == approx(enumerated(network, [name], case), abs=1e-12, nan_ok=True)
+
         questions = network.questions(targets[0], [name for name in NAMES if name != targets[0]], case)
         assert len(questions) == (len(NAMES) - 1 if enumerated(network, [], case) == 1 else 0)
         for question in questions:
@@ -320,6 +327,6 @@ def test_what_is_not_connected_is_independent(seed: int) -> None:
     network = random_network(random, zeros=0)
     target, *others = random.permutation(NAMES).tolist()
     evidence = {name: random_likelihood(random, network.sizes[name]) for name in others[:3]}
-    for other in set(others) - network.connected([target], evidence):
+    for other in set(others) - connected(network, [target], evidence):
         joint = enumerated(network, [target, other], evidence)
         assert joint == approx(np.outer(joint.sum(1), joint.sum(0)))

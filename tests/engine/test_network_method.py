@@ -237,3 +237,18 @@ def test_runs_consultations_and_tables_match_enumeration(seed):
             ][-1] == approx(share)
     table = kb.batch({name: [case.get(name) for case in cases] for name in others})
     assert [cf or 0 for cf in table[f"{goal}.cf"]] == approx(expected, abs=1e-12)
+
+
+def test_every_instance_under_a_shared_parent():
+    kb = abduce.loads("""
+        infer flaw: yes/no  table flaw: yes 0.1
+        context part  infer bad of part: yes/no  ask rattles of part: yes/no
+        table bad given flaw when yes: yes 0.5 when no: yes 0.1
+        table rattles given bad when yes: yes 0.9 when no: yes 0.2
+        goal bad
+    """)
+    # A part rattles with probability 0.55 if there is a flaw, and 0.27 if not.
+    odds = math.exp(math.log(1 / 9) + 404 * math.log(0.55 / 0.27) + 596 * math.log(0.45 / 0.73))
+    outcome = kb.run({"part": [{"rattles": n < 404} for n in range(1000)] + [{}]})
+    for part, (flawed, sound) in {1: (45 / 55, 9 / 27), 1000: (5 / 45, 1 / 73), 1001: (0.5, 0.1)}.items():
+        assert outcome[f"part[{part}].bad"].beliefs["yes"] == approx((odds * flawed + sound) / (odds + 1))

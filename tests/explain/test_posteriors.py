@@ -17,9 +17,9 @@ def test_how_writes_out_bayes_rule(cases):
     proof = str(kb.run({"sneezing": True}).how("cold"))
     assert "For: sneezing; odds × 3.75: 0.2 → 0.4839" in proof
     assert "= 0.75 × 0.2 / (0.75 × 0.2 + 0.2 × 0.8) = 0.4839" in proof
-    assert "MB = (0.4839 − 0.2) / (1 − 0.2) = 0.3548, and MD = 0" in proof
+    assert "doubt removed (MYCIN's MB): (0.4839 − 0.2) / (1 − 0.2) = 0.3548" in proof
     against = kb.run({"sneezing": False})
-    assert "MD = (0.2 − 0.07246) / 0.2 = 0.6377" in str(against.how("cold"))
+    assert "MD): (0.2 − 0.07246) / 0.2 = 0.6377" in str(against.how("cold"))
     assert "Against: not sneezing; odds ÷ 3.2" in str(against.why_not("cold"))
     assert [line.step.bar for line in against.how("cold").lines() if line.step.bar] == pytest.approx(
         [-0.6875]
@@ -93,3 +93,9 @@ def test_independence_refuses(names, message):
 )
 def test_small_chances_keep_their_digits(logarithm, text):
     assert show_chance(logarithm) == text
+
+
+def test_show_names_the_neighbours_of_a_table():
+    shown = str(abduce.load("showcase").run().show("frost"))
+    assert "given the season and whether the sky is clear" in shown
+    assert "Bears directly on whether the forecast warns of frost" in shown

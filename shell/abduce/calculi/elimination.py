@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from abduce.calculi.logarithms import Array
+from abduce.calculi.logarithms import Array, distribution
 
 BYTES_PER_CELL = 8
 CACHED_STEPS = 4096
@@ -43,10 +43,20 @@ class Step(NamedTuple):
 
     # Each factor's place among those given, and the shape that lines it up with the others.
     operands: tuple[tuple[int, tuple[int, ...]], ...]
+    # -1 and None in the last step.
+    variable: int
     axis: int | None
     scope: int
     product_cells: int
     result_cells: int
+
+    def product(self, factors: Sequence[Array], times: np.ufunc) -> Array:
+        product = None
+        for place, shape in self.operands:
+            factor = factors[place].reshape(shape)
+            product = factor if product is None else times(product, factor)
+        assert product is not None
+        return product
 
 
 class Plan(NamedTuple):
@@ -58,15 +68,36 @@ class Plan(NamedTuple):
 
     def run(self, factors: Iterable[Array], times: np.ufunc, plus: np.ufunc) -> Array:
         waiting = dict(enumerate(factors))
-        take = waiting.pop
         for result, (numbers, step) in enumerate(self.steps, len(waiting)):
-            product = None
-            for place, shape in step.operands:
-                factor = take(numbers[place]).reshape(shape)
-                product = factor if product is None else times(product, factor)
-            assert product is not None
+            product = step.product([*map(waiting.pop, numbers)], times)
             waiting[result] = product if step.axis is None else plus.reduce(product, step.axis)
         return waiting.popitem()[1]
+
+    def marginals(self, logs: Sequence[Array]) -> dict[int, Array]:
+        """For one case and nothing kept: the distribution of each variable, and at -1 that of none.
+
+        On the way back, each step's variable has a distribution given the others in its product, and the
+        step that took its result knows how those others are distributed.
+        """
+        factors = list(logs)
+        for numbers, step in self.steps:
+            product = step.product([factors[number] for number in numbers], np.add)
+            factors.append(product if step.axis is None else np.logaddexp.reduce(product, step.axis))
+        marginals = {-1: distribution(factors[-1])}
+        shares = dict.fromkeys(self.steps[-1][0], marginals[-1])
+        for result, (numbers, step) in reversed(list(enumerate(self.steps[:-1], len(logs)))):
+            assert step.axis is not None
+            product = step.product([factors[number] for number in numbers], np.add)
+            total = np.expand_dims(factors[result], step.axis)
+            joint = np.exp(product - np.where(total > -np.inf, total, 0)) * shares.pop(result).reshape(
+                total.shape
+            )
+            marginal = joint.swapaxes(0, step.axis).reshape(joint.shape[step.axis], -1).sum(1)
+            marginals[step.variable] = marginal / marginal.sum()
+            for place, shape in step.operands:
+                if numbers[place] >= len(logs):
+                    shares[numbers[place]] = joint.sum(tuple(i for i, size in enumerate(shape) if size == 1))
+        return marginals
 
 
 class Planner:
@@ -140,9 +171,9 @@ class Planner:
         ]
         cells = math.prod([sizes[axis] for axis in axes])
         if variable < 0:
-            return Step(tuple(operands), None, whole, cells, cells)
+            return Step(tuple(operands), variable, None, whole, cells, cells)
         rest = whole ^ 1 << variable
-        return Step(tuple(operands), axes.index(variable), rest, cells, cells // sizes[variable])
+        return Step(tuple(operands), variable, axes.index(variable), rest, cells, cells // sizes[variable])
 
 
 def _lowest(scope: int) -> int:

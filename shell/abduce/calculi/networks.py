@@ -6,22 +6,20 @@ Evidence of probability 0 gives NaN, wherever in the network it is, and `Network
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
-from graphlib import TopologicalSorter
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from abduce.calculi.elimination import BYTES_PER_CELL, Plan, Planner, members, min_fill, tour
+from abduce.calculi.elimination import BYTES_PER_CELL, Plan
 from abduce.calculi.events import Event, Output, wire
-from abduce.calculi.logarithms import SAFE_TOTAL, Array, distribution, log, peak
+from abduce.calculi.factors import Factors, Findings
+from abduce.calculi.logarithms import SAFE_TOTAL, Array, distribution, log
 from abduce.calculi.separation import Graph
-from abduce.calculi.tables import Draws, Evidence, Finding, LogLikelihood, Table
+from abduce.calculi.tables import Draws, Evidence, Finding, Table, log_likelihood
 
 MEMORY_LIMIT = 2**30
-CACHED_PLANS = 128
 CACHED_EVENTS = 32
 # Larger chunks of rows fall out of the processor's cache, and are slower.
 CHUNK_BYTES = 2**24
@@ -40,22 +38,6 @@ class Question:
     posteriors: Array
 
 
-class _Factor(NamedTuple):
-    """An array laid out for elimination, with the variables of all its axes but the last."""
-
-    variables: tuple[str, ...]
-    scope: int
-    array: Array
-
-
-@dataclass(slots=True)
-class _Findings:
-    certain: dict[str, int] = field(default_factory=dict)
-    # Logarithms, scaled so that the largest in each row is 0.
-    likelihoods: list[_Factor] = field(default_factory=list)
-    rows: int | None = None
-
-
 class Network:
     """A belief network. No query changes it, so threads may share one.
 
@@ -65,28 +47,9 @@ class Network:
     def __init__(self, tables: Iterable[Table], memory_limit: int = MEMORY_LIMIT) -> None:
         self.tables = tuple(tables)
         self.memory_limit = memory_limit
-        self.table_of = {variable: table for table in self.tables for variable in table.variables}
-        self.sizes = _sizes(self.tables)
-        # By the chain rule, each variable of a joint table depends on those before it.
-        parents = {name: table.axes[: table.axes.index(name)] for name, table in self.table_of.items()}
-        self.graph = Graph(parents)
-
-        names = list(self.sizes)
-        numbers = {name: number for number, name in enumerate(names)}
-        scopes = ([numbers[name] for name in table.axes] for table in self.tables)
-        order = [names[number] for number in min_fill(scopes, list(self.sizes.values()), memory_limit)]
-        self._order = order
-        # A variable with one value needs no axis, and NumPy allows only so many.
-        self._bit = {name: (self.sizes[name] > 1) << turn for turn, name in enumerate(order)}
-        self._planner = Planner([self.sizes[name] for name in order], memory_limit)
-        self._factors = [self._factor(table.axes, table.probabilities[..., None]) for table in self.tables]
-        # For each variable, the numbers of the tables that it descends from, as a bit mask.
-        self._lineage = {name: 1 << n for n, table in enumerate(self.tables) for name in table.variables}
-        for name in TopologicalSorter(parents).static_order():
-            for parent in parents[name]:
-                self._lineage[name] |= self._lineage[parent]
-
-        self._plan = lru_cache(CACHED_PLANS)(self._new_plan)
+        self._factors = Factors(self.tables, memory_limit)
+        self.graph = Graph.of(self.tables)
+        self.table_of, self.sizes = self._factors.table_of, self._factors.sizes
         self._wired = lru_cache(CACHED_EVENTS)(self._wire)
 
     def __reduce__(self) -> tuple[type["Network"], tuple[tuple[Table, ...], int]]:
@@ -97,7 +60,7 @@ class Network:
 
         A query also carries its targets along, so one near the limit may still be refused later.
         """
-        self._planner.plan([0, *(factor.scope for factor in self._factors)], 0)
+        self._factors.check_density()
 
     def posterior(self, target: str, evidence: Evidence) -> Array:
         """The probability of each value, after an axis for the rows if the evidence has one."""
@@ -105,7 +68,16 @@ class Network:
 
     def joint(self, targets: Sequence[str], evidence: Evidence) -> Array:
         """The posterior of several variables together, with an axis for each after any for the rows."""
-        return self._joint(targets, self._read(evidence, targets))
+        return self._joint(targets, self._factors.read(evidence, targets))
+
+    def posteriors(self, targets: Sequence[str], evidence: Evidence) -> dict[str, Array]:
+        """Of each target in one case, for about the cost of three single queries."""
+        factors = self._factors
+        findings = factors.read(evidence, set(targets))
+        plan, probabilities, logs = factors.product([], findings, whole=targets)
+        marginals = plan.marginals([*map(log, probabilities), *logs])
+        # A variable with one value has no axis, and is as sure as the evidence is possible.
+        return {name: marginals[factors.bit[name].bit_length() - 1] for name in targets}
 
     def probability(self, event: Event, evidence: Evidence) -> float | Array:
         network, output = self._wired(event)
@@ -114,17 +86,13 @@ class Network:
         )
         return probability
 
-    def possible(self, evidence: Evidence) -> bool:
-        """Whether the evidence of one case has a probability above 0, however small."""
-        return not math.isnan(self.joint([], evidence))
-
     def clash(self, evidence: Evidence) -> tuple[str, ...]:
         """Variables whose findings are impossible together, but not if any is left out. Empty if none are."""
         suspects = list(evidence)
         clashing: list[str] = []
 
         def impossible_with(count: int) -> bool:
-            return not self.possible({name: evidence[name] for name in clashing + suspects[:count]})
+            return math.isnan(self.joint([], {name: evidence[name] for name in clashing + suspects[:count]}))
 
         if impossible_with(len(suspects)):
             # The last of the shortest run that clashes is needed, and nothing after it is.
@@ -142,19 +110,16 @@ class Network:
             network, output = self._wired(target)
             logs = network.log_joint(output.variable, evidence)
             return np.array([np.logaddexp.reduce(logs[side]) for side in (output.holds, ~output.holds)])
-        plan, probabilities, likelihoods = self._prepared([target], self._read(evidence, [target]))
+        findings = self._factors.read(evidence, [target])
+        plan, probabilities, likelihoods = self._factors.product([target], findings, whole=())
         logs = plan.run([*map(log, probabilities), *likelihoods], np.add, np.logaddexp).ravel()
         for name, finding in evidence.items():
             if isinstance(finding, Draws):
                 logs = logs + finding.log_likelihood(self.table_of[name]).max()
         return logs
 
-    def connected(self, targets: Iterable[str], evidence: Evidence) -> set[str]:
-        """The variables that could still tell something of the targets in one case, these included."""
-        return self.graph.connected(targets, *self.certain_and_soft(evidence))
-
     def certain_and_soft(self, evidence: Evidence) -> tuple[list[str], list[str]]:
-        certain = self._read(evidence).certain
+        certain = self._factors.read(evidence).certain
         soft = [
             name for name, finding in evidence.items() if name not in certain and self._tells(name, finding)
         ]
@@ -183,8 +148,8 @@ class Network:
 
     def _pairs(self, target: str, others: Iterable[str], evidence: Evidence) -> Iterator[tuple[str, Array]]:
         """The posterior of each of the others together with the target."""
-        findings = self._read(evidence, [target])
-        folded = self._folded(findings)
+        findings = self._factors.read(evidence, [target])
+        folded = self._factors.folded(findings)
         for other in others:
             if other == target:
                 yield other, np.diag(self._joint([target], folded))
@@ -194,101 +159,15 @@ class Network:
                 yield other, self._joint([other, target], folded)
 
     def _wire(self, event: Event) -> tuple["Network", Output]:
-        visits = tour([factor.scope for factor in self._factors], len(self._order))
-        places = {self._order[variable]: place for place, variable in enumerate(visits)}
-        gates, output = wire(event, self.sizes, places)
+        gates, output = wire(event, self.sizes, self._factors.places())
         return Network([*self.tables, *gates], self.memory_limit) if gates else self, output
 
-    def _factor(self, variables: Sequence[str], array: Array) -> _Factor:
-        bits = [self._bit[name] for name in variables]
-        axes = sorted(range(len(bits)), key=bits.__getitem__)
-        laid_out = np.ascontiguousarray(array.transpose(*axes, -1))
-        return _Factor(tuple([variables[axis] for axis in axes]), sum(bits), laid_out)
-
-    def _read(self, evidence: Evidence, targets: Sequence[str] = ()) -> _Findings:
-        """Set apart the certain findings, which cut their variables out of the tables. Targets must stay."""
-        findings = _Findings()
-        for name, finding in evidence.items():
-            value = _certain_value(name, finding, self.sizes[name])
-            if value is not None and name not in targets:
-                findings.certain[name] = value
-                continue
-            variables, logs = self._log_likelihood(name, finding)
-            if logs.ndim > len(variables):
-                if findings.rows not in (None, len(logs)):
-                    raise ValueError(f"the evidence on {name} has {len(logs)} rows, not {findings.rows}")
-                findings.rows = len(logs)
-            if logs.any():
-                findings.likelihoods.append(self._likelihood(variables, logs))
-        return findings
-
-    def _folded(self, findings: _Findings) -> _Findings:
-        """The same case, with what is certain of childless variables as likelihoods of their parents.
-
-        Hundreds of symptoms of one illness then cost one factor in each of many queries.
-        """
-        certain = {}
-        logs: dict[tuple[str, ...], Array] = {}
-        for name, value in findings.certain.items():
-            table = self.table_of[name]
-            if self.graph.children[name] or len(table.variables) > 1:
-                certain[name] = value
-            else:
-                logs[table.parents] = log(table.probabilities[..., value]) + logs.get(table.parents, 0)
-        return _Findings(certain, findings.likelihoods + [self._likelihood(*item) for item in logs.items()])
-
-    def _likelihood(self, variables: tuple[str, ...], logs: Array) -> _Factor:
-        shape = [self.sizes[name] for name in variables]
-        columns = np.ascontiguousarray(logs.reshape(-1, math.prod(shape)).T)
-        return self._factor(variables, (columns - peak(columns, 0)).reshape(*shape, -1))
-
-    def _log_likelihood(self, name: str, finding: Finding) -> tuple[tuple[str, ...], Array]:
-        """The variables that a finding is about, and its logarithms over them, after any axis for rows."""
-        size = self.sizes[name]
-        if isinstance(finding, int | np.integer):
-            return (name,), log(np.arange(size) == finding)
-        if isinstance(finding, Draws):
-            table = self.table_of[name]
-            variables, logs = table.parents, finding.log_likelihood(table)
-        else:
-            with np.errstate(invalid="ignore"):
-                logs = np.asarray(finding.logs, float) if isinstance(finding, LogLikelihood) else log(finding)
-            variables = (name,)
-            if logs.ndim not in (1, 2) or logs.shape[-1] != size:
-                raise ValueError(f"the evidence on {name} needs {size} likelihoods")
-        if not (logs < np.inf).all():
-            raise ValueError(f"the likelihoods of {name} must be finite and at least 0")
-        return variables, logs
-
     def _tells(self, name: str, finding: Finding) -> bool:
-        return bool(np.ptp(distribution(self._log_likelihood(name, finding)[1].ravel())))
+        return bool(np.ptp(distribution(log_likelihood(self.table_of[name], name, finding)[1].ravel())))
 
-    def _new_plan(
-        self, lineage: int, kept: int, certain: int, likelihoods: tuple[int, ...]
-    ) -> tuple[list[_Factor], Plan]:
-        # A table that neither targets nor evidence descend from sums to 1.
-        tables = [self._factors[number] for number in members(lineage)]
-        free = ~certain
-        scopes = [factor.scope & free for factor in tables] + [scope & free for scope in likelihoods]
-        return tables, self._planner.plan(scopes or [0], kept)
-
-    def _prepared(self, targets: Sequence[str], findings: _Findings) -> tuple[Plan, list[Array], list[Array]]:
-        """A plan, and the probabilities and log-likelihoods to run it on."""
-        if len(set(targets)) < len(targets):
-            raise ValueError("a target is named twice")
-        certain, likelihoods = findings.certain, findings.likelihoods
-        lineage = 0
-        for name in (*targets, *certain, *[name for factor in likelihoods for name in factor.variables]):
-            lineage |= self._lineage[name]
-        kept = sum([self._bit[name] for name in targets])
-        fixed = sum([self._bit[name] for name in certain])
-        tables, plan = self._plan(lineage, kept, fixed, tuple([factor.scope for factor in likelihoods]))
-        probabilities, logs = _select(tables, fixed, certain), _select(likelihoods, fixed, certain)
-        return plan, probabilities if probabilities or logs else [np.ones(1)], logs
-
-    def _joint(self, targets: Sequence[str], findings: _Findings) -> Array:
-        plan, probabilities, logs = self._prepared(targets, findings)
-        bits = [self._bit[name] for name in targets]
+    def _joint(self, targets: Sequence[str], findings: Findings) -> Array:
+        plan, probabilities, logs = self._factors.product(targets, findings)
+        bits = [self._factors.bit[name] for name in targets]
         shape = [self.sizes[name] for name in targets]
         rows = 1 if findings.rows is None else findings.rows
         row_bytes = plan.memory + 2 * BYTES_PER_CELL * sum([math.prod(array.shape[:-1]) for array in logs])
@@ -301,45 +180,6 @@ class Network:
             posteriors = _posteriors(plan, probabilities, _rows(logs, some))
             laid_out[..., some] = posteriors.reshape(*laid_out.shape[:-1], -1)
         return result.reshape(shape) if findings.rows is None else result
-
-
-def _sizes(tables: Sequence[Table]) -> dict[str, int]:
-    sizes: dict[str, int] = {}
-    for table in tables:
-        for name, size in zip(table.variables, table.probabilities.shape[len(table.parents) :], strict=True):
-            if name in sizes:
-                raise ValueError(f"{name} has two tables")
-            sizes[name] = size
-    for table in tables:
-        for name, size in zip(table.parents, table.probabilities.shape, strict=False):
-            if sizes.get(name) != size:
-                raise ValueError(
-                    f"{name}, a parent of {table.variables[0]}, needs a table with {size} values"
-                )
-    return sizes
-
-
-def _certain_value(name: str, finding: Finding, size: int) -> int | None:
-    """The only value that a finding about one case allows, if there is just one."""
-    if isinstance(finding, (int, np.integer)):
-        if not 0 <= finding < size:
-            raise ValueError(f"{name} has no value numbered {finding}")
-        return int(finding)
-    if isinstance(finding, (LogLikelihood, Draws)) or (isinstance(finding, np.ndarray) and finding.ndim != 1):
-        return None
-    weights = finding.tolist() if isinstance(finding, np.ndarray) else list(finding)
-    if len(weights) == size > 1 and weights.count(0) == size - 1 and 0 < max(weights) < math.inf:
-        return weights.index(max(weights))
-    return None
-
-
-def _select(factors: Sequence[_Factor], fixed: int, certain: dict[str, int]) -> list[Array]:
-    """The part of each factor that agrees with what is certain."""
-    every = slice(None)
-    return [
-        array[tuple([certain.get(name, every) for name in variables])] if scope & fixed else array
-        for variables, scope, array in factors
-    ]
 
 
 def _rows(arrays: Sequence[Array], rows: slice | NDArray[np.bool_]) -> list[Array]:

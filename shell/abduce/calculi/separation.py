@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 # A variable, and whether the path came to it from one of its parents.
 _Arrival: TypeAlias = tuple[str, bool]
@@ -21,6 +21,12 @@ class Graph:
         for variable, its_parents in parents.items():
             for parent in its_parents:
                 self.children[parent].append(variable)
+
+    @classmethod
+    def of(cls, tables: Iterable[Any]) -> "Graph":
+        """By the chain rule, each variable of a joint table depends on those before it."""
+        pairs = ((table, *each) for table in tables for each in enumerate(table.variables))
+        return cls({name: table.parents + table.variables[:index] for table, index, name in pairs})
 
     def ancestors(self, variables: Iterable[str]) -> set[str]:
         """These variables and all that lead to them."""

@@ -1,5 +1,6 @@
 """What a belief network is made of, and the evidence that it takes."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -39,6 +40,11 @@ class Table:
             raise ValueError(f"the table over {', '.join(self.axes)} needs one axis for each variable")
         self.probabilities = normalised(probabilities, len(self.variables))
 
+    def has_zero(self, variable: str) -> list[bool]:
+        """For each of the variable's values."""
+        others = tuple(axis for axis, name in enumerate(self.axes) if name != variable)
+        return list(map(bool, np.ravel((self.probabilities == 0).any(others))))
+
 
 @dataclass(frozen=True, slots=True)
 class LogLikelihood:
@@ -73,3 +79,35 @@ class Draws:
 # All but the first may have a leading axis with a row for each case.
 Finding: TypeAlias = int | Sequence[float] | Array | LogLikelihood | Draws
 Evidence: TypeAlias = Mapping[str, Finding]
+
+
+def certain_value(name: str, finding: Finding, size: int) -> int | None:
+    """The only value that a finding about one case allows, if there is just one."""
+    if isinstance(finding, (int, np.integer)):
+        if not 0 <= finding < size:
+            raise ValueError(f"{name} has no value numbered {finding}")
+        return int(finding)
+    if isinstance(finding, (LogLikelihood, Draws)) or (isinstance(finding, np.ndarray) and finding.ndim != 1):
+        return None
+    weights = finding.tolist() if isinstance(finding, np.ndarray) else list(finding)
+    if len(weights) == size > 1 and weights.count(0) == size - 1 and 0 < max(weights) < math.inf:
+        return weights.index(max(weights))
+    return None
+
+
+def log_likelihood(table: Table, name: str, finding: Finding) -> tuple[tuple[str, ...], Array]:
+    """The variables that a finding is about, and its logarithms over them, after any axis for rows."""
+    size = table.probabilities.shape[table.axes.index(name)]
+    if isinstance(finding, int | np.integer):
+        return (name,), log(np.arange(size) == finding)
+    if isinstance(finding, Draws):
+        variables, logs = table.parents, finding.log_likelihood(table)
+    else:
+        with np.errstate(invalid="ignore"):
+            logs = np.asarray(finding.logs, float) if isinstance(finding, LogLikelihood) else log(finding)
+        variables = (name,)
+        if logs.ndim not in (1, 2) or logs.shape[-1] != size:
+            raise ValueError(f"the evidence on {name} needs {size} likelihoods")
+    if not (logs < np.inf).all():
+        raise ValueError(f"the likelihoods of {name} must be finite and at least 0")
+    return variables, logs

@@ -31,13 +31,7 @@ def independence(case: Case, first: str, second: str, given: Sequence[str]) -> I
         raise AbduceError("name two different variables")
     if twice := {first, second}.intersection(given):
         raise AbduceError(f"`{min(twice)}` cannot be both asked about and given")
-    # By the chain rule, each variable of a joint table depends on those before it.
-    graph = Graph(
-        {
-            name: table.parents + table.variables[: table.variables.index(name)]
-            for name, table in table_of.items()
-        }
-    )
+    graph = Graph.of(case.model.tables)
 
     def drawn(path: tuple[str, ...]) -> str:
         links = (

@@ -59,7 +59,7 @@ def network_methods(model: Model) -> Iterator[Method]:
 
 
 class Findings:
-    """The evidence in one network, and whatever has been worked out from it for explanations."""
+    """The evidence in one network, and whatever has been worked out from it."""
 
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
@@ -113,6 +113,18 @@ class Gatherer(Method):
     def findings(self, case: "Case") -> Findings:
         findings: Findings = case.belief(self.key).detail
         return findings
+
+    @cached_property
+    def _in_instances(self) -> list[str]:
+        return [name for name in self.names if self.model.variables[name].instance]
+
+    def posterior(self, name: str, findings: Findings) -> Array:
+        """Instances are found together. Each alone would go through the evidence on all the others."""
+        if not self.model.variables[name].instance:
+            return self.ask("posterior", name, findings.evidence)  # type: ignore[no-any-return]
+        if "instances" not in findings.memo:
+            findings.memo["instances"] = self.ask("posteriors", self._in_instances, findings.evidence)
+        return findings.memo["instances"][name]  # type: ignore[no-any-return]
 
     def clash(self, case: "Case") -> tuple[str, ...]:
         findings = self.findings(case)
@@ -209,7 +221,7 @@ class Posterior(Query):
             lacks_own = ops.negate(has_own(ops, state[own]))
             if not ops.any(lacks_own):
                 return state[own]  # type: ignore[no-any-return]
-            posterior: Array = gatherer.ask("posterior", name, state[gatherer.key].detail.evidence)
+            posterior: Array = gatherer.posterior(name, state[gatherer.key].detail)
             shares: list[Num] = posterior.tolist() if posterior.ndim == 1 else list(posterior.T)
             found = ops.negate(ops.isnan(shares[0]))
             pro, con = (shares[:1], shares[1:]) if is_yes_no else (shares, [1.0 - share for share in shares])

@@ -1,6 +1,7 @@
 """Explains a posterior: the prior, the weight of each finding, Bayes' rule, and MYCIN's MB and MD."""
 
 import math
+import os
 
 from abduce.calculi.certainty import confirmation
 from abduce.calculi.operations import FLOATS
@@ -43,7 +44,7 @@ def how(proof: Proof, method: Query, value: str) -> list[Step]:
     if math.isfinite(prior) and math.isfinite(weighing.prior_against(position)):
         steps += [_bayes(proof, method, weighing, position), _change(prior, weighing.chance(-1, position))]
     if weighing.idle:
-        idle = listing([proof.english.label(name) for name in weighing.idle], "and", 6)
+        idle = listing([proof.english.topic(name) for name in weighing.idle], "and", 6)
         steps.append(Step("ignored", f"No bearing, given the rest: {idle}"))
     return steps
 
@@ -129,9 +130,9 @@ def _change(log_prior: float, log_posterior: float) -> Step:
     change = confirmation(math.exp(log_prior), math.exp(log_posterior), FLOATS)
     prior, posterior, size = show_chance(log_prior), show_chance(log_posterior), show_degree(abs(change))
     if change >= 0:
-        text = f"Belief MB = ({posterior} − {prior}) / (1 − {prior}) = {size}, and MD = 0"
+        text = f"Share of the doubt removed (MYCIN's MB): ({posterior} − {prior}) / (1 − {prior}) = {size}"
     else:
-        text = f"Disbelief MD = ({prior} − {posterior}) / {prior} = {size}, and MB = 0"
+        text = f"Share of the prior lost (MYCIN's MD): ({prior} − {posterior}) / {prior} = {size}"
     return Step("arithmetic", text, facts={"mb": max(change, 0.0), "md": max(-change, 0.0)})
 
 
@@ -183,11 +184,13 @@ def why_not(case: Case, method: Query, value: str, negated: bool) -> list[Step]:
 def describe(case: Case, method: Query) -> list[str]:
     if not isinstance(method, Posterior):
         return []
-    name, graph = method.key, method.gatherer.network.graph
-    table = next(table for table in method.gatherer.tables if name in table.variables)
-    partners = [each for each in table.variables if each != name]
-    children = [each for each in graph.children[name] if each not in table.variables]
-    line = f"Has a {'joint ' * table.joint}table"
+    name, gatherer, english = method.key, method.gatherer, English(case.model, method.variable.instance)
+    table = next(table for table in gatherer.tables if name in table.variables)
+    partners = [english.topic(each) for each in table.variables if each != name]
+    children = [
+        english.topic(each) for each in gatherer.network.graph.children[name] if each not in table.variables
+    ]
+    line = f"Has a {'joint ' * table.joint}table ({os.path.basename(str(table.place))})"
     line += f" with {listing(partners, 'and')}" * bool(partners)
-    line += f" given {listing(table.parents, 'and')}" * bool(table.parents)
-    return [f"{line} ({table.place})", f"Is a parent of {listing(children, 'and', 8)}" * bool(children)]
+    line += f", given {listing(list(map(english.topic, table.parents)), 'and')}" * bool(table.parents)
+    return [line, f"Bears directly on {listing(children, 'and', 8)}" * bool(children)]
