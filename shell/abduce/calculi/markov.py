@@ -1,19 +1,20 @@
 """Markov chains and hidden Markov models, in logarithms. States and symbols are numbered from 0.
 
 A step through NumPy costs microseconds however small the model. So a long sequence is first shortened: each
-symbol is a matrix from one state to the next, and neighbours are multiplied in pairs, all at once and each
-distinct pair once, for as long as that is cheaper than stepping.
+symbol is a matrix from one state to the next, and neighbours are multiplied in pairs, all at once, for as
+long as that is cheaper than stepping.
 """
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial, reduce
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from abduce.calculi.logarithms import SAFE_TOTAL, Array, distribution, log, peak
+from abduce.calculi.logarithms import SAFE_TOTAL, Array, distribution, log
 from abduce.calculi.tables import normalised
 
 Numbers: TypeAlias = NDArray[np.intp]
@@ -22,7 +23,7 @@ Symbols: TypeAlias = Sequence[int] | Numbers
 # Below this length, stepping is quicker than looking for pairs.
 SHORTEST_PAIRED = 48
 # The overhead of one step, as the number of cells that NumPy could work through in that time.
-CELLS_PER_STEP = 3000
+CELLS_PER_STEP, CELLS_PER_PLAIN_STEP = 3000, 120
 # Bounds the memory for one round of pairing.
 MOST_PAIRED_CELLS = 2**22
 # Products are taken in blocks that stay in the processor's cache.
@@ -106,11 +107,20 @@ class MarkovChain(MarkovModel):
 
 
 class _Pairing(NamedTuple):
-    """One round of shortening: the matrices, and the numbers of the two in each pair."""
+    """One round of shortening."""
 
     matrices: Array
+    # The numbers of the two matrices in each pair.
     left: Numbers
     right: Numbers
+    # The sequence, as the numbers of those pairs.
+    symbols: Numbers
+
+    def products(self, multiply: Callable[[Array, Array], Array]) -> Array:
+        block = max(1, CELLS_PER_BLOCK // self.matrices[0].size)
+        blocks = [slice(start, start + block) for start in range(0, len(self.left), block)]
+        take = self.matrices.take
+        return np.concatenate([multiply(take(self.left[b], 0), take(self.right[b], 0)) for b in blocks])
 
 
 class HiddenMarkovModel(MarkovModel):
@@ -124,57 +134,73 @@ class HiddenMarkovModel(MarkovModel):
         self._log_emissions = log(self.emissions.T.copy())
         self._alphabet = len(self._log_emissions)
 
+    def _is_long(self, symbols: Numbers) -> bool:
+        """Whether a table with each symbol's matrix would pay, and fit."""
+        return len(symbols) >= SHORTEST_PAIRED and self._alphabet * self.transitions.size <= MOST_PAIRED_CELLS
+
     def _forward(self, symbols: Numbers) -> Array:
+        if self._is_long(symbols) and (found := self._scaled_forward(symbols)) is not None:
+            return found
         logs: Array = self._log_start + self._log_emissions[symbols[0]]
-        for matrix in self._shortened(symbols[1:], _total_product)[0]:
+        for matrix in self._shortened(symbols[1:], np.logaddexp)[0]:
             logs = np.logaddexp.reduce(logs[:, None] + matrix)
         return logs
 
+    def _scaled_forward(self, symbols: Numbers) -> Array | None:
+        """Plain products are far quicker than logarithms. None if one of them might underflow."""
+        size, emissions = len(self.start), self.emissions.T
+        shares, symbols = self.start * emissions[symbols[0]], symbols[1:]
+        matrices, scale = self.transitions * emissions[:, None, :], 0.0
+        least = _least(self.start) * _least(self.transitions) * _least(emissions)
+        pairs_per_step = CELLS_PER_PLAIN_STEP / size**2
+        while least > SAFE_TOTAL and (pairing := _paired(matrices, symbols, np.eye(size), pairs_per_step)):
+            matrices, symbols = pairing.products(np.matmul), pairing.symbols
+            totals = np.einsum("nij->n", matrices)
+            totals[totals == 0] = 1
+            matrices /= totals[:, None, None]
+            scale, least = scale + np.log(totals)[symbols].sum(), _least(matrices)
+        if least <= SAFE_TOTAL:
+            return None
+        run, steps = int(math.log(SAFE_TOTAL, least)), list(map(matrices.__getitem__, symbols.tolist()))
+        for start in range(0, len(steps), run):
+            shares = reduce(np.ndarray.dot, steps[start : start + run], shares)
+            if not (total := shares.sum()) or _least(shares := shares / total) < SAFE_TOTAL:
+                return None
+            scale += math.log(total)
+        return log(shares) + scale
+
     def _path(self, symbols: Numbers) -> Path:
-        matrices, pairings = self._shortened(symbols[1:], _best_product)
+        matrices, pairings = self._shortened(symbols[1:], np.maximum)
         logs = self._log_start + self._log_emissions[symbols[0]]
-        every = np.arange(len(logs))
+        rows = np.arange(len(logs)) * len(logs)
         pointers = []
         for matrix in matrices:
-            scores = logs[:, None] + matrix
-            pointers.append(scores.argmax(0))
-            logs = scores[pointers[-1], every]
+            scores = np.add(matrix.T, logs, order="C")
+            pointers.append(scores.argmax(1))
+            logs = scores.take(rows + pointers[-1])
         backwards = [logs.argmax()]
         for best_before in reversed(pointers):
             backwards.append(best_before[backwards[-1]])
         states = np.array(backwards[::-1])
         # Given the states at both ends of a pair, the best one between them depends on nothing else.
-        for halves, left, right in reversed(pairings):
-            ends = states[: len(left) + 1]
-            states = np.empty(2 * len(left) + 1, dtype=np.intp)
-            states[::2] = ends
-            states[1::2] = (halves[left, ends[:-1]] + halves[right, :, ends[1:]]).argmax(1)
+        for halves, left, right, pairs in reversed(pairings):
+            size, ends = len(logs), states[: len(pairs) + 1]
+            leaving = halves.reshape(-1, size).take(left[pairs] * size + ends[:-1], 0)
+            arriving = halves.swapaxes(1, 2).reshape(-1, size).take(right[pairs] * size + ends[1:], 0)
+            states = np.empty(2 * len(pairs) + 1, dtype=np.intp)
+            states[::2], states[1::2] = ends, (leaving + arriving).argmax(1)
         return Path(tuple(states[: len(symbols)].tolist()), float(logs.max()))
 
-    def _shortened(
-        self, symbols: Numbers, product: Callable[[Array, Array], Array]
-    ) -> tuple[Iterator[Array], list[_Pairing]]:
-        """Fewer matrices with the same product as those of the symbols, and how they were paired."""
-        size = len(self.start)
-        if len(symbols) < SHORTEST_PAIRED or self._alphabet * size**2 > MOST_PAIRED_CELLS:
+    def _shortened(self, symbols: Numbers, plus: np.ufunc) -> tuple[Iterator[Array], list[_Pairing]]:
+        """Fewer matrices of logarithms with the same product as the symbols', and how they were paired."""
+        if not self._is_long(symbols):
             return (self._log_transitions + self._log_emissions[symbol] for symbol in symbols.tolist()), []
-        matrices = self._log_transitions + self._log_emissions[:, None, :]
-        pairings = []
-        while len(symbols) >= SHORTEST_PAIRED:
-            if len(symbols) % 2:
-                symbols = np.append(symbols, len(matrices))
-                matrices = np.concatenate([matrices, log(np.eye(size))[None]])
-            left, right = symbols[::2], symbols[1::2]
-            pairs, shorter = _distinct(left * len(matrices) + right, len(matrices) ** 2)
-            cells = len(pairs) * size**2
-            if cells > MOST_PAIRED_CELLS or cells * size > len(left) * (CELLS_PER_STEP + size**2):
-                break
-            pairings.append(_Pairing(matrices, left, right))
-            blocks = np.array_split(pairs, min(len(pairs), 1 + cells // CELLS_PER_BLOCK))
-            count = len(matrices)
-            matrices = np.concatenate([product(matrices[b // count], matrices[b % count]) for b in blocks])
-            symbols = shorter
-        return (matrices[symbol] for symbol in symbols.tolist()), pairings
+        size, matrices = len(self.start), self._log_transitions + self._log_emissions[:, None, :]
+        identity, pairings = log(np.eye(size)), []
+        while pairing := _paired(matrices, symbols, identity, (CELLS_PER_STEP + size**2) / size**3):
+            pairings.append(pairing)
+            matrices, symbols = pairing.products(partial(_log_product, plus)), pairing.symbols
+        return map(matrices.__getitem__, symbols.tolist()), pairings
 
 
 def recognise(log_likelihoods: Sequence[float], priors: Sequence[float]) -> Array:
@@ -182,15 +208,23 @@ def recognise(log_likelihoods: Sequence[float], priors: Sequence[float]) -> Arra
     return distribution(log(priors) + log_likelihoods)
 
 
-def _distinct(numbers: Numbers, bound: int) -> tuple[Numbers, Numbers]:
-    """The different numbers, and the place of each number among them."""
-    if bound > 4 * len(numbers):
-        return np.unique(numbers, return_inverse=True)
-    present = np.bincount(numbers) > 0
-    return np.flatnonzero(present), (present.cumsum() - 1)[numbers]
+def _paired(matrices: Array, symbols: Numbers, identity: Array, pairs_per_step: float) -> _Pairing | None:
+    """None if stepping is cheaper. One step takes as long as the products of `pairs_per_step` pairs."""
+    if len(symbols) < SHORTEST_PAIRED:
+        return None
+    if len(symbols) % 2:
+        symbols, matrices = np.append(symbols, len(matrices)), np.concatenate([matrices, identity[None]])
+    left, right, count = symbols[::2], symbols[1::2], len(matrices)
+    if count**2 < len(left):
+        # Among so few matrices, it is quicker to multiply every pair than to see which occur.
+        pairing = _Pairing(matrices, *np.divmod(np.arange(count**2), count), left * count + right)
+    else:
+        pairing = _Pairing(matrices, left, right, np.arange(len(left)))
+    most = min(MOST_PAIRED_CELLS / identity.size, pairs_per_step * len(left))
+    return pairing if len(pairing.left) <= most else None
 
 
-def _product(left: Array, right: Array, plus: np.ufunc) -> Array:
+def _log_product(plus: np.ufunc, left: Array, right: Array) -> Array:
     """Matrix products of logarithms, pair by pair."""
     # With the pairs on the last axis, NumPy's inner loop is long.
     left, right = left.transpose(1, 2, 0).copy(), right.transpose(1, 2, 0).copy()
@@ -200,18 +234,6 @@ def _product(left: Array, right: Array, plus: np.ufunc) -> Array:
     return result.transpose(2, 0, 1).copy()
 
 
-def _best_product(left: Array, right: Array) -> Array:
-    return _product(left, right, np.maximum)
-
-
-def _total_product(left: Array, right: Array) -> Array:
-    """Ordinary products of scaled matrices are far quicker, so logarithms redo only the doubtful ones."""
-    row_scale, column_scale = peak(left, 2), peak(right, 1)
-    scaled = np.exp(left - row_scale) @ np.exp(right - column_scale)
-    result = log(scaled) + row_scale + column_scale
-    small = scaled < SAFE_TOTAL
-    if small.any():
-        reachable = np.isfinite(left).astype(float) @ np.isfinite(right).astype(float) > 0
-        doubtful = (small & reachable).any((1, 2))
-        result[doubtful] = _product(left[doubtful], right[doubtful], np.logaddexp)
-    return result
+def _least(probabilities: Array) -> float:
+    """Of those above 0, and at most a half."""
+    return float(probabilities.min(initial=0.5) or probabilities[probabilities > 0].min(initial=0.5))

@@ -3,9 +3,10 @@
 import math
 import sys
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -52,7 +53,7 @@ class Process:
 
     def symbols(self, state: State) -> Numbers:
         items = state[self.markov.sequence].items
-        return np.fromiter(map(self._positions.__getitem__, items), np.intp, len(items))
+        return np.fromiter(_looked_up(self._positions, items), np.intp, len(items))
 
     def log_likelihood(self, state: State) -> float:
         return self.calculus.log_likelihood(self.symbols(state))
@@ -103,7 +104,7 @@ class MarkovReading(Method):
                 return _distribution(process.calculus.state(process.symbols(state), steps))
             case "path":
                 path = process.calculus.path(process.symbols(state))
-                return path and Symbols(tuple(map(process.markov.states.__getitem__, path.states)))
+                return path and Symbols(_looked_up(process.markov.states, path.states))
         logarithm = process.log_likelihood(state)
         if self.reading.function == "log-likelihood":
             return exactly(FLOATS, logarithm) if logarithm > -INF else None
@@ -139,6 +140,11 @@ class MarkovReading(Method):
             yield Notice(
                 "impossible", sequence, f"{english.label(sequence)} has probability 0: {'; '.join(causes)}"
             )
+
+
+def _looked_up(table: Any, keys: Sequence[Any]) -> tuple[Any, ...]:
+    # Twice as fast as a loop, but it gives a tuple only for two keys or more.
+    return itemgetter(*keys)(table) if len(keys) > 1 else tuple(table[key] for key in keys)
 
 
 def _is_count(steps: float) -> bool:
