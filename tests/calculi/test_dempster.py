@@ -15,16 +15,16 @@ FEVER, NAUSEA = Support(COLD | FLU | MENINGITIS, 0.6), Support(COLD | FLU | MIGR
 
 def test_evidence_narrows_the_set() -> None:
     result = combine(FRAME, [FEVER, NAUSEA])
-    assert list(result.masses) == [COLD | FLU, NAUSEA.subset, FEVER.subset, FRAME]
-    assert list(result.masses.values()) == approx([0.42, 0.28, 0.18, 0.12])
+    assert list(result.focal_sets) == [COLD | FLU, NAUSEA.subset, FEVER.subset, FRAME]
+    assert list(result.focal_sets.values()) == approx([0.42, 0.28, 0.18, 0.12])
     assert (result.conflict, result.belief(COLD), result.belief(FRAME)) == (0, 0, 1)
-    assert result.plausibility(MENINGITIS) == approx(0.3)
+    assert 1 - result.belief(FRAME ^ MENINGITIS) == approx(0.3)
 
 
 def test_conflict_is_shared_out() -> None:
     result = combine(FRAME, [FEVER, NAUSEA, Support(MENINGITIS, 0.8)])
     assert result.conflict == approx(0.56)
-    assert [result.belief(MENINGITIS), result.plausibility(MENINGITIS)] == approx([6 / 11, 15 / 22])
+    assert [result.belief(MENINGITIS), 1 - result.belief(FRAME ^ MENINGITIS)] == approx([6 / 11, 15 / 22])
 
 
 def test_two_sources_that_agree_only_on_what_both_doubt() -> None:
@@ -32,25 +32,24 @@ def test_two_sources_that_agree_only_on_what_both_doubt() -> None:
     first = [Support(COLD | FLU, 1), Support(COLD, 0.99)]
     second = [Support(MIGRAINE | FLU, 1), Support(MIGRAINE, 0.99)]
     result = combine(FRAME, first + second)
-    assert result.masses == {FLU: 1}
+    assert result.focal_sets == {FLU: 1}
     assert result.conflict == approx(0.9999)
 
 
 def test_no_evidence_leaves_the_whole_frame() -> None:
-    assert combine(FRAME, []).masses == combine(FRAME, [Support(FLU, 0)]).masses == {FRAME: 1}
+    assert combine(FRAME, []).focal_sets == combine(FRAME, [Support(FLU, 0)]).focal_sets == {FRAME: 1}
 
 
-def test_total_conflict_gives_no_number() -> None:
+def test_total_conflict_believes_nothing() -> None:
     result = combine(FRAME, [Support(COLD, 1), FEVER, Support(FLU, 1)])
-    assert result.total_conflict
+    assert not result.focal_sets
     assert result.conflict == 1
-    assert math.isnan(result.belief(COLD))
-    assert math.isnan(result.plausibility(COLD))
+    assert result.belief(COLD) == result.belief(FRAME) == 0
 
 
 def test_hundreds_of_opposed_bodies_do_not_underflow() -> None:
     result = combine(FRAME, [Support(COLD, 0.99)] * 500 + [Support(FLU, 0.99)] * 500 + [Support(FLU, 0.5)])
-    assert not result.total_conflict
+    assert result.focal_sets
     assert [result.belief(COLD), result.belief(FLU)] == approx([1 / 3, 2 / 3])
 
 
@@ -59,7 +58,7 @@ def test_too_many_focal_sets_are_refused() -> None:
         frame = 2**values - 1
         return frame, [Support(frame ^ 1 << value, 0.5) for value in range(values)]
 
-    assert len(combine(*against_each(12)).masses) == 4095
+    assert len(combine(*against_each(12)).focal_sets) == 4095
     frame, supports = against_each(60)
     with pytest.raises(TooManyFocalSets, match="4,096"):
         combine(frame, supports)
@@ -90,5 +89,4 @@ def test_random_evidence_matches_enumeration_in_any_order(seed: int) -> None:
     for subset in range(16):
         inside = sum(mass for focal, mass in masses.items() if focal | subset == subset) / (1 - conflict)
         assert result.belief(subset) == approx(inside)
-        assert result.plausibility(FRAME ^ subset) == approx(1 - inside, abs=1e-9)
     assert combine(FRAME, random.sample(supports, len(supports))) == result

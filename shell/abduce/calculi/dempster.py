@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -28,26 +28,16 @@ class Support(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Combination:
-    # The focal sets, heaviest first.
-    masses: Mapping[int, float]
+    # Their masses, heaviest first. Under total conflict there are none, and nothing is believed.
+    focal_sets: Mapping[int, float]
     # The mass that fell on the empty set. It can round to 1 when the conflict is not total.
     conflict: float
 
-    @property
-    def total_conflict(self) -> bool:
-        return not self.masses
-
     def belief(self, subset: int) -> float:
-        """The mass that must lie in the subset. It is NaN under total conflict."""
-        return self._share([mass for focal, mass in self.masses.items() if not focal & ~subset])
-
-    def plausibility(self, subset: int) -> float:
-        """The mass that may lie in the subset. It is NaN under total conflict."""
-        return self._share([mass for focal, mass in self.masses.items() if focal & subset])
-
-    def _share(self, masses: Sequence[float]) -> float:
+        """The mass that must lie in the subset. Plausibility is 1 less the belief in the complement."""
+        inside = math.fsum([mass for focal, mass in self.focal_sets.items() if not focal & ~subset])
         # Dividing by the rounded total makes the whole frame exactly 1.
-        return math.fsum(masses) / math.fsum(self.masses.values()) if self.masses else math.nan
+        return inside and inside / math.fsum(self.focal_sets.values())
 
 
 def combine(frame: int, supports: Iterable[Support], limit: int = FOCAL_SET_LIMIT) -> Combination:

@@ -1,7 +1,7 @@
 """`by dempster-shafer`: each fired rule is a body of evidence, and Dempster's rule combines them."""
 
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from abduce.calculi.certainty import CERTAIN
 from abduce.calculi.dempster import Combination, Support, TooManyFocalSets, combine
@@ -22,23 +22,6 @@ if TYPE_CHECKING:
 HIGH_CONFLICT = 0.8
 
 
-class Masses(NamedTuple):
-    """The detail of a belief. Under total conflict nothing is believed, and so all is plausible."""
-
-    combination: Combination
-
-    @property
-    def conflict(self) -> float:
-        return self.combination.conflict
-
-    @property
-    def focal_sets(self) -> Mapping[int, float]:
-        return self.combination.masses
-
-    def belief(self, subset: int) -> float:
-        return self.combination.belief(subset) if self.focal_sets else 0.0
-
-
 class Dempster(RuleMethod):
     @property
     def frame(self) -> int:
@@ -55,9 +38,9 @@ class Dempster(RuleMethod):
         subset, mass = self.subset(*conclusion.values), premise * abs(conclusion.cf)
         return Support(self.frame ^ subset if conclusion.cf < 0 else subset, mass if mass < CERTAIN else 1.0)
 
-    def combined(self, supports: list[Support]) -> Masses:
+    def combined(self, supports: list[Support]) -> Combination:
         try:
-            return Masses(combine(self.frame, supports))
+            return combine(self.frame, supports)
         except TooManyFocalSets as error:
             raise AbduceError(f"{self.variable.place}: for `{self.variable.name}`, {error}") from None
 

@@ -1,10 +1,10 @@
 """Explains Dempster-Shafer beliefs: the bodies of evidence, their conflict, and the focal sets."""
 
-from abduce.calculi.dempster import Support
+from abduce.calculi.dempster import Combination, Support
 from abduce.calculi.operations import DEGREE_TOLERANCE
 from abduce.engine.case import Case
 from abduce.engine.methods.base import Trial
-from abduce.engine.methods.dempster import HIGH_CONFLICT, Dempster, Masses
+from abduce.engine.methods.dempster import HIGH_CONFLICT, Dempster
 from abduce.explain.how import Proof
 from abduce.explain.premises import joined
 from abduce.explain.reasons import no_rule_fired, rule_reason
@@ -15,7 +15,7 @@ from abduce.language.names import listing
 _SETS_SHOWN = 12
 
 
-def _masses(case: Case, method: Dempster) -> Masses:
+def _masses(case: Case, method: Dempster) -> Combination:
     """A default takes the place of the belief, and so of its detail."""
     return case.belief(method.key).detail or method.combined([support for _, support in method.bodies(case)])
 
@@ -53,7 +53,7 @@ def _body(proof: Proof, method: Dempster, trial: Trial, support: Support, value:
     return proof.rule(side, trial, text, parts)
 
 
-def _focal_sets(method: Dempster, masses: Masses) -> Step:
+def _focal_sets(method: Dempster, masses: Combination) -> Step:
     focal = list(masses.focal_sets.items())
     rows = [
         Step(
@@ -68,11 +68,11 @@ def _focal_sets(method: Dempster, masses: Masses) -> Step:
     return Step("arithmetic", "Focal sets, by Dempster's rule", rows)
 
 
-def _interval(method: Dempster, masses: Masses, value: str) -> tuple[float, float]:
+def _interval(method: Dempster, masses: Combination, value: str) -> tuple[float, float]:
     return masses.belief(method.subset(value)), 1 - masses.belief(method.frame ^ method.subset(value))
 
 
-def _spans(method: Dempster, masses: Masses, values: tuple[str, ...]) -> list[Step]:
+def _spans(method: Dempster, masses: Combination, values: tuple[str, ...]) -> list[Step]:
     intervals = sorted(
         ((_interval(method, masses, each), each) for each in values), key=lambda pair: pair[0], reverse=True
     )
@@ -86,7 +86,7 @@ def _spans(method: Dempster, masses: Masses, values: tuple[str, ...]) -> list[St
     ]
 
 
-def _intervals(method: Dempster, masses: Masses, value: str) -> list[Step]:
+def _intervals(method: Dempster, masses: Combination, value: str) -> list[Step]:
     text = "From belief (the mass on that value alone) to plausibility (on all sets that have it)"
     return [Step("arithmetic", text, _spans(method, masses, (value,) if value else method.values))]
 
