@@ -91,3 +91,11 @@ def test_a_rule_that_did_not_fire_shows_its_own_operator():
         infer y: number by average operator and = bounded-difference
     """)
     assert "0 = bounded-difference(0.5, 0.25)" in str(kb.run({"a": 0.5}).how())
+
+
+def test_how_says_that_disbelief_counts_as_0():
+    kb = abduce.loads(
+        "ask p: yes/no ask q: yes/no infer y: number by average goal y rule: if p or q then y = 1"
+    )
+    assert "a degree below 0 counts as 0" in str(kb.run({"p": -0.8, "q": 0.9}).how())
+    assert "below 0" not in str(kb.run({"p": 0.8, "q": 0.9}).how())

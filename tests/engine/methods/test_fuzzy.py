@@ -152,6 +152,23 @@ def test_asking_stops_only_at_0_and_1():
     assert asked(kb, a=1e-30, b=1)[0] == ["a", "b"]
 
 
+def test_a_rule_that_cannot_outdo_a_fired_one_asks_nothing():
+    rules = "rule: if a is on then y is ramp rule: if b is on and c is on then y is ramp"
+    assert asked(mamdani(rules), a=1)[0] == ["a"]
+    assert asked(mamdani(rules), a=0.5, b=0.4)[0] == ["a", "b"]
+    assert asked(mamdani(rules), a=0.5, b=0.6)[0] == ["a", "b", "c"]
+    assert asked(mamdani(rules + " cf 0.5"), a=0.5)[0] == ["a"]
+    # It could still raise the certainty, or add to a sum.
+    assert asked(mamdani(rules), a=(1, 0.5), b=0.4)[0] == ["a", "b", "c"]
+    assert asked(mamdani(rules, "operator aggregation = sum"), a=1, b=0.4)[0] == ["a", "b", "c"]
+
+
+def test_an_average_that_must_stay_unknown_asks_no_more():
+    kb = sugeno("rule: if a is on then y = b rule: if c is on then y = 1")
+    assert asked(kb, a=1)[0] == ["a", "b"]
+    assert asked(kb, a=1, b=1)[0] == ["a", "b", "c"]
+
+
 @pytest.mark.parametrize("seed", range(60))
 def test_consulting_running_and_batches_agree(seed):
     rng = random.Random(seed)

@@ -1,13 +1,14 @@
 """Numbers that fuzzy rules conclude: from terms (Mamdani), or as a weighted average (Sugeno)."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from abduce.calculi.arithmetic import calculate
 from abduce.calculi.defuzzify import FuzzyOutput, FuzzySet, defuzzifier
-from abduce.calculi.operations import NAN, Num
+from abduce.calculi.operations import DEGREE_TOLERANCE, FLOATS, NAN, Num
 from abduce.engine.beliefs import CONCLUDED, VACANT, Quantity, State, exactly
 from abduce.engine.compiler import Compiler, hedge_power
 from abduce.engine.methods.base import Clause, Finder, Need, Notice, Status, Want
@@ -22,8 +23,8 @@ if TYPE_CHECKING:
     from abduce.engine.case import Case
     from abduce.engine.preview import Preview
 
-# Each rule's strength, and for those that fire in some case, their index and their certainty.
-Firing = Callable[[State], tuple[list[Num], list[tuple[int, Num]]]]
+# The index, the strength and the certainty of each rule whose premise is above 0 in some case.
+Firing = Callable[[State], list[tuple[int, Num, Num]]]
 
 
 class FuzzyRules(NumberRules):
@@ -44,30 +45,22 @@ class FuzzyRules(NumberRules):
         return [*super().formulas(), *self.named.values()]
 
     def firing(self, compiler: Compiler) -> Firing:
-        premises = Premises(compiler, self.variable.operators, (rule.condition for rule, _ in self.clauses))
+        premises = Premises(compiler, self.variable.operators, [rule.condition for rule, _ in self.clauses])
         find_degrees, find_certainties = premises.degrees(), premises.certainties(self.named, self.reads)
-        joins, cfs = premises.joins, [then.cf for _, then in self.clauses]
-        weighted = [(index, cf) for index, cf in enumerate(cfs) if cf != 1]
-        exceptions = [
-            (index, compiler.verdict(rule.unless))
-            for index, (rule, _) in enumerate(self.clauses)
-            if rule.unless
+        rules = [
+            (join, then.cf, rule.unless and compiler.verdict(rule.unless))
+            for join, (rule, then) in zip(premises.joins, self.clauses, strict=True)
         ]
-        where, any_case = compiler.ops.where, compiler.ops.any
+        where = compiler.ops.where
 
-        def fire(state: State) -> tuple[list[Num], list[tuple[int, Num]]]:
-            degrees = find_degrees(state)
-            strengths = [join(degrees) for join in joins]
-            for index, cf in weighted:
-                strengths[index] = strengths[index] * cf
-            for index, verdict in exceptions:
-                strengths[index] = where(verdict(state)[0], 0.0, strengths[index])
+        def fire(state: State) -> list[tuple[int, Num, Num]]:
+            degrees, fired = find_degrees(state), []
             certainties = find_certainties(state, degrees)
-            return strengths, [
-                (index, (strength > 0.0) * joins[index](certainties) * cfs[index])
-                for index, strength in enumerate(strengths)
-                if any_case(strength > 0.0)
-            ]
+            for index, premise in premises.above_zero(degrees):
+                join, cf, exception = rules[index]
+                strength = where(exception(state)[0], 0.0, premise * cf) if exception else premise * cf
+                fired.append((index, strength, (strength > 0.0) * join(certainties) * cf))
+            return fired
 
         return fire
 
@@ -88,16 +81,56 @@ class FuzzyRules(NumberRules):
         is_blocked = rule.unless is not None and preview.prospect(rule.unless).must_hold
         return preview.span(rule.condition)[1] > 0 and not is_blocked
 
+    @cached_property
+    def _fire(self) -> Firing:
+        return self.firing(Compiler(self.model, FLOATS))
+
+    def _settled(self, preview: "Preview") -> Iterator[tuple[Conclusion, float, float]]:
+        """What the rules conclude that have fired for good, each with its strength and certainty."""
+        for index, strength, certainty in self._fire(preview.case.state):
+            if strength > 0 and not any(self._rule_needs(preview, self.clauses[index], set(), None)):
+                yield self.clauses[index][1], strength, certainty
+
+    def rival(self, conclusion: Conclusion) -> Hashable:
+        """Of the rules that share this, only the strongest counts. None if all count."""
+        return None
+
     def needs(self, preview: "Preview", want: Want) -> Iterator[Need]:
-        seen: set[tuple[str, bool]] = set()
+        strongest: dict[Hashable, float] = defaultdict(float)
+        surest, seen = 0.0, set[tuple[str, bool]]()
+        for then, strength, certainty in self._settled(preview):
+            if then.expression and math.isnan(preview.reach(then.expression)[0].low):
+                return  # One unknown number leaves the average unknown.
+            if (rival := self.rival(then)) is not None:
+                strongest[rival] = max(strongest[rival], strength)
+            surest = max(surest, certainty if then.expression is None else 0.0)
         for clause in self.clauses:
-            rule = clause[0]
-            if self._can_fire(preview, rule):
-                yield from self._premise_needs(preview, clause, seen)
-                if rule.unless:
-                    wants = preview.verdict_wants(rule.unless, failing_matters=False)
-                    yield from (Need(each, clause) for each in wants)
+            rule, then = clause
+            floor = strongest[self.rival(then)] / then.cf if 0 < then.cf <= surest else None
+            if self._can_fire(preview, rule) and (floor or 0) < 1:
+                yield from self._rule_needs(preview, clause, seen, floor)
                 yield from self.expression_needs(preview, clause)
+
+    def _rule_needs(
+        self, preview: "Preview", clause: Clause, seen: set[tuple[str, bool]], floor: float | None
+    ) -> Iterator[Need]:
+        """With a `floor`, the rule cannot raise the certainty, and only a premise above that counts."""
+        rule, operators = clause[0], USUAL_OPERATORS | dict(self.variable.operators)
+        # Spans are worked out with the minimum and the maximum.
+        if (
+            floor
+            and floor > DEGREE_TOLERANCE
+            and (operators["and"], operators["or"]) == ("minimum", "maximum")
+        ):
+            if preview.span(rule.condition)[1] <= floor:
+                return
+            yield from (Need(each, clause) for each in preview.wants(rule.condition, False, floor))
+        else:
+            yield from self._premise_needs(preview, clause, seen)
+        if rule.unless:
+            yield from (
+                Need(each, clause) for each in preview.verdict_wants(rule.unless, failing_matters=False)
+            )
 
     def _premise_needs(
         self, preview: "Preview", clause: Clause, seen: set[tuple[str, bool]]
@@ -136,6 +169,10 @@ class Mamdani(FuzzyRules):
         shape = self.variable.terms[conclusion.values[0]]
         return FuzzySet(shape, hedge_power(conclusion.hedges), conclusion.negated)
 
+    def rival(self, conclusion: Conclusion) -> Hashable:
+        is_highest = self.output.aggregation == "maximum"
+        return (conclusion.values, conclusion.hedges, conclusion.negated) if is_highest else None
+
     @cached_property
     def output(self) -> FuzzyOutput:
         variable = self.variable
@@ -150,13 +187,15 @@ class Mamdani(FuzzyRules):
         low, high = self.variable.low, self.variable.high
 
         def find(state: State) -> Quantity:
-            strengths, fired = fire(state)
-            if not fired:
+            strengths, cf = [0.0] * len(self.clauses), 0.0
+            for index, strength, certainty in fire(state):
+                strengths[index], cf = strength, ops.maximum(cf, certainty)
+            is_fired = cf > 0.0
+            if not ops.any(is_fired):
                 return Quantity(NAN, NAN, NAN, 0.0, VACANT)
-            cf = ops.greatest([certainty for _, certainty in fired])
             # Rounding must not carry a value at the end of the range past it.
             value = ops.maximum(low, ops.minimum(high, defuzzify(strengths)))
-            return exactly(ops, value, cf, ops.where(cf > 0.0, CONCLUDED, VACANT))
+            return exactly(ops, value, cf, ops.where(is_fired, CONCLUDED, VACANT))
 
         return find
 
@@ -193,12 +232,11 @@ class Sugeno(FuzzyRules):
         amounts = [compiler.amount(expression_of(then)) for _, then in self.clauses]
 
         def find(state: State) -> Quantity:
-            strengths, fired = fire(state)
-            if not fired:
+            if not (fired := fire(state)):
                 return Quantity(NAN, NAN, NAN, 0.0, VACANT)
-            total, cf, shares = ops.total([strengths[index] for index, _ in fired]), 0.0, []
-            for index, certainty in fired:
-                strength, amount = strengths[index], amounts[index](state)
+            total, cf, shares = ops.total([strength for _, strength, _ in fired]), 0.0, []
+            for index, strength, certainty in fired:
+                amount = amounts[index](state)
                 shares.append(ops.where(strength > 0.0, ops.divide(strength, total) * amount.value, 0.0))
                 cf = ops.maximum(cf, ops.minimum(certainty, amount.cf))
             value = ops.where(total > 0.0, calculate(ops, "+", *shares), NAN)

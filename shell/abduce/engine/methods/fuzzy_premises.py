@@ -1,5 +1,6 @@
 """The premises of fuzzy rules: joined by their output's operators, with a certainty beside each degree."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from operator import itemgetter
@@ -79,11 +80,28 @@ class _Certainty(Compiler):
 class Premises:
     """A grid of rules repeats a few simple conditions, so each of those is worked out only once."""
 
-    def __init__(self, compiler: Compiler, operators: Mapping[str, str], conditions: Iterable[Condition]):
+    def __init__(self, compiler: Compiler, operators: Mapping[str, str], conditions: Sequence[Condition]):
         self._compiler = compiler
         self._operators = operators
         self._slots: dict[tuple[Condition, bool], int] = {}
         self.joins = [self._join(condition, False) for condition in conditions]
+        # The premises that are 0 whenever a simple condition is, by its slot. The rest are under None.
+        self._gated: dict[int | None, list[tuple[int, Join]]] = defaultdict(list)
+        for index, condition in enumerate(conditions):
+            while isinstance(condition, Junction) and condition.word == "and" and condition.parts:
+                condition = condition.parts[0]
+            self._gated[self._slots.get((condition, False))].append((index, self.joins[index]))
+
+    def above_zero(self, degrees: list[Num]) -> list[tuple[int, Num]]:
+        """The premises that are above 0 in some case, each with its index. In a grid, few are."""
+        any_case = self._compiler.ops.any
+        return [
+            (index, degree)
+            for slot, joins in self._gated.items()
+            if slot is None or any_case(degrees[slot] > 0.0)
+            for index, join in joins
+            if any_case((degree := join(degrees)) > 0.0)
+        ]
 
     def _join(self, condition: Condition, negated: bool) -> Join:
         if isinstance(condition, Not):

@@ -58,6 +58,8 @@ def _premise(
         return show_degree(max(0.0, step.facts["cf"])), [step]
     steps = [_part(proof, method, part, negated) for part in condition.parts]
     degrees = joined([show_degree(max(0.0, step.facts["cf"])) for step in steps], ", ")
+    if any(step.facts["cf"] < 0 for step in steps):
+        steps.append(Step("note", "In a fuzzy rule, a degree below 0 counts as 0."))
     if norm := norm_of(method.variable.operators, condition, negated):
         return f"{_SHORT.get(norm, norm)}({degrees})", steps
     return f"the lowest of the highest {condition.rank(negated)} of ({degrees})", steps
