@@ -288,3 +288,48 @@ def test_floats_and_columns_agree(output: FuzzyOutput, method: str, norms: tuple
             column = defuzzifier(output, COLUMNS)([constant, *np.array(rows).T])
         floats = [value(output, constant, *row) for row in rows]
         assert column.tolist() == pytest.approx(floats, abs=1e-12, nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("flat", "peak"),
+    [
+        (term("bell", 3, 2, 10), 3),
+        (term("bell", 9.9, 2, 40), 9.9),
+        (term("bell", 10.5, 2, 40), 10),
+        (term("sigmoid", 2, 30), 10),
+        (term("sigmoid", 8, -30), 0),
+        # 20 exp(-20 (x - 1)) = 40 exp(-40 (9 - x))
+        (term("sigmoid-product", 1, 20, 9, -40), (380 - math.log(2)) / 60),
+        (term("sigmoid-difference", 1, 20, 9, 40), (380 - math.log(2)) / 60),
+        (replace(term("gaussian", 1, 0.5), negated=True), 10),
+    ],
+)
+def test_a_flat_top_is_no_plateau(flat: FuzzySet, peak: float) -> None:
+    output = FuzzyOutput(0, 10, (flat,))
+    assert by_every_method(output, 1)[2:] == pytest.approx([peak] * 3, abs=1e-7)
+    scaled = replace(output, implication="product", aggregation="sum")
+    assert by_every_method(scaled, 0.4)[2:] == pytest.approx([peak] * 3, abs=1e-7)
+
+
+def test_a_flat_top_ties_with_a_true_plateau() -> None:
+    output = FuzzyOutput(0, 10, (term("bell", 3, 2, 10), term("trapezoid", 6, 7, 9, 10)))
+    assert by_every_method(output, 1, 1)[2:] == pytest.approx([8, 3, 9], abs=1e-7)
+    assert by_every_method(output, 0.5, 0)[2:] == pytest.approx([3, 1, 5], abs=1e-7)
+
+
+@pytest.mark.parametrize("aggregation", ["maximum", "sum"])
+@pytest.mark.parametrize("seed", range(15))
+def test_clipped_gaussians_against_a_fine_grid(aggregation: str, seed: int) -> None:
+    chance = random.Random(seed)
+    grid = (np.arange(200_000) + 0.5) / 20_000
+    means = [chance.choice([5, chance.uniform(-3, 13)]) for _ in range(5)]
+    sds = [chance.choice([1, 2, 10 ** chance.uniform(-1, 1), 900]) for _ in means]
+    powers = [chance.choice([1, 1, 4, 0.5]) for _ in means]
+    faintness = chance.choice([1, 1, 1e-12, 1e-200])
+    strengths = [faintness * chance.choice([0, 1, chance.random(), chance.random()]) for _ in means]
+    rules = list(zip(means, sds, powers, strengths, strict=True))
+    clipped = np.array([np.minimum(s, np.exp(-p * ((grid - m) / sd) ** 2 / 2)) for m, sd, p, s in rules])
+    heights = clipped.max(0) if aggregation == "maximum" else clipped.sum(0)
+    sets = tuple(replace(term("gaussian", m, sd), power=p) for m, sd, p, _ in rules)
+    found = value(FuzzyOutput(0, 10, sets, aggregation=aggregation), *strengths)
+    assert found == pytest.approx(grid @ heights / heights.sum(), abs=1e-7)

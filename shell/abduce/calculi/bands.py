@@ -1,16 +1,17 @@
-"""The exact centroid of clipped straight-edged sets, as polynomials in the strengths.
+"""The exact centroid of clipped sets, without tracing their outline in each case.
 
-Cut the range into cells in which no two edges cross. In a cell, a set clipped at its strength s adds
+Cut the range into cells in which no two sets cross. In a cell, a set clipped at its strength s adds
 only what lies above S, the highest strength among the sets that are taller there. That is its own
-area below s, less its area below min(s, S). Within a horizontal band, the area below a level is
-quadratic in the level and the moment is cubic, with coefficients that no strength affects.
+area below s, less its area below min(s, S).
 
-The number of bands grows with the square of the number of overlapping sets, at worst.
+For straight edges, within a horizontal band, the area below a level is quadratic in the level and the
+moment is cubic, with coefficients that no strength affects. The number of bands grows with the square of
+the number of overlapping sets, at worst.
 """
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, groupby, pairwise
 from operator import itemgetter
 from typing import TypeAlias
@@ -18,8 +19,10 @@ from typing import TypeAlias
 from abduce.calculi.operations import Num, Operations
 from abduce.calculi.outlines import Outline, Segment, aligned, crossing, height
 
-# Floor, thickness, two coefficients of the area and three of the moment.
-_Band: TypeAlias = tuple[float, ...]
+# From a level to the area and the moment of what lies below it, in some part of a set.
+Below: TypeAlias = Callable[[Num], tuple[Num, Num]]
+# The whole of a set, and its parts that lie under others, keyed by the indices of those.
+Layers: TypeAlias = tuple[Below, Mapping[tuple[int, ...], Below]]
 
 # Cancels in moment / area. Without it, the far tail of a Gaussian premise would underflow to noise.
 MAGNIFICATION = 2.0**200
@@ -28,42 +31,40 @@ _THINNEST = 1e-60
 
 
 def clipped_centroid(
-    outlines: Sequence[Outline], ops: Operations, *, summed: bool
+    sets: Sequence[Layers], origin: float, ops: Operations
 ) -> Callable[[Sequence[Num]], Num]:
-    """From a strength for each outline to the centroid of their maximum, or of their sum."""
-    origin = (outlines[0][0][0] + outlines[0][-1][1]) / 2
-    hidden = [{} for _ in outlines] if summed else _hidden_parts(outlines)
+    """From a strength for each set to the centroid. Moments are taken about `origin`."""
+    # The first index is repeated so that the getter always gives a tuple.
     plan = [
-        (
-            _bands(outline, origin, MAGNIFICATION),
-            [
-                # The index is repeated so that the getter always gives a tuple.
-                (itemgetter(taller[0], *taller), _bands(segments, origin, -MAGNIFICATION))
-                for taller, segments in parts.items()
-            ],
-        )
-        for outline, parts in zip(outlines, hidden, strict=True)
+        (whole, [(itemgetter(taller[0], *taller), part) for taller, part in hidden.items()])
+        for whole, hidden in sets
     ]
-    minimum, maximum, greatest, any_case, divide = ops.minimum, ops.maximum, ops.greatest, ops.any, ops.divide
+    minimum, greatest, any_case, divide = ops.minimum, ops.greatest, ops.any, ops.divide
 
     def centroid(strengths: Sequence[Num]) -> Num:
         area = moment = 0.0
-        for strength, (whole, overlaps) in zip(strengths, plan, strict=True):
-            if not any_case(strength > 0.0):
-                continue
-            layers = [(strength, whole)]
-            for taller, bands in overlaps:
-                level = minimum(strength, greatest(taller(strengths)))
-                if any_case(level > 0.0):
-                    layers.append((level, bands))
-            for level, bands in layers:
-                for floor, thickness, a1, a2, m1, m2, m3 in bands:
-                    t = maximum(0.0, minimum(thickness, level - floor))
-                    area = area + t * (a1 + t * a2)
-                    moment = moment + t * (m1 + t * (m2 + t * m3))
+        for strength, (whole, hidden) in zip(strengths, plan, strict=True):
+            if any_case(strength > 0.0):
+                own_area, own_moment = whole(strength)
+                area, moment = area + own_area, moment + own_moment
+                for taller, part in hidden:
+                    if any_case((cover := greatest(taller(strengths))) > 0.0):
+                        lost_area, lost_moment = part(minimum(strength, cover))
+                        area, moment = area - lost_area, moment - lost_moment
         return origin + divide(moment, area)
 
     return centroid
+
+
+def straight_layers(
+    outlines: Sequence[Outline], origin: float, ops: Operations, summed: bool
+) -> list[Layers]:
+    """In a sum, no set hides another."""
+    hidden = [{} for _ in outlines] if summed else _hidden_parts(outlines)
+    return [
+        (_below(outline, origin, ops), {taller: _below(part, origin, ops) for taller, part in parts.items()})
+        for outline, parts in zip(outlines, hidden, strict=True)
+    ]
 
 
 def _hidden_parts(outlines: Sequence[Outline]) -> list[dict[tuple[int, ...], list[Segment]]]:
@@ -96,15 +97,26 @@ def _hidden_parts(outlines: Sequence[Outline]) -> list[dict[tuple[int, ...], lis
     return parts
 
 
-def _bands(segments: Iterable[Segment], origin: float, weight: float) -> list[_Band]:
+def _below(segments: Iterable[Segment], origin: float, ops: Operations) -> Below:
     merged: dict[tuple[float, float], list[tuple[float, ...]]] = defaultdict(list)
     for segment in segments:
         for floor, thickness, coefficients in _slices(segment, origin):
             merged[floor, thickness].append(coefficients)
-    return [
-        (*extent, *(weight * sum(terms) for terms in zip(*slices, strict=True)))
+    bands = [
+        (*extent, *(MAGNIFICATION * sum(terms) for terms in zip(*slices, strict=True)))
         for extent, slices in merged.items()
     ]
+    minimum, maximum = ops.minimum, ops.maximum
+
+    def below(level: Num) -> tuple[Num, Num]:
+        area = moment = 0.0
+        for floor, thickness, a1, a2, m1, m2, m3 in bands:
+            t = maximum(0.0, minimum(thickness, level - floor))
+            area = area + t * (a1 + t * a2)
+            moment = moment + t * (m1 + t * (m2 + t * m3))
+        return area, moment
+
+    return below
 
 
 def _slices(segment: Segment, origin: float) -> Iterator[tuple[float, float, tuple[float, ...]]]:

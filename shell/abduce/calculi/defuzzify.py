@@ -14,16 +14,17 @@ from operator import itemgetter
 from typing import TypeAlias, TypeVar
 
 from abduce.calculi import profiles
-from abduce.calculi.bands import MAGNIFICATION, clipped_centroid
+from abduce.calculi.bands import MAGNIFICATION, Layers, clipped_centroid, straight_layers
 from abduce.calculi.norms import AGGREGATIONS, T_NORMS
 from abduce.calculi.operations import FLOATS, NAN, Num, Operations
 from abduce.calculi.outlines import STRAIGHT_NORMS, Outline, combine, outline_of
 from abduce.calculi.profiles import TIE, Interval, Profile
-from abduce.calculi.shapes import Membership, Shape, corners, landmarks, membership
+from abduce.calculi.shapes import Membership, Shape, corners, flat_peaks, landmarks, membership
 
 Defuzzifier: TypeAlias = Callable[[Sequence[Num]], Num]
 _Key = TypeVar("_Key", bound=Hashable)
 
+_TILT = 1e-3
 _OF_MAXIMA: Mapping[str, Callable[[Sequence[Interval]], float]] = {
     "mean-of-maxima": profiles.mean_position,
     "smallest-of-maxima": lambda summits: summits[0][0],
@@ -44,6 +45,11 @@ class FuzzySet:
         plain, power, exponent = membership(self.shape, ops), ops.power, self.power
         hedged: Membership = plain if exponent == 1 else lambda x: power(plain(x), exponent)
         return (lambda x: 1.0 - hedged(x)) if self.negated else hedged
+
+    def sharpened(self, low: float, high: float) -> Membership:
+        """Tilted a little towards its true peaks, around which a flat curve rounds to 1."""
+        plain, peaks = self.membership(FLOATS), flat_peaks(self.shape, self.negated, low, high)
+        return lambda x: plain(x) * (1 - _TILT * min((abs(x - at) for at in peaks), default=0) / (high - low))
 
     @property
     def position(self) -> float | None:
@@ -86,17 +92,17 @@ class FuzzyOutput:
             raise ValueError("rules can conclude fuzzy terms only of a number with a range, such as 0 to 10")
 
 
-def aggregated(output: FuzzyOutput, strengths: Sequence[float], ops: Operations) -> Membership:
+def aggregated(
+    output: FuzzyOutput, strengths: Sequence[float], ops: Operations, sharpened: bool = False
+) -> Membership:
     """One case's aggregated membership as a function of x, which may be a column if `ops` allows."""
     imply, join = T_NORMS[output.implication](ops), AGGREGATIONS[output.aggregation](ops)
-    fired = [
-        (
-            strength if conclusion.position is None else conclusion.height(ops, strength),
-            conclusion.membership(ops),
-        )
-        for strength, conclusion in zip(strengths, output.conclusions, strict=True)
-        if strength > 0
-    ]
+    fired = []
+    for strength, each in zip(strengths, output.conclusions, strict=True):
+        if strength > 0:
+            keeps_its_top = sharpened and (output.implication != "minimum" or strength >= 1 - TIE)
+            term = each.sharpened(output.low, output.high) if keeps_its_top else each.membership(ops)
+            fired.append((strength if each.position is None else each.height(ops, strength), term))
 
     def curve(x: Num) -> Num:
         degree = 0.0 * abs(x)
@@ -149,13 +155,12 @@ def _merged(
 
 
 def _of_areas(output: FuzzyOutput, ops: Operations) -> Defuzzifier:
-    outlines = _outlines(output)
     if output.method == "centroid":
-        if outlines and output.implication == "minimum" and output.aggregation in ("maximum", "sum"):
-            return clipped_centroid(outlines, ops, summed=output.aggregation == "sum")
         if (output.implication, output.aggregation) == ("product", "sum"):
             return _scaled_sum_centroid(output, ops)
-    profile_of = _straight_profiler(output, outlines) if outlines else _curved_profiler(output)
+        if layers := _clipped_layers(output, ops):
+            return clipped_centroid(layers, (output.low + output.high) / 2, ops)
+    profile_of = _profiler(output)
 
     def one_case(strengths: Sequence[float]) -> float:
         profile = profile_of(strengths)
@@ -166,6 +171,16 @@ def _of_areas(output: FuzzyOutput, ops: Operations) -> Defuzzifier:
         return profiles.centroid(profile) if output.method == "centroid" else profiles.bisector(profile)
 
     return lambda strengths: ops.each_case(one_case, strengths)
+
+
+def _clipped_layers(output: FuzzyOutput, ops: Operations) -> list[Layers] | None:
+    """None unless the sets are clipped and straight-edged."""
+    low, high, summed = output.low, output.high, output.aggregation == "sum"
+    if output.implication != "minimum" or not (summed or output.aggregation == "maximum"):
+        return None
+    if outlines := _outlines(output):
+        return straight_layers(outlines, (low + high) / 2, ops, summed)
+    return None
 
 
 def _outlines(output: FuzzyOutput) -> list[Outline] | None:
@@ -183,12 +198,11 @@ def _outlines(output: FuzzyOutput) -> list[Outline] | None:
     return outlines
 
 
-def _straight_profiler(
-    output: FuzzyOutput, outlines: Sequence[Outline]
-) -> Callable[[Sequence[float]], Profile]:
-    low, high = output.low, output.high
+def _profiler(output: FuzzyOutput) -> Callable[[Sequence[float]], Profile]:
+    low, high, outlines = output.low, output.high, _outlines(output) or []
+    marks = [[x for x in landmarks(conclusion.shape) if low < x < high] for conclusion in output.conclusions]
 
-    def profile_of(strengths: Sequence[float]) -> Profile:
+    def straight(strengths: Sequence[float]) -> Profile:
         total: Outline = []
         for strength, outline in zip(strengths, outlines, strict=True):
             if strength > 0:
@@ -196,27 +210,19 @@ def _straight_profiler(
                 total = combine(total, implied, output.aggregation) if total else implied
         return profiles.straight_profile(total or [(low, high, 0.0, 0.0)])
 
-    return profile_of
-
-
-def _curved_profiler(output: FuzzyOutput) -> Callable[[Sequence[float]], Profile]:
-    low, high = output.low, output.high
-    marks = [[x for x in landmarks(conclusion.shape) if low < x < high] for conclusion in output.conclusions]
-
-    def profile_of(strengths: Sequence[float]) -> Profile:
+    def curved(strengths: Sequence[float]) -> Profile:
         inner = {x for strength, own in zip(strengths, marks, strict=True) if strength > 0 for x in own}
-        return profiles.curved_profile(aggregated(output, strengths, FLOATS), [low, *sorted(inner), high])
+        curve, sharp = (aggregated(output, strengths, FLOATS, sharpened) for sharpened in (False, True))
+        return profiles.curved_profile(curve, sharp, [low, *sorted(inner), high])
 
-    return profile_of
+    return straight if outlines else curved
 
 
 def _scaled_sum_centroid(output: FuzzyOutput, ops: Operations) -> Defuzzifier:
     """Scaling a set does not move its centroid, so each acts as a mass at a fixed place."""
     masses = {}
     for conclusion in set(output.conclusions):
-        alone = FuzzyOutput(output.low, output.high, (conclusion,))
-        outlines = _outlines(alone)
-        profile = (_straight_profiler(alone, outlines) if outlines else _curved_profiler(alone))([1.0])
+        profile = _profiler(FuzzyOutput(output.low, output.high, (conclusion,)))([1.0])
         area = profile.scale * sum(map(profiles.area, profile.arcs))
         masses[conclusion] = (area, profiles.centroid(profile) if area else 0.0)
     return _centre_of_mass([masses[conclusion] for conclusion in output.conclusions], ops)

@@ -51,13 +51,20 @@ def straight_profile(outline: Outline) -> Profile:
     return Profile([(x0, x1, y0, (y0 + y1) / 2, y1) for x0, x1, y0, y1 in scaled], top, summits, TIE)
 
 
-def curved_profile(curve: Curve, landmarks: Sequence[float]) -> Profile:
-    """The landmarks ascend from one end of the range to the other, and bracket every feature."""
+def curved_profile(curve: Curve, sharpened: Curve, landmarks: Sequence[float]) -> Profile:
+    """The landmarks ascend from one end of the range to the other, and bracket every feature.
+
+    `sharpened` has the curve's true plateaus, but none of those that only rounding makes.
+    """
     arcs, scale = _fit(curve, landmarks)
 
     def summits() -> list[Interval]:
         positions = sorted({*landmarks, *((x0 + x1) / 2 for x0, x1, *_ in arcs)})
-        return _tidied(_curved_summits(curve, positions), 1e-6 * (landmarks[-1] - landmarks[0]))
+        for each in curve, sharpened:
+            found = _tidied(_curved_summits(each, positions), 1e-6 * (landmarks[-1] - landmarks[0]))
+            if all(left == right for left, right in found):
+                break
+        return found
 
     return Profile(arcs, scale, summits, _ARC_TOLERANCE)
 

@@ -222,6 +222,22 @@ def landmarks(shape: Shape) -> list[float]:
     return sorted(set(find(*shape.parameters) if find else (x for x, _ in corners(shape) or ())))
 
 
+def flat_peaks(shape: Shape, negated: bool, low: float, high: float) -> list[float]:
+    """Where a curve that nears 1 and has no plateau can be highest within a range. Other shapes have none."""
+    crest = None
+    match shape.kind, shape.parameters:
+        case "gaussian" | "bell", (centre, *_):
+            crest = centre
+        case "sigmoid-product" | "sigmoid-difference", (c1, s1, c2, s2):
+            if (s1 * s2 < 0) == (shape.kind == "sigmoid-product"):
+                # Where the two flanks' shortfalls from 1 change equally fast.
+                (left, a), (right, b) = sorted([(c1, abs(s1)), (c2, abs(s2))])
+                crest = (a * left + b * right + math.log(a / b)) / (a + b)
+        case kind, _ if kind != "sigmoid" and (kind, negated) != ("two-gaussians", True):
+            return []
+    return [low, high] if crest is None or negated else [max(low, min(high, crest))]
+
+
 def make_shape(kind: str, parameters: Iterable[float]) -> Shape:
     """Raises ValueError, with a message for the rule's author, if these do not describe a shape."""
     if kind not in SHAPES:
