@@ -54,7 +54,7 @@ def rows() -> Iterator[Row]:
 
 def _table(name: str, goal: str) -> Iterator[Row]:
     """Both sides are timed on cells that have been read and encoded already."""
-    cases, _ = labelled_cases(read_table(FOLDER / f"{name}.csv", [goal]), goal)
+    cases, _ = labelled_cases(read_table(FOLDER / f"{name}.csv", [goal]).cells, goal)
     labels, cells = cases.labels, cases.table.fill_null("?").to_numpy()
     codes = OrdinalEncoder(dtype=int).fit_transform(cells)
     if all(column.kind.value == "number" for column in cases.columns):

@@ -49,7 +49,25 @@ def test_types_do_not_depend_on_the_rows():
     assert KB.batch(frame.head(0)).schema == KB.batch(frame.tail(1)).schema == KB.batch(frame).schema
 
 
-def test_a_masked_number_is_unknown():
+def test_an_index_named_after_a_question_answers_it():
+    for index in ("Sky", ["wind", "Sky"]):
+        assert list(KB.batch(pd.DataFrame(TABLE).set_index(index))["rain.cf"]) == RESULTS["rain.cf"]
+
+
+def test_contexts_nest_as_in_a_case_file():
+    kb = abduce.loads("""
+        context house  context pet in house  ask legs of pet: whole number
+        let total = sum house (sum pet (legs))  goal total""")
+    houses = [[{"pet": [{"legs": 4}, {"legs": 2}]}, {"pet": [{"legs": 8}]}], [], None, [{"pet": []}]]
+    frame = pl.DataFrame({"house": houses})
+    assert kb.batch({"house": houses})["total"] == kb.batch(frame)["total"].to_list() == [14, 0, None, 0]
+    assert list(kb.batch(frame.to_pandas())["total"].fillna(-1)) == [14, 0, -1, 0]
+    with pytest.raises(abduce.AbduceError, match=r"row 2, column `house\[1\].pet\[1\].legs`"):
+        kb.batch({"house": [0, [{"pet": [{"legs": "many"}]}]]})
+
+
+def test_a_masked_or_missing_number_is_unknown():
+    assert KB.batch({"wind": [1, pd.NA], "wind.cf": [pd.NA, 1]})["gust"] == [2, None]
     assert KB.batch({"wind": np.ma.array([1, 2], mask=[False, True])})["gust"] == [2, None]
 
 
@@ -64,9 +82,11 @@ def test_a_masked_number_is_unknown():
         ({"sky": ["dark"], "SKY": ["dark"]}, "mean the same"),
         ({"sky": ["dark"], "wind.cf": [1]}, "needs a column `wind`"),
         ({"wind": [1, True]}, "row 2, column `wind`"),
-        ({"wind": [1, 201.0]}, "row 2, column `wind`: `201.0` is out of range"),
+        ({"wind": [1, 200.5]}, "row 2, column `wind`: `200.5` is out of range"),
         ({"sky": ["dark 0.5"], "sky.cf": [0.5]}, "two ways"),
-        ({"wind": [5], "wind.cf": [80]}, "from -1 to 1"),
+        ({"wind": [5], "wind.cf": [80]}, "column `wind.cf`: a certainty goes from -1 to 1"),
+        ({"wind": [-5], "wind.cf": [0.5]}, "column `wind`: `-5` is out of range"),
+        ({"wind": np.array([5], "timedelta64[ns]")}, "`nanoseconds` should not follow"),
     ],
 )
 def test_refusals(table, message):
@@ -117,6 +137,18 @@ print(abduce.loads("ask a: number let b = a + 1 goal b").batch({"a": ["1"]})["b"
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[2.0]\n"
 
 
+def test_only_the_cells_that_dask_makes_up_are_let_off():
+    dd = pytest.importorskip("dask.dataframe")
+    # Dask makes up these very cells.
+    table = dd.from_pandas(pd.DataFrame({"sky": ["a", "b"]}), npartitions=1)
+    results = table.map_partitions(lambda part: KB.batch(part, goals=["rain"]))
+    assert list(results.columns) == ["rain", "rain.cf", "notices"]
+    with pytest.raises(abduce.AbduceError, match="`a` is not one of the values"):
+        results.compute()
+    with pytest.raises(abduce.AbduceError, match=r"map_partitions\(kb.batch\)"):
+        KB.batch(table)
+
+
 def test_dask_on_two_worker_processes():
     distributed, dd = pytest.importorskip("distributed"), pytest.importorskip("dask.dataframe")
     table = dd.from_pandas(pd.DataFrame({"sky": ["dark", "clear"] * 20, "wind": range(40)}), npartitions=4)
@@ -125,7 +157,7 @@ def test_dask_on_two_worker_processes():
         distributed.LocalCluster(processes=True, **options) as cluster,
         distributed.Client(cluster) as client,
     ):
-        found = table.map_partitions(KB.batch, meta=KB.batch(table.head(0))).compute()
+        found = table.map_partitions(KB.batch).compute()
         assert len(client.nthreads()) == 2
     assert list(found["rain"]) == [True, False] * 20
     assert list(found["gust"]) == list(range(0, 80, 2))

@@ -64,6 +64,8 @@ def pieces(request, monkeypatch):
         CLEAN.replace("\n", "\r").strip(),
         'Sky, "by day\nsky\n\n' + CLEAN,
         CLEAN.replace("\n", "\n,,\n \n"),
+        f"```csv\n{CLEAN}```\n",
+        "|id|sky|wind-speed|\n|---|:---:| --- |\n|007| dark |1.5|\n|8|café|48.125|\n|9|clear||\n",
         CLEAN.replace("sky,wind-speed", " SKY ,Wind Speed").replace("dark", " Dark "),
         CLEAN.replace("1.5", '"1,5"').replace("48.125", '"48,125"').replace("clear,", "clear"),
     ],
@@ -72,6 +74,30 @@ def test_files_as_people_save_them(batch, content):
     done = batch(content, *BOTH)
     assert (done.status, picked(done)) == (0, RESULTS)
     assert "Columns not used: id." in done.err
+
+
+def test_totals_are_no_case_and_a_footnote_is_pointed_out(batch):
+    done = batch(CLEAN + "Grand total:,,49.625\nMean,,24.8\n", *BOTH)
+    assert (done.status, picked(done)) == (2, [*RESULTS, ("Grand total:", "", "", ""), ("Mean", "", "", "")])
+    assert "row 4: it looks like a row of totals" in done.err
+    assert batch("loss,sky\ntotal,dark\npartial,dark\ntotal,clear\n").status == 0
+    assert "No question is answered in 1 row (row 4)." in batch(CLEAN + "Source: the roof\n").err
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+def test_contexts_nest_as_in_a_case_file(batch, cli, pieces, suffix):
+    Path("k.kb").write_text("""context pet  ask legs of pet: number  let heavy of pet = legs > 2
+        let total = sum pet (legs)  goal total, heavy""")
+    pets = [[{"legs": 4}]] * 40 + [[], None, [{"legs": 2}, {"legs": 6}]]
+    name = f"c.{suffix}"
+    if suffix == "csv":
+        pets = [None if each is None else json.dumps(each) for each in pets]
+    write = {"csv": "write_csv", "jsonl": "write_ndjson", "parquet": "write_parquet"}[suffix]
+    getattr(pl.DataFrame({"id": 1, "pet": pets}), write)(name)
+    found = picked(batch(None, name=name), "total", "pet[2].heavy")
+    assert found[39:] == [("4", ""), ("0", ""), ("", ""), ("8", "true")]
+    outcome = json.loads(cli("run", "k.kb", "--case", name, "--row", 43, "--json").out)
+    assert outcome["results"]["total"]["value"] == 8
 
 
 def test_a_workbook_with_a_cover_sheet_and_a_title(batch):
@@ -186,6 +212,7 @@ def test_agreement_and_the_rules_behind_wrong_results(batch, pieces):
 def test_labels_of_other_kinds(batch):
     report = batch("wind-speed,gust\n1,2.0004\n2,5\n,3\n4,\n", "--goal", "gust").err
     assert "in 1 of 3 rows" in report and "error is 0.5002" in report
+    assert "error is 0.\n" in batch("wind-speed,gust\n0.15,0.30000000000000004\n", "--goal", "gust").err
     Path("k.kb").write_text("""ask a: yes/no infer s: any of x, y infer c: one of p, q goal s, c
         rule: if a then s is x cf 0.5 and s is y and c is p""")
     report = batch('a,s,c\nyes,"x, y",P\nyes,x,r\n').err

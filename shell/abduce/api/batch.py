@@ -1,13 +1,12 @@
 """Runs each row of a table."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from abduce.api.cells import Cells, is_polars, read_column
+from abduce.api.cells import Cells, read_column
 from abduce.api.table_layout import layout_of
 from abduce.api.table_results import NOTICES, GoalColumns, blank, groups
 from abduce.engine.case import Case
@@ -21,8 +20,6 @@ from abduce.language.model import Answer, lineage
 
 if TYPE_CHECKING:
     from abduce.api.knowledge_base import KnowledgeBase
-
-_REFUSALS_SHOWN = 10
 
 
 class Refusal(NamedTuple):
@@ -52,6 +49,13 @@ class Chunk(NamedTuple):
             if column.codes[row] != ABSENT
         }
 
+    def unanswered(self) -> list[int]:
+        """The rows that were run with no answer at all, as a footnote under a table is."""
+        is_blank = np.ones(self.size, bool)
+        for column in self.answers.values():
+            is_blank &= column.codes == ABSENT
+        return [row for row in np.flatnonzero(is_blank).tolist() if row not in self.refusals]
+
     def complaints(self, rows_before: int) -> Iterator[str]:
         for row in sorted(self.refusals):
             yield from (refusal.in_row(rows_before + row + 1) for refusal in self.refusals[row])
@@ -76,7 +80,7 @@ class Batch:
         width = (self.plan.width if self.plan else 0) + 3 * len(self.layout.answers) + 2 * len(self.types)
         self.chunk_rows = chunk_rows(width)
 
-    def read(self, columns: Mapping[int, Cells] | Sequence[Cells], size: int) -> Chunk:
+    def read(self, columns: Mapping[int, Cells], size: int) -> Chunk:
         """The answers in the columns, which are by their position in the header. It has no results yet."""
         chunk = Chunk(size, {}, {}, defaultdict(list))
         layout, model = self.layout, self.kb.model
@@ -84,8 +88,11 @@ class Batch:
             certainties = columns[layout.certainties[path]] if path in layout.certainties else None
             variable = model.variables[declared_name(path)]
             chunk.answers[path], reasons = read_column(variable, columns[position], certainties, model.signed)
+            # A cell that can be read by itself is refused only for its certainty.
+            bad_cells = read_column(variable, columns[position], None, model.signed)[1] if reasons else {}
             for row, reason in reasons.items():
-                chunk.refusals[row].append(Refusal(layout.header[position].strip(), reason))
+                culprit = position if row in bad_cells else layout.certainties[path]
+                chunk.refusals[row].append(Refusal(layout.header[culprit].strip(), reason))
         return chunk
 
     def blank_results(self, size: int) -> dict[str, Column]:
@@ -153,91 +160,3 @@ class Batch:
 
 def _worded(notices: Iterable[Notice]) -> str | None:
     return "; ".join(f"{notice.kind}: {notice.message}" for notice in notices) or None
-
-
-def run_table(kb: "KnowledgeBase", table: Any, goals: tuple[str, ...], beliefs: bool = False) -> Any:
-    """The results as the same kind of table. A bad cell raises an error."""
-    pandas = sys.modules.get("pandas")
-    is_pandas = pandas is not None and isinstance(table, pandas.DataFrame)
-    is_frame = is_polars(table) and hasattr(table, "to_dict")
-    if not (is_pandas or is_frame or isinstance(table, Mapping)):
-        raise AbduceError(
-            f"a table is a Polars or pandas DataFrame, or a dict of columns, not {type(table).__name__}"
-        )
-    named = list((table.to_dict() if is_frame else table).items())
-    batch = Batch(kb, [str(name) for name, _ in named], goals, beliefs)
-    size = _height(named)
-    used = [*batch.layout.answers.values(), *batch.layout.certainties.values()]
-    columns = {position: _cells(named[position][1]) for position in used}
-    results = batch.blank_results(size)
-    for start in range(0, size, batch.chunk_rows):
-        end = min(size, start + batch.chunk_rows)
-        chunk = batch.read({position: cells[start:end] for position, cells in columns.items()}, end - start)
-        if not chunk.refusals:
-            batch.run(chunk, {name: column[start:end] for name, column in results.items()})
-        if complaints := list(chunk.complaints(start)):
-            raise AnswerError(
-                "\n".join(complaints[:_REFUSALS_SHOWN] + ["…"] * (len(complaints) > _REFUSALS_SHOWN))
-            )
-    if is_frame:
-        return polars_frame(results, batch.types)
-    if pandas and is_pandas:
-        dtypes = {bool: "boolean", str: "string"}
-        arrays = {
-            name: pandas.array(results[name], dtypes[kind]) if kind in dtypes else results[name]
-            for name, kind in batch.types.items()
-        }
-        return pandas.DataFrame(arrays, index=table.index)
-    return {name: _as_list(results[name], kind) for name, kind in batch.types.items()}
-
-
-def _height(named: list[tuple[Any, Any]]) -> int:
-    for name, column in named:
-        is_column = (
-            hasattr(column, "__len__") and hasattr(column, "__getitem__") and getattr(column, "ndim", 1) != 0
-        )
-        if not is_column or isinstance(column, str | bytes | Mapping):
-            raise AbduceError(f"the column `{name}` is not a list of cells. For a single case, use `kb.run`.")
-        if len(column) != len(named[0][1]):
-            first, cells = named[0]
-            raise AbduceError(
-                f"the column `{name}` has {len(column):,} cells, but `{first}` has {len(cells):,}"
-            )
-    return len(named[0][1])
-
-
-def _cells(column: Any) -> Cells:
-    if isinstance(column, np.ma.MaskedArray):
-        return column.tolist()
-    if isinstance(column, list | np.ndarray) or is_polars(column):
-        return column
-    if not hasattr(column, "isna"):
-        return column.to_pylist() if hasattr(column, "to_pylist") else list(column)
-    # Each of pandas's own types has its own way to say that a cell is missing.
-    is_plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf"
-    return column.to_numpy() if is_plain else np.where(column.isna(), None, column.astype(object))
-
-
-def _as_list(column: Column, kind: type) -> list[Any]:
-    if kind is bool:
-        column = np.array([False, True, None]).take(np.nan_to_num(column, nan=2).astype(int))
-    elif kind is float and (is_unknown := np.isnan(column)).any():
-        column = column.astype(object)
-        column[is_unknown] = None
-    cells: list[Any] = column.tolist()
-    return [int(cell) if cell == cell else None for cell in cells] if kind is int else cells
-
-
-def polars_frame(results: Mapping[str, Column], types: Mapping[str, type]) -> Any:
-    import polars as pl
-
-    return pl.DataFrame(
-        [
-            pl.Series(name, results[name].tolist(), pl.String)
-            if kind is str
-            else pl.Series(name, results[name], nan_to_null=True).cast(
-                pl.Boolean if kind is bool else pl.Float64
-            )
-            for name, kind in types.items()
-        ]
-    )

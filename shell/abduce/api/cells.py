@@ -5,7 +5,10 @@ bulk instead, but only those that the reader would accept as they stand.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import count
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,12 +25,18 @@ from abduce.language.names import fold
 # A list, a NumPy array or a Polars series.
 Cells: TypeAlias = Any
 
-_PLAIN_NUMBER = r"[-+]?[0-9]{1,30}(?:\.[0-9]{1,30})?(?:[eE][-+]?[0-9]{1,3})?"
-_is_plain_number = re.compile(_PLAIN_NUMBER).fullmatch
+_is_plain_number = re.compile(r"[-+]?[0-9]{1,30}(?:\.[0-9]{1,30})?(?:[eE][-+]?[0-9]{1,3})?").fullmatch
 
 
 def is_polars(thing: object) -> bool:
     return type(thing).__module__.partition(".")[0] == "polars"
+
+
+def listed(cells: Cells) -> list[Any]:
+    plain: list[Any] = (
+        cells.to_list() if is_polars(cells) else cells.tolist() if isinstance(cells, np.ndarray) else cells
+    )
+    return plain
 
 
 def distinct(cells: Cells) -> tuple[list[Any], Column]:
@@ -41,18 +50,25 @@ def distinct(cells: Cells) -> tuple[list[Any], Column]:
             codes = text.cast(pl.Enum(found)).to_physical().cast(pl.Int64).fill_null(len(found))
             raws = (found == "true" if cells.dtype == pl.Boolean else found).to_list()
             return [*raws, None], codes.to_numpy()
-        cells = cells.to_list()
-    if isinstance(cells, np.ndarray):
-        if cells.dtype.kind in "biuf" and cells.ndim == 1:
-            values, positions = np.unique(cells, return_inverse=True)
-            return values.tolist(), positions
-        cells = cells.tolist()
+    elif _is_array_of(cells, "biuf"):
+        values, positions = np.unique(cells, return_inverse=True)
+        return values.tolist(), positions
+    cells = listed(cells)
     kinds = set(map(type, cells)) - {type(None)}
     # True equals 1, and a list has no hash.
-    keys = cells if len(kinds) < 2 and kinds <= {str, bool, int, float} else list(map(_key, cells))
-    first = dict(zip(keys, cells, strict=True))
-    position = {key: index for index, key in enumerate(first)}
-    return list(first.values()), np.fromiter(map(position.__getitem__, keys), np.intp, len(keys))
+    is_own_key = len(kinds) < 2 and kinds <= {str, bool, int, float}
+    keys = cells if is_own_key else list(map(_key, cells))
+    position: dict[object, int] = defaultdict(count().__next__)
+    positions = np.fromiter(map(position.__getitem__, keys), np.intp, len(keys))
+    if is_own_key:
+        return list(position), positions
+    # pandas has an NA of its own, which outlives `to_list`.
+    raws = dict(zip(keys, cells, strict=True)).values()
+    return [None if type(raw).__name__ == "NAType" else raw for raw in raws], positions
+
+
+def _is_array_of(cells: Cells, kinds: str) -> bool:
+    return isinstance(cells, np.ndarray) and cells.dtype.kind in kinds and cells.ndim == 1
 
 
 def _key(cell: Any) -> object:
@@ -66,19 +82,20 @@ def plain_numbers(cells: Cells) -> Column:
     if is_polars(cells):
         import polars as pl
 
-        if cells.dtype == pl.String:
-            text = cells.str.strip_chars(" ")
-            is_plain = text.str.contains(f"^{_PLAIN_NUMBER}$").fill_null(False).to_numpy()
-            return np.where(is_plain, text.cast(pl.Float64, strict=False).to_numpy(), NAN)
-        is_number = cells.dtype in (pl.Float64, pl.Float32, pl.Int64, pl.Int32)
-        return np.asarray(cells.to_numpy(), float) if is_number else np.full(len(cells), NAN)
-    if isinstance(cells, np.ndarray):
-        if cells.dtype.kind in "iuf" and cells.ndim == 1:
-            return cells.astype(float, copy=False)
-        cells = cells.tolist()
-    if set(map(type, cells)) <= {float, type(None)}:
-        return np.array(cells, float)
-    return np.array([_plain_number(cell) for cell in cells], float)
+        if cells.dtype != pl.String and not cells.dtype.is_numeric():
+            return np.full(len(cells), NAN)
+        numbers = cells.cast(pl.Float64, strict=False)
+        if cells.dtype == pl.String and numbers.null_count() > cells.null_count():
+            numbers = cells.str.strip_chars(" ").cast(pl.Float64, strict=False)
+        return np.asarray(numbers.to_numpy())
+    if _is_array_of(cells, "iuf"):
+        return np.asarray(cells, float)
+    cells = listed(cells)
+    if set(map(type, cells)) <= {float, int, type(None)}:
+        with suppress(OverflowError):
+            return np.array(cells, float)
+    raws, positions = distinct(cells)
+    return np.array(list(map(_plain_number, raws)), float).take(positions)
 
 
 def _plain_number(cell: object) -> float:

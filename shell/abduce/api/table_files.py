@@ -1,12 +1,16 @@
 """Tables of cases in files."""
 
+import os
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-from abduce.api.batch import Batch, Chunk, Refusal, polars_frame
+from abduce.api.batch import Batch, Chunk, Refusal
+from abduce.api.cells import Cells
 from abduce.api.files import FilePath
-from abduce.api.table_readers import Block, as_text, read_blocks
+from abduce.api.frames import polars_frame
+from abduce.api.nesting import Nesting
+from abduce.api.table_readers import TOTALS, Block, as_text, read_blocks
 from abduce.errors import AbduceError, AnswerError
 from abduce.language.instances import declared_name
 from abduce.language.model import Kind
@@ -17,17 +21,27 @@ if TYPE_CHECKING:
     from abduce.api.knowledge_base import KnowledgeBase
 
 
-def read_table(path: FilePath, header_names: Collection[str], encoding: str = "utf-8") -> "pl.DataFrame":
-    """A whole file as text cells, with null for an empty one. The header is the row that has these names."""
+class Table(NamedTuple):
+    # As text, with null for an empty cell, under names that have been made distinct.
+    cells: "pl.DataFrame"
+    header: list[str]
+    # How many rows of totals were left off its end.
+    totals: int
+
+
+def read_table(path: FilePath, header_names: Collection[str], encoding: str = "utf-8") -> Table:
+    """A whole file. The header is the row that has these names."""
     import polars as pl
 
     frames: list[pl.DataFrame] = []
     for header, cells, faults, _ in read_blocks(path, header_names, encoding):
         for row, fault in faults.items():
-            raise AbduceError(f"{path}, {Refusal('', fault).in_row(sum(map(len, frames)) + row + 1)}")
+            if fault != TOTALS:
+                raise AbduceError(f"{path}, {Refusal('', fault).in_row(sum(map(len, frames)) + row + 1)}")
         names = distinct_names(name.strip() for name in header)
-        frames.append(pl.DataFrame(dict(zip(names, map(as_text, cells), strict=True))))
-    return pl.concat(frames)
+        cases = cells.head(cells.height - len(faults))
+        frames.append(pl.DataFrame(dict(zip(names, map(as_text, cases), strict=True))))
+    return Table(pl.concat(frames), header, len(faults))
 
 
 def distinct_names(header: Iterable[str]) -> list[str]:
@@ -46,7 +60,7 @@ class Part(NamedTuple):
     rows_before: int
     chunk: Chunk
     # The cells of each labelled goal.
-    labels: "dict[str, pl.Series]"
+    labels: dict[str, Cells]
     # The input's columns, and then the results.
     output: "pl.DataFrame"
     progress: float
@@ -75,8 +89,13 @@ class TableFile:
         blocks = read_blocks(path, dict.fromkeys(names), encoding)
         first = next(blocks)
         self.path, self._blocks = path, chain([first], blocks)
+        self._nesting = nesting = Nesting(kb.model, first.header)
+        if not os.path.isfile(path):
+            nesting.positions.clear()  # A pipe cannot be read twice.
+        for block in read_blocks(path, dict.fromkeys(names), encoding) if nesting.positions else ():
+            nesting.survey(block.cells.get_columns())
         try:
-            self.batch = Batch(kb, first.header, goals, beliefs)
+            self.batch = Batch(kb, [*first.header, *nesting.paths], goals, beliefs)
         except AbduceError as error:
             raise AbduceError(f"{path}: {error}") from None
         layout = self.batch.layout
@@ -85,7 +104,8 @@ class TableFile:
             for name, position in (layout.answers | layout.labels).items()
             if variables[declared_name(name)].kind in (Kind.NUMBER, Kind.YES_NO)
         ]
-        self._marks = DecimalMarks(first.cells, [*numeric, *layout.certainties.values()], decimal)
+        numeric += layout.certainties.values()
+        self._marks = DecimalMarks(first.cells, [at for at in numeric if at < first.cells.width], decimal)
         self.output_header = self._output_header()
 
     def _output_header(self) -> list[str]:
@@ -93,17 +113,18 @@ class TableFile:
         layout = self.batch.layout
         labels = {position: f"{path}.expected" for path, position in layout.labels.items()}
         taken, header = {*self.batch.types, *labels.values()}, []
-        for position, name in enumerate(layout.header):
+        for position, name in enumerate(self._nesting.header):
             while name in taken:
                 name += ".input"
             header.append(labels.get(position, name))
         return [*header, *self.batch.types]
 
-    def _read(self, block: Block, start: int, size: int) -> "tuple[Chunk, dict[str, pl.Series]]":
+    def _read(self, block: Block, start: int, size: int) -> tuple[Chunk, dict[str, Cells]]:
         layout, cells = self.batch.layout, block.cells.slice(start, size)
         columns, doubts = {}, {}
-        for position in chain(layout.answers.values(), layout.certainties.values(), layout.labels.values()):
-            columns[position], doubts[position] = self._marks.with_points(position, cells.to_series(position))
+        for position, column in enumerate(cells):
+            columns[position], doubts[position] = self._marks.with_points(position, column)
+        columns = self._nesting.spread(columns, cells.height)
         chunk = self.batch.read(columns, cells.height)
         for position, reasons in doubts.items():
             for row, reason in reasons.items():

@@ -1,6 +1,7 @@
 """Reads table files a block at a time. No type is guessed: what was typed as text stays text."""
 
 import csv
+import io
 import json
 import os
 import re
@@ -31,6 +32,10 @@ _DELIMITERS = "\t,;|"
 # A block has about this many characters for each of its first hundred columns.
 _BLOCK_CHARACTERS = 200_000
 _BLOCK_CELLS = 1_000_000
+# The fence that Markdown puts round a table, and its rule under the header.
+_MARKDOWN = r"^\s*(?:(?:```|~~~)\w*|(?:\|\s*:?---+:?\s*)+\|)\s*$"
+_is_total = re.compile(r"(?i)\s*((grand|sub)[ -]?)?(total|sum|average|mean|median)s?\W*").fullmatch
+TOTALS = "it looks like a row of totals. Delete it or, if it is a case, reword its first cell."
 
 
 class Block(NamedTuple):
@@ -74,8 +79,10 @@ def as_text(column: pl.Series) -> pl.Series:
 
 
 def _text_of(cell: object) -> str | None:
-    if cell is None or isinstance(cell, str):
-        return cell
+    if cell is None:
+        return None
+    if not isinstance(cell, list | dict | bool):
+        return str(cell)
     if isinstance(cell, list) and all(isinstance(item, str | int) for item in cell):
         return (
             ", ".join(f'"{item}"' if re.search("[,;]", str(item)) else str(item) for item in cell) or "none"
@@ -118,9 +125,17 @@ def _find_header(path: FilePath, rows: Sequence[Sequence[str]], names: Collectio
     return scores.index(max(scores))
 
 
-def _filled(cells: pl.DataFrame) -> pl.DataFrame:
-    """Without its empty rows."""
-    return cells.filter(pl.any_horizontal(pl.all().str.contains(r"\S")))
+def _totals(header: Sequence[str], cells: pl.DataFrame, names: Collection[str]) -> dict[int, str]:
+    """The last rows, while each starts with a word such as Total that is no answer, and that no other has."""
+    questions, faults = set(map(fold, names)), {}
+    for row in reversed(range(cells.height)):
+        position, word = next((at, cell) for at, cell in enumerate([*cells.row(row), "-"]) if cell)
+        if not _is_total(word) or fold(header[position]) in questions:
+            break
+        if (cells.to_series(position) == word).sum() > 1:
+            break
+        faults[row] = TOTALS
+    return faults
 
 
 def _by_position(cells: pl.DataFrame) -> pl.DataFrame:
@@ -138,21 +153,21 @@ def _delimited(path: FilePath, names: Collection[str], encoding: str) -> Iterato
         (start, delimiter), (header, height) = starts[found], rows[found]
         lines_read, size = start + height, os.fstat(file.fileno()).st_size
         block_size = _BLOCK_CHARACTERS * min(100, len(header))
-        lines, characters = top[lines_read:] + file.readlines(block_size), 0
+        text, characters = "".join(top[lines_read:]) + file.read(block_size) + file.readline(), 0
         while True:
-            text = "".join(lines)
             if "\0" in text:
                 raise _not_text(path, encoding)
             if '"' in text:
-                rejoined, height = _unquoted(path, lines, file, delimiter, lines_read)
-                cells, faults = _split(pl.Series(rejoined, dtype=pl.String), "\0", len(header))
+                lines, height = _unquoted(path, io.StringIO(text).readlines(), file, delimiter, lines_read)
+                cells, faults = _split(pl.Series(lines, dtype=pl.String), "\0", len(header))
             else:
-                records, height = pl.Series(lines, dtype=pl.String).str.strip_suffix("\n"), len(lines)
-                cells, faults = _split(records, delimiter, len(header))
+                records = pl.Series([text]).str.split("\n")[0]
+                (cells, faults), height = _split(records, delimiter, len(header)), len(records) - 1
             lines_read, characters = lines_read + height, characters + len(text)
-            yield Block(header, cells, faults, min(1.0, characters / size) if size else 0.0)
-            if not (lines := file.readlines(block_size)):
+            if not (text := file.read(block_size) + file.readline()):
+                yield Block(header, cells, _totals(header, cells, names) | faults, 1.0)
                 return
+            yield Block(header, cells, faults, min(1.0, characters / size) if size else 0.0)
 
 
 def _first_row(lines: list[str], delimiter: str) -> tuple[list[str], int]:
@@ -183,7 +198,8 @@ def _unquoted(
 
 def _split(records: pl.Series, delimiter: str, width: int) -> tuple[pl.DataFrame, dict[int, str]]:
     filled = rf"[^\s\x{ord(delimiter):02x}]"
-    cells = records.filter(records.str.contains(filled)).str.splitn(delimiter, width + 1).struct.unnest()
+    is_case = records.str.contains(filled) & ~records.str.contains(_MARKDOWN)
+    cells = records.filter(is_case).str.splitn(delimiter, width + 1).struct.unnest()
     surplus = cells.drop_in_place(cells.columns[-1]).str.contains(filled).arg_true()
     fault = f"it has more cells than the header's {width}. Put quotes round a cell that holds the separator."
     return _by_position(cells.select(pl.when(pl.all() != "").then(pl.all()))), dict.fromkeys(surplus, fault)
@@ -206,7 +222,9 @@ def _workbook(path: FilePath, names: Collection[str]) -> Iterator[Block]:
             as_text(number).zip_with((text.cast(pl.Float64, strict=False) != number).fill_null(False), text)
             for text, number in zip(cells, numbers, strict=True)
         ]
-        yield Block(top[start], _filled(_by_position(pl.DataFrame(exact)).slice(start + 1)), {}, 1.0)
+        cells = _by_position(pl.DataFrame(exact)).slice(start + 1)
+        cells = cells.filter(pl.any_horizontal(pl.all().str.contains(r"\S")))
+        yield Block(top[start], cells, _totals(top[start], cells, names), 1.0)
         return
     raise refusals[0] if refusals else AbduceError(f"{path} is empty")
 
@@ -265,6 +283,8 @@ def _json_lines(path: FilePath, encoding: str) -> Iterator[Block]:
         columns: list[pl.Series] = []
         for key, dtype in zip(types, dtypes, strict=True):
             cells = [record.get(key) for record in block]
+            # Beside lists of objects, an empty list is one too, and not an `any of` with no values.
+            cells = ["[]" if cell == [] else cell for cell in cells] if dict in types[key] else cells
             cells = cells if dtype else list(map(_text_of, cells))
             columns.append(pl.Series(str(len(columns)), cells, dtype or pl.String))
         done += len(block)

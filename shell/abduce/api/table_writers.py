@@ -1,5 +1,6 @@
 """Writes a table a block at a time."""
 
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -17,7 +18,7 @@ _HARMLESS = r"^\s*(?:[-+]?[\d.,]*\d[\d.,]*(?:[eE][-+]?\d+)?\s?%?|[-+]+)\s*$"
 
 def delimited_text(
     header: Sequence[str], frames: Iterable[pl.DataFrame], delimiter: str = ","
-) -> Iterator[str]:
+) -> Iterator[bytes]:
     names = pl.DataFrame(
         [[name or None for name in header]], {str(at): pl.String for at in range(len(header))}, orient="row"
     )
@@ -25,14 +26,22 @@ def delimited_text(
     yield from (_lines(frame, delimiter) for frame in frames)
 
 
-def _lines(frame: pl.DataFrame, delimiter: str) -> str:
-    plain = [each if each.dtype.is_numeric() or each.dtype == pl.Boolean else as_text(each) for each in frame]
-    text, floats = pl.col(pl.String), pl.col(pl.Float64)
-    is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_HARMLESS)
-    cells = pl.DataFrame(plain).with_columns(
-        pl.when(~is_formula).then(text).otherwise("'" + text), floats.cast(pl.String).str.strip_suffix(".0")
+def _lines(frame: pl.DataFrame, delimiter: str) -> bytes:
+    lines = io.BytesIO()
+    pl.DataFrame(list(map(_for_spreadsheets, frame))).write_csv(
+        lines, include_header=False, separator=delimiter
     )
-    return cells.write_csv(include_header=False, separator=delimiter)
+    return lines.getvalue()
+
+
+def _for_spreadsheets(column: pl.Series) -> pl.Series:
+    if column.dtype.is_numeric() or column.dtype == pl.Boolean:
+        return as_text(column) if column.dtype.is_float() else column
+    text = as_text(column)
+    rows = text.str.contains(_FORMULA).arg_true()
+    if len(rows) and len(rows := rows.filter(~text[rows].str.contains(_HARMLESS))):
+        return text.clone().scatter(rows, "'" + text[rows])
+    return text
 
 
 def write_table(
@@ -45,11 +54,11 @@ def write_table(
             _write_parquet(draft, frames)
         elif suffix in JSON_LINES or suffix in _DELIMITERS:
             texts = (
-                (frame.write_ndjson() for frame in frames)
+                (frame.write_ndjson().encode() for frame in frames)
                 if suffix in JSON_LINES
                 else delimited_text(header, frames, _DELIMITERS[suffix])
             )
-            with draft.open("w", encoding="utf-8", newline="") as file:
+            with draft.open("wb") as file:
                 file.writelines(texts)
         else:
             raise AbduceError(f"cannot write {path}: name it .csv, .tsv, .jsonl or .parquet")

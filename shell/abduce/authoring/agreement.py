@@ -9,6 +9,8 @@ import numpy as np
 from abduce.api.batch import Batch, Chunk
 from abduce.api.cells import Cells, distinct, read_column
 from abduce.api.table_results import joined
+from abduce.calculi.arithmetic import equal
+from abduce.calculi.columns import COLUMNS
 from abduce.engine.case import Case
 from abduce.engine.columns import AnswerColumn, Column
 from abduce.engine.compiler import keys_in
@@ -90,7 +92,8 @@ class Agreement:
         self, labels: AnswerColumn, strange: dict[int, str], found: Column, usable: Column
     ) -> tuple[Column, Column, Column]:
         expected = labels.belief().value
-        labelled, error = ~np.isnan(expected), abs(found - expected)
+        labelled = ~np.isnan(expected)
+        error = np.where(equal(COLUMNS, found, expected), 0.0, abs(found - expected))
         labelled[list(strange)] = True
         measured = error[usable & ~np.isnan(error)]
         self._error, self._measured = self._error + float(measured.sum()), self._measured + len(measured)

@@ -246,6 +246,24 @@ def test_a_bad_certainty_is_told_by_its_row(cli):
     assert "row 11, column `x.cf`: a certainty goes from" in cli("learn", "cases.csv", "--goal", "y").err
 
 
+def test_likely_slips_are_pointed_out(learn):
+    rows = [("yellow", "A+", "yes", "over watered"), ("green", "A-", "no", "healthy")] * 6
+    rows += [("Yellow.", "A+", "-", "overwatered"), ("gren", "A", "no", "healthy")]
+    save(["leaf", "blood", "wet", "y"], rows)
+    report = " ".join(learn("y")[1].split())
+    assert "`leaf` has `Yellow.` beside `yellow` and `gren` beside `green`." in report
+    assert "`y` has `overwatered` beside `over watered`." in report
+    assert "Read `wet` as values, not as yes/no, since it has `-`." in report
+    assert "`blood`" not in report
+
+
+def test_a_row_of_totals_is_not_learnt_from(learn):
+    save(["x", "y"], [("a", 1), ("b", 0)] * 5 + [("Total", 5)])
+    kb, report = learn("y")
+    assert kb.run({"x": "a"})["y"].value is True
+    assert "Left out 1 row of totals" in report and "from 10 cases" in report
+
+
 def test_a_word_among_a_few_numbers_is_pointed_out(learn):
     save(["x", "y"], [(1, "p"), (2.5, "q"), (3, "q")] * 4 + [("#DIV/0!", "p")])
     assert "Read `x` as values, not as numbers, since it has `#DIV/0!`." in learn("y")[1]

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from abduce.api.cells import plain_numbers
 from abduce.api.decimal_marks import DecimalMarks
 from abduce.api.table_results import NOTICES
 from abduce.authoring.learning.columns import (
@@ -21,6 +20,7 @@ from abduce.authoring.learning.columns import (
     names_for,
     read_column,
 )
+from abduce.authoring.learning.slips import slips_in
 from abduce.errors import AbduceError
 from abduce.language.model import Kind
 from abduce.language.names import fold, listing, matches, sentences, suggestion
@@ -73,6 +73,7 @@ def labelled_cases(
     columns, cells, notes = _read_columns(table.drop(ignored | {goal}), names, faults, decimal)
     if not columns:
         raise AbduceError(sentences(f"there is no column to learn `{goal}` from.", *notes))
+    notes += [note for column in [labels, *columns] for note in slips_in(column)]
     rows = np.flatnonzero(~np.isnan(labels.cells))
     _check_enough(len(rows))
     if unlabelled := table.height - len(rows):
@@ -138,18 +139,7 @@ def _read_columns(
         if (certainties := positions.get(f"{fold(header)}.cf")) is not None:
             kept[f"{column.name}.cf"] = table.to_series(certainties)
             check_certainties(column, kept[column.name], table.to_series(certainties))
-    notes = [_note(reason, each) for reason, each in left_out.items()]
-    return columns, kept, [*notes, *filter(None, map(_stray_word_note, columns))]
-
-
-def _stray_word_note(column: Column) -> str:
-    """Among a few numbers, a word may be a value such as `5+`, or a slip."""
-    is_word = np.isnan(plain_numbers(list(column.values)))
-    if not 0 < is_word.sum() < len(is_word) / 2:
-        return ""
-    return (
-        f"Read `{column.header}` as values, not as numbers, since it has `{column.values[is_word.argmax()]}`."
-    )
+    return columns, kept, [_note(reason, each) for reason, each in left_out.items()]
 
 
 def _is_mostly_digits(cells: pl.Series) -> bool:

@@ -53,15 +53,17 @@ def command(
     table = TableFile(kb, cases, kb.chosen_goals(goals or None), beliefs, encoding, decimal)
     agreements = [Agreement(table.batch, path) for path in table.batch.layout.labels]
     complaints: list[str] = []
-    rows = bad_rows = bad_cells = noticed = 0
+    rows = bad_rows = bad_cells = noticed = blank = first_blank = 0
 
     def frames(advance: Callable[[float, int], None]) -> "Iterator[pl.DataFrame]":
-        nonlocal rows, bad_rows, bad_cells, noticed
+        nonlocal rows, bad_rows, bad_cells, noticed, blank, first_blank
         for rows_before, chunk, labels, frame, progress in table.run():
             complaints.extend(islice(chunk.complaints(rows_before), _BAD_CELLS_SHOWN - len(complaints)))
             rows, bad_rows = rows + chunk.size, bad_rows + len(chunk.refusals)
             bad_cells += sum(map(len, chunk.refusals.values()))
             noticed += frame.to_series(-1).count() - len(chunk.refusals)
+            if unanswered := chunk.unanswered():
+                blank, first_blank = blank + len(unanswered), first_blank or rows_before + unanswered[0] + 1
             for agreement in agreements:
                 agreement.add(chunk, labels[agreement.path], rows_before)
             yield frame
@@ -72,10 +74,13 @@ def command(
             write_table(output, table.output_header, frames(advance), [cases, kb.path])
         else:
             for text in delimited_text(table.output_header, frames(advance)):
-                click.echo(printable(text) if sys.stdout.isatty() else text.encode(), nl=False)
+                click.echo(printable(text.decode()) if sys.stdout.isatty() else text, nl=False)
     screen.line(f"Wrote {counted(rows, 'row')} to {output}." if output else f"Ran {counted(rows, 'row')}.")
     if noticed:
         screen.line((f"There are notices in {counted(noticed, 'row')}: see the last column.", "yellow"))
+    if blank:
+        where = f"{'first ' * (blank > 1)}row {first_blank}"
+        screen.line((f"No question is answered in {counted(blank, 'row')} ({where}).", "yellow"))
     _show_columns(screen, table.batch)
     for agreement in agreements:
         from abduce.ui.agreement import show_agreement
@@ -83,9 +88,8 @@ def command(
         show_agreement(screen, agreement)
     if wrong := [row for agreement in agreements for row in agreement.first_wrong]:
         options = [word for goal in goals for word in ("--goal", goal)]
-        options += ["--encoding", encoding] * (encoding != "utf-8") + ["--decimal", decimal or ""] * bool(
-            decimal
-        )
+        options += ["--encoding", encoding] if encoding != "utf-8" else []
+        options += ["--decimal", decimal] if decimal else []
         call = ["abduce", "run", kb_name, "--case", cases, *options, "--row", str(wrong[0]), "--how"]
         screen.line("To see why:")
         screen.line((shlex.join(call), "cyan"), lead="  ", wrap=False)
@@ -102,10 +106,8 @@ def command(
 
 
 def _show_columns(screen: Screen, batch: "Batch") -> None:
-    given, unused = (
-        set(map(declared_name, batch.layout.answers)),
-        list(filter(str.strip, batch.layout.unused)),
-    )
+    given = set(map(declared_name, batch.layout.answers))
+    unused = list(filter(str.strip, batch.layout.unused))
     absent = [name for name in batch.questions() if name not in given]
     if unused:
         guesses = [nearest(name, absent) for name in unused[:12]]

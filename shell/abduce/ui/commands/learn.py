@@ -7,6 +7,7 @@ import click
 from abduce.api.files import write_text
 from abduce.api.knowledge_base import loads
 from abduce.errors import AbduceError
+from abduce.ui.arguments import table_options
 from abduce.ui.screen import Screen, counted
 
 
@@ -24,10 +25,7 @@ from abduce.ui.screen import Screen, counted
 @click.option("--force", is_flag=True, help="Write over KB if it exists.")
 @click.option("--ignore", "ignored", metavar="COLUMN", multiple=True, help="Do not learn from this column.")
 @click.option("--max-rules", type=click.IntRange(min=1), metavar="N", help="Keep at most N rules.")
-@click.option("--encoding", default="utf-8", metavar="NAME", help="That of CASES, if it is not UTF-8.")
-@click.option(
-    "--decimal", type=click.Choice(["comma", "point"]), help="The table's decimal mark, to settle 1,234."
-)
+@table_options
 def command(
     cases_file: str,
     goal: str,
@@ -52,12 +50,10 @@ def command(
     if output and os.path.isfile(output) and not force:
         raise AbduceError(f"{output} exists already. Add --force to write over it.")
     from abduce.api.table_files import read_table
-    from abduce.api.table_readers import read_blocks
     from abduce.authoring.learning.cases import labelled_cases
     from abduce.authoring.learning.learner import FOLDS, learn
 
-    table = read_table(cases_file, [goal], encoding)
-    header = next(read_blocks(cases_file, [goal], encoding)).header
+    table, header, totals = read_table(cases_file, [goal], encoding)
     try:
         cases, notes = labelled_cases(table, goal, ignored, header, decimal)
         learnt = learn(cases, cases_file, method, max_rules)
@@ -71,6 +67,8 @@ def command(
     else:
         click.echo(learnt.text.encode(errors="replace"), nl=False)
     screen = Screen(sys.stderr)
+    if totals:
+        notes.append(f"Left out {counted(totals, 'row')} of totals at the end.")
     for note in notes:
         screen.line((note, "yellow"))
     made = counted(len(model.rules), "rule") if method == "rules" else counted(len(model.tables), "table")

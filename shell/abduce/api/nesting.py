@@ -1,0 +1,53 @@
+"""Cells that list the instances of a context, as a case file does. Each path in them becomes a column."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from abduce.api.cells import Cells, listed
+from abduce.language.cases import flattened
+from abduce.language.instances import declared_name
+from abduce.language.model import Model
+from abduce.language.names import fold
+
+
+class Nesting:
+    def __init__(self, model: Model, header: Sequence[str]) -> None:
+        self.model, self.header = model, header
+        variables = (model.by_folded_name.get(fold(declared_name(name))) for name in header)
+        # The columns that are named after a context.
+        self.positions = [at for at, each in enumerate(variables) if each and each.role == "context"]
+        # The position of each path's column. They come after those of the header.
+        self.paths: dict[str, int] = {}
+
+    def survey(self, columns: Mapping[int, Cells] | Sequence[Cells]) -> None:
+        """All rows must be surveyed before any is spread, since any row may bring a new path."""
+        for position in self.positions:
+            for _, path, _ in self._entries(position, columns[position]):
+                if path != self.header[position]:
+                    self.paths.setdefault(path, len(self.header) + len(self.paths))
+
+    def spread(self, columns: Mapping[int, Cells], size: int) -> dict[int, Cells]:
+        """The columns, with a count in the place of each list, and then the columns of the paths."""
+        spread: dict[int, Cells] = {at: [None] * size for at in [*self.positions, *self.paths.values()]}
+        for position in self.positions:
+            for row, path, raw in self._entries(position, columns[position]):
+                spread[self.paths.get(path, position)][row] = raw
+        return {**columns, **spread}
+
+    def _entries(self, position: int, cells: Cells) -> Iterator[tuple[int, str, object]]:
+        for row, cell in enumerate(listed(cells)):
+            with suppress(ValueError, RecursionError):
+                cell = json.loads(cell) if isinstance(cell, str) and cell.startswith("[") else cell
+            for path, raw in flattened(self.model, {self.header[position]: _plain(cell)}, ""):
+                yield row, str(path), raw
+
+
+def _plain(cell: object, depth: int = 100) -> object:
+    """Arrow gives pandas its lists as arrays, at every depth."""
+    cell = cell.tolist() if hasattr(cell, "tolist") else cell
+    if depth and isinstance(cell, list):
+        return [_plain(each, depth - 1) for each in cell]
+    if depth and isinstance(cell, dict):
+        return {name: _plain(each, depth - 1) for name, each in cell.items()}
+    return cell
