@@ -38,17 +38,29 @@ def sentences(size):
     return [f"if error is {a} and change is {b} then action is {c}" for a, b, c in grid(size)]
 
 
-def cases():
+def cases(count=50):
     rng = random.Random(5)
-    return [{"error": rng.uniform(-1, 1), "change": rng.uniform(-1, 1)} for _ in range(50)]
+    return [{"error": rng.uniform(-1, 1), "change": rng.uniform(-1, 1)} for _ in range(count)]
 
 
-def with_abduce(size):
+def bell_curve(points):
+    """The mean and the deviation of a Gaussian that stands in for a triangle."""
+    return points[1], (points[2] - points[0]) / 5
+
+
+def controller(size, curved=False):
     import abduce
 
-    shapes = " ".join(f"term {name} = triangle{tuple(points)}" for name, points in terms(size).items())
+    shapes = " ".join(
+        f"term {name} = " + (f"gaussian{bell_curve(points)}" if curved else f"triangle{tuple(points)}")
+        for name, points in terms(size).items()
+    )
     lines = [f"{name}: number -1 to 1 {shapes}" for name in ("ask error", "ask change", "infer action")]
-    kb = abduce.loads("\n".join([*lines, "goal action", *(f"rule: {each}" for each in sentences(size))]))
+    return abduce.loads("\n".join([*lines, "goal action", *(f"rule: {each}" for each in sentences(size))]))
+
+
+def with_abduce(size, curved=False):
+    kb = controller(size, curved)
     return lambda case: kb.run(case)["action"].value
 
 
@@ -74,14 +86,15 @@ def with_scikit_fuzzy(size):
     return run
 
 
-def with_ferrifuzz(size):
+def with_ferrifuzz(size, curved=False):
     import ferrifuzz
 
     system = ferrifuzz.FuzzySystem(resolution=SAMPLES)
     for name in ("error", "change", "action"):
         variable = ferrifuzz.Variable(name, -1, 1)
         for term, points in terms(size).items():
-            variable[term] = ferrifuzz.mf.triangle(*points)
+            shapes = ferrifuzz.mf
+            variable[term] = shapes.gaussian(*bell_curve(points)) if curved else shapes.triangle(*points)
         (system.add_output if name == "action" else system.add_input)(variable)
     system.add_rules(sentences(size))
     return lambda case: system.evaluate([case["error"], case["change"]])[0]
@@ -142,6 +155,27 @@ def evaluations(size):
         yield row("pyfuzzylite", values, *side_by_side(in_turn(ours)), seconds)
 
 
+def gaussians(size, rows=10_000):
+    """Every rule fires in every case, since a Gaussian is nowhere 0."""
+    ours, theirs = with_abduce(size, curved=True), with_ferrifuzz(size, curved=True)
+    agree(all(abs(ours(case) - theirs(case)) < 2 * TOLERANCE for case in cases()), "Gaussian terms")
+    seconds, peer_seconds = side_by_side(in_turn(ours), in_turn(theirs))
+    work = f"{size * size} rules with Gaussian terms"
+    yield Row(f"one case, {work}, `kb.run`", seconds, "ferrifuzz (Rust)", peer_seconds, "the peer samples")
+    kb, many = controller(size, curved=True), cases(rows)
+    table = {name: [case[name] for case in many] for name in many[0]}
+    found = kb.batch(table)["action"]
+    agree(all(abs(a - ours(case)) < 1e-9 for a, case in zip(found, many[:50], strict=False)), "the table")
+    seconds, peer_seconds = side_by_side(lambda: kb.batch(table), lambda: list(map(theirs, many)), rounds=3)
+    yield Row(
+        f"{rows:,} cases, {work}, `kb.batch`",
+        seconds,
+        "ferrifuzz (Rust)",
+        peer_seconds,
+        "the peer case by case",
+    )
+
+
 def fis_text(size):
     lines = [
         "[System]",
@@ -185,6 +219,7 @@ def importing(size):
 def rows():
     for size in (3, 7, 21):
         yield from evaluations(size)
+    yield from gaussians(7)
     yield from map(importing, (7, 51))
 
 

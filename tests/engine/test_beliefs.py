@@ -144,3 +144,9 @@ def test_a_taxonomy_may_pass_through_another_variable():
     assert run(f"infer kind: any of bird, eagle infer flies: yes/no goal kind {rules}", a=1)[
         "kind"
     ].beliefs == {"bird": 1, "eagle": 0.5}
+
+
+def test_a_vertical_edge_has_the_tolerance_of_a_comparison():
+    # 64 / 1.6² is 25, and 24.999999999999996 in floats.
+    text = "let bmi = 64 / n ^ 2 term over = rise(25, 25) let x = bmi is over let y = bmi >= 25 goal x, y"
+    assert [result.value for result in run(text, n=1.6).values()] == [True, True]

@@ -108,7 +108,7 @@ class KnowledgeBase:
 
     def batch(self, table: Any, goals: Iterable[str] | None = None, beliefs: bool = False) -> Any:
         """Runs each row of a Polars or pandas frame, or of a dict of columns, and returns the same kind."""
-        from abduce.api.batch import run_table
+        from abduce.api.frames import run_table
 
         return run_table(self, table, self.chosen_goals(goals), beliefs)
 

@@ -1,5 +1,6 @@
 """The operations on NumPy columns. Run them under `numpy.errstate(all="ignore")`."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import reduce
 
@@ -35,6 +36,7 @@ COLUMNS = Operations(
     log=np.log,
     log10=np.log10,
     log1p=np.log1p,
+    erfc=np.vectorize(math.erfc, otypes=[float]),
     floor=np.floor,
     copysign=np.copysign,
     each_case=_each_case,

@@ -15,6 +15,7 @@ from typing import TypeAlias, TypeVar
 
 from abduce.calculi import profiles
 from abduce.calculi.bands import MAGNIFICATION, Layers, clipped_centroid, straight_layers
+from abduce.calculi.gaussians import WIDEST, gaussian_layers
 from abduce.calculi.norms import AGGREGATIONS, T_NORMS
 from abduce.calculi.operations import FLOATS, NAN, Num, Operations
 from abduce.calculi.outlines import STRAIGHT_NORMS, Outline, combine, outline_of
@@ -174,13 +175,20 @@ def _of_areas(output: FuzzyOutput, ops: Operations) -> Defuzzifier:
 
 
 def _clipped_layers(output: FuzzyOutput, ops: Operations) -> list[Layers] | None:
-    """None unless the sets are clipped and straight-edged."""
+    """None unless the sets are clipped, and all straight-edged or all Gaussian."""
     low, high, summed = output.low, output.high, output.aggregation == "sum"
     if output.implication != "minimum" or not (summed or output.aggregation == "maximum"):
         return None
     if outlines := _outlines(output):
         return straight_layers(outlines, (low + high) / 2, ops, summed)
-    return None
+    if any(each.shape.kind != "gaussian" or each.negated for each in output.conclusions):
+        return None
+    # A hedged Gaussian is a narrower or a wider one.
+    sets = [
+        (each.shape.parameters[0], each.shape.parameters[1] / each.power**0.5) for each in output.conclusions
+    ]
+    is_precise = all(sd < WIDEST * (high - low) for _, sd in sets)
+    return gaussian_layers(sets, low, high, ops, summed) if is_precise else None
 
 
 def _outlines(output: FuzzyOutput) -> list[Outline] | None:

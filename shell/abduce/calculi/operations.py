@@ -47,6 +47,7 @@ class Operations:
     log10: Callable[[Num], Num]
     # Only for numbers above -1.
     log1p: Callable[[Num], Num]
+    erfc: Callable[[Num], Num]
     floor: Callable[[Num], Num]
     copysign: Callable[[Num, Num], Num]
 
@@ -102,6 +103,7 @@ FLOATS = Operations(
     log=_logarithm(math.log),
     log10=_logarithm(math.log10),
     log1p=math.log1p,
+    erfc=math.erfc,
     floor=lambda x: float(math.floor(x)) if math.isfinite(x) else x,
     copysign=math.copysign,
     each_case=lambda routine, numbers: routine(numbers),

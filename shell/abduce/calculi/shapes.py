@@ -216,6 +216,11 @@ def corners(shape: Shape) -> list[Corner] | None:
     return find(*shape.parameters) if find else None
 
 
+def vertical_edges(shape: Shape) -> list[float]:
+    """Where a rounding error would turn 1 into 0. No relative error reaches across 0, so that is left out."""
+    return [x1 for (x1, _), (x2, _) in pairwise(corners(shape) or ()) if x1 == x2 != 0]
+
+
 def landmarks(shape: Shape) -> list[float]:
     """Ascending positions that bracket every feature of the shape, however narrow it is."""
     find = SHAPES[shape.kind].landmarks

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import TypeAlias
 
-from abduce.calculi.arithmetic import calculate, compare
+from abduce.calculi.arithmetic import calculate, compare, equal
 from abduce.calculi.certainty import holds
 from abduce.calculi.operations import Mask, Num, Operations
-from abduce.calculi.shapes import HEDGES, membership
+from abduce.calculi.shapes import HEDGES, membership, vertical_edges
 from abduce.engine.beliefs import Degrees, Quantity, State, exactly, is_known
 from abduce.language.formulas import (
     Among,
@@ -192,12 +192,16 @@ class Compiler:
     def membership(self, condition: Fuzzy) -> Degree:
         """μ with its hedges. It is NaN if the number is unknown."""
         ops, name, power = self.ops, condition.variable, hedge_power(condition.hedges)
-        shape = membership(self.model.variables[name].terms[condition.term], ops)
+        term = self.model.variables[name].terms[condition.term]
+        shape, edges = membership(term, ops), vertical_edges(term)
         position = self.model.positions[name][condition.term]
 
         def degree(state: State) -> Num:
             number = state[name]
-            mu = shape(number.value)
+            x = number.value
+            for edge in edges:
+                x = ops.where(equal(ops, x, edge), edge, x)
+            mu = shape(x)
             if ops.any(in_words := number.term >= 0):
                 mu = ops.where(in_words, 1.0 * (number.term == position), mu)
             return mu if power == 1 else mu**power

@@ -135,7 +135,9 @@ class Inquiry:
 
     @collection_paused()
     def missing(self) -> list[str]:
-        return [chain[-1].method.variable.name for chain in self.open_questions(self.preview())]
+        preview = self.preview()
+        preview.ranks = False
+        return [chain[-1].method.variable.name for chain in self.open_questions(preview)]
 
     def notices(self) -> list[Notice]:
         return [*self.case.notices(), *filter(None, (tie_in(self.case, goal) for goal in self.goals))]

@@ -40,6 +40,8 @@ class Preview(Spans):
         self.program = program
         self.goals = goals
         self._lazy = lazy
+        # Whether the order of the questions is worth working out.
+        self.ranks = True
         # A goal that has a table is found from the evidence, not asked.
         self._unasked = {goal for goal in goals if not program.methods[goal].answerable}
         self._order = [key for key, _ in program.plan(goals + also)]

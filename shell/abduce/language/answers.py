@@ -29,7 +29,7 @@ DEGREE_WORDS = {
     "almost-certainly-not": -0.8,
 }
 _YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": -1.0, "n": -1.0, "false": -1.0}
-_DEGREE = r"[-+−]?(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:[eE][-+]?\d+)?(?: ?%|/\d+)?"
+_DEGREE = r"[-+−]?(?:\d+(?:\.\d*|,\d+)?|[.,]\d+)(?:[eE][-+]?\d+)?(?: ?%|/\d+)?"
 _CERTAIN_ANSWERS = {True: Answer(((YES, 1.0),)), False: Answer(((YES, -1.0),))}
 
 
@@ -44,6 +44,13 @@ def read_answer(
             return Answer(((YES, raw),))
     elif variable.kind is Kind.ONE_OF and type(raw) is str and raw in variable.values:
         return Answer(((raw, 1.0),))
+    elif (
+        variable.kind is Kind.NUMBER
+        and type(raw) is float
+        and variable.low < raw < variable.high
+        and not variable.whole
+    ):
+        return Answer(number=raw + 0.0)
     return raw if type(raw) is Answer else _Reader(variable, signed, at_prompt).read(raw)
 
 

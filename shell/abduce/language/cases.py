@@ -63,7 +63,7 @@ def sift_case(model: Model, case: Mapping[str, object]) -> tuple[dict[str, Answe
     answers: dict[str, Answer | None] = {}
     refusals = []
     variables, signed = model.variables, model.signed
-    for path, raw in _flattened(model, case, "") if model.contexts else case.items():
+    for path, raw in flattened(model, case, "") if model.contexts else case.items():
         try:
             variable = variables.get(path)
             if variable is None or variable.role != "ask" or variable.context:
@@ -80,7 +80,7 @@ def sift_case(model: Model, case: Mapping[str, object]) -> tuple[dict[str, Answe
     return answers, refusals
 
 
-def _flattened(model: Model, case: Mapping[Any, object], path: str) -> Iterator[tuple[Any, object]]:
+def flattened(model: Model, case: Mapping[Any, object], path: str) -> Iterator[tuple[Any, object]]:
     """Turns lists of instances into paths."""
     for name, raw in case.items():
         if not isinstance(name, str):
@@ -93,7 +93,7 @@ def _flattened(model: Model, case: Mapping[Any, object], path: str) -> Iterator[
         elif isinstance(raw, list | tuple):
             yield f"{path}{name}", len(raw)
             for index, instance in enumerate(raw if len(raw) <= MAX_INSTANCES else (), 1):
-                yield from _flattened(model, instance, f"{path}{name}[{index}].")
+                yield from flattened(model, instance, f"{path}{name}[{index}].")
 
 
 def read_case_file(path: str | PathLike[str]) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """The `abduce` command. Each module in `commands` is a subcommand, imported only when it is called."""
 
+import atexit
+import gc
 import io
 import os
 import pkgutil
@@ -68,4 +70,6 @@ def main() -> None:
         # The reader has had enough, as `head` has. Python would complain of it again on the way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 0
+    # On its way out, Python would spend a sixth of a short run in collecting garbage.
+    atexit.register(gc.freeze)
     sys.exit(status)
