@@ -150,3 +150,8 @@ def test_a_vertical_edge_has_the_tolerance_of_a_comparison():
     # 64 / 1.6² is 25, and 24.999999999999996 in floats.
     text = "let bmi = 64 / n ^ 2 term over = rise(25, 25) let x = bmi is over let y = bmi >= 25 goal x, y"
     assert [result.value for result in run(text, n=1.6).values()] == [True, True]
+
+
+def test_yes_and_no_can_tie():
+    outcome = run("let m = n term high = rise(0, 10) let x = m is high goal x", n=5)
+    assert (outcome["x"].cf, kinds(outcome)) == (0.5, [("tie", "x")])

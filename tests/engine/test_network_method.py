@@ -67,7 +67,8 @@ def test_impossible_evidence_names_a_minimal_clash_and_spares_other_networks():
     assert outcome["gas"].value is None
     assert outcome["radio"].cf == 0.5
     assert [(each.kind, each.message) for each in outcome.notices] == [
-        ("impossible", "by the tables, not plug and start cannot both be so")
+        ("impossible", "by the tables, not plug and start cannot both be so"),
+        ("tie", "yes and no tie for radio; yes leads because it comes first"),
     ]
     assert outcome.missing == []
     assert "There is no posterior" in str(outcome.how("gas"))

@@ -7,7 +7,7 @@ import numpy as np
 
 from abduce.calculi.columns import COLUMNS
 from abduce.calculi.operations import DEGREE_TOLERANCE, NAN
-from abduce.engine.beliefs import Degrees, Quantity, is_known, leader, strengths
+from abduce.engine.beliefs import Degrees, Quantity, in_the_lead, is_known, leader, strengths
 from abduce.engine.case import Case
 from abduce.engine.columns import Column
 from abduce.engine.results import Value, leading
@@ -89,11 +89,11 @@ class GoalColumns:
 
     def ties(self, belief: Any, size: int) -> Iterator[Column]:
         """The rows in which several values lead, in groups that have the same ones."""
-        if self.variable.kind is not Kind.ONE_OF:
+        kind = self.variable.kind
+        if kind not in (Kind.ONE_OF, Kind.YES_NO):
             return
-        ranks = _matrix(strengths(COLUMNS, belief), size)
-        leads = ranks >= ranks.max(0) - DEGREE_TOLERANCE
-        rows = np.flatnonzero((leads.sum(0) > 1) & is_known(COLUMNS, Kind.ONE_OF, belief, self.threshold))
+        leads = np.array([np.broadcast_to(mask, size) for mask in in_the_lead(COLUMNS, kind, belief)])
+        rows = np.flatnonzero((leads.sum(0) > 1) & is_known(COLUMNS, kind, belief, self.threshold))
         yield from groups(rows, leads[:, rows])
 
 

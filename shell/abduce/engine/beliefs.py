@@ -164,6 +164,13 @@ def strengths(ops: Operations, belief: Degrees) -> Sequence[Num]:
     return [ops.where(belief.probable | (pro <= 0), pro, total) for pro, total in pairs]
 
 
+def in_the_lead(ops: Operations, kind: Kind, belief: Degrees) -> list[Mask]:
+    """For each value of a `one of`, or for yes and no, whether none is stronger."""
+    ranks = (belief.pro[0], belief.con[0]) if kind is Kind.YES_NO else strengths(ops, belief)
+    top = ops.greatest(ranks)
+    return [rank >= top - DEGREE_TOLERANCE for rank in ranks]
+
+
 def leader(ops: Operations, kind: Kind, belief: Degrees, threshold: float) -> tuple[Num, Num]:
     """The position of the leading value and its degree, or -1 and 0. For yes/no, 0 is yes and 1 is no."""
     if kind is Kind.YES_NO:
@@ -171,10 +178,8 @@ def leader(ops: Operations, kind: Kind, belief: Degrees, threshold: float) -> tu
         is_no = con > pro + DEGREE_TOLERANCE
         position, degree = 1 * is_no, ops.where(is_no, con, pro)
     else:
-        ranks = strengths(ops, belief)
-        top, position, degree = ops.greatest(ranks), -1, 0.0
-        for index in reversed(range(len(ranks))):
-            leads = ranks[index] >= top - DEGREE_TOLERANCE
+        position, degree = -1, 0.0
+        for index, leads in reversed(list(enumerate(in_the_lead(ops, kind, belief)))):
             position, degree = ops.where(leads, index, position), ops.where(leads, belief.pro[index], degree)
     known = belief.probable | (degree > threshold + DEGREE_TOLERANCE)
     return ops.where(known, position, -1), ops.where(known, degree, 0.0)

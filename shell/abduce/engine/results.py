@@ -1,16 +1,17 @@
 """A goal's belief as its result: the leading value, and the advice that goes with it."""
 
 import math
+from itertools import compress
 from typing import Any, NamedTuple
 
 from abduce.calculi.operations import DEGREE_TOLERANCE, FLOATS
-from abduce.engine.beliefs import Degrees, Quantity, is_known, leader, strengths
+from abduce.engine.beliefs import Degrees, Quantity, in_the_lead, is_known, leader, strengths
 from abduce.engine.case import Case
 from abduce.engine.methods.base import Notice
 from abduce.language.claims import Claim
 from abduce.language.english import English, show_items, show_number, show_range
 from abduce.language.formulas import Fuzzy
-from abduce.language.model import Advice, Kind, Variable
+from abduce.language.model import Advice, Kind, Variable, states_of
 from abduce.language.names import listing
 
 Value = bool | str | int | float | list[str] | None
@@ -100,18 +101,14 @@ def is_result(case: Case, claim: Claim) -> bool:
 
 def tie_in(case: Case, name: str) -> Notice | None:
     variable, belief = case.model.variables[name], case.belief(name)
-    if variable.kind is not Kind.ONE_OF or leading(case, name)[0] is None:
+    if variable.kind not in (Kind.ONE_OF, Kind.YES_NO) or leading(case, name)[0] is None:
         return None
-    ranks = strengths(FLOATS, belief)
-    top = max(ranks)
-    tied = [
-        value for value, rank in zip(variable.values, ranks, strict=True) if rank >= top - DEGREE_TOLERANCE
-    ]
+    tied = list(compress(states_of(variable), in_the_lead(FLOATS, variable.kind, belief)))
     if len(tied) < 2:
         return None
-    label = English(case.model).label(name)
+    topic = English(case.model).topic(name)
     return Notice(
-        "tie", name, f"{listing(tied, 'and')} tie for {label}; {tied[0]} leads because it is declared first"
+        "tie", name, f"{listing(tied, 'and')} tie for {topic}; {tied[0]} leads because it comes first"
     )
 
 
