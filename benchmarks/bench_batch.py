@@ -1,4 +1,4 @@
-"""Tables of cases, in which all rows differ.
+"""Tables of cases
 
 Needs clipspy, ferrifuzz, pyAgrum and the extra `tables`.
 """
@@ -6,8 +6,6 @@ Needs clipspy, ferrifuzz, pyAgrum and the extra `tables`.
 import csv
 import io
 import random
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -19,19 +17,13 @@ import polars as pl
 
 import abduce
 from abduce.language.names import fold
-from harness import Row, abduce_command, agree, side_by_side
+from harness import Row, abduce_command, agree, peak_megabytes, side_by_side
 from layered import layered, load_clips
 
 NETWORKS = Path(__file__).parents[2] / "shared" / "data" / "networks"
 # A slow peer takes the same time for each row, so it is timed on some of them.
 CLIPS_ROWS = 400
 TERMS = ("nb", "nm", "ns", "ze", "ps", "pm", "pb")
-# The command is the only child of this program, so their peak is its own.
-PEAK_MEMORY = """
-import resource, subprocess, sys
-subprocess.run([sys.executable, "-m", "abduce", *sys.argv[1:]], check=True, capture_output=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
-"""
 
 
 def certainty_rules(rules: int, size: int, folder: Path) -> Iterator[Row]:
@@ -150,11 +142,11 @@ def long_file(size: int, folder: Path) -> Row:
             pl.DataFrame(columns).write_csv(file, include_header=not start)
     call = ["batch", folder / "rules.kb", folder / "long.csv", "-o", folder / "out.csv"]
     started = time.perf_counter()
-    peak = subprocess.run([sys.executable, "-c", PEAK_MEMORY, *call], capture_output=True, check=True).stdout
+    peak = peak_megabytes(*call)
     seconds = time.perf_counter() - started
     agree(pl.scan_csv(folder / "out.csv").select(pl.len()).collect().item() == size, "the number of rows")
     work = f"60 certainty rules, {size:,} rows, `abduce batch`, CSV to CSV"
-    return Row(work, seconds, note=f"{float(peak):.0f} MB at most")
+    return Row(work, seconds, note=f"{peak:.0f} MB at most")
 
 
 def rows() -> Iterator[Row]:

@@ -48,7 +48,7 @@ def _beside_loading(text: str, work: str, is_huge: bool = False) -> Iterator[Row
     ours, loading = side_by_side(check, partial(abduce.loads, text), rounds=1 if is_huge else 3)
     repeats = [each.problem.line for each in found if each.code == "duplicate"]
     agree(text.count("\n") in repeats, f"the repeated rule of {work}")
-    yield Row(f"check, {work}", ours, "loading it twice", 2 * loading, f"{len(found):,} findings")
+    yield Row(f"check, {work}", ours, "loading it twice", 2 * loading, f"findings: {len(found):,}")
     if is_huge:
         return
     with tempfile.TemporaryDirectory() as folder:

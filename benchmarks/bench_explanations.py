@@ -1,4 +1,4 @@
-"""Explanations, reports and contexts, which no peer has"""
+"""Explanations, reports and contexts"""
 
 import json
 import random

@@ -1,4 +1,4 @@
-"""Learning beside scikit-learn: time, and accuracy on random two-thirds splits of four public tables."""
+"""Learning"""
 
 import subprocess
 import sys

@@ -1,4 +1,4 @@
-"""Belief networks and hidden Markov models, beside pgmpy, pyAgrum and hmmlearn.
+"""Probability
 
 Each posterior has a fresh target and fresh evidence: there are more queries than plans in our cache.
 """

@@ -1,4 +1,4 @@
-"""Quick consultations: questions for each case, and the time to choose one.
+"""Quick consultations
 
 The rules are made from each table by sequential covering. "File order" tries every rule, each up to its first
 false condition. The time is the mean for one question, from taking an answer to having the next question.

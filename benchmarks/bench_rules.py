@@ -2,7 +2,6 @@
 
 import json
 import random
-import subprocess
 import sys
 import tempfile
 import time
@@ -11,12 +10,8 @@ from functools import partial
 from pathlib import Path
 
 import abduce
-from harness import Row, abduce_command, agree, side_by_side
+from harness import Row, abduce_command, agree, peak_megabytes, side_by_side
 from layered import Layered, layered, load_clips
-
-_PEAK_MEMORY = (
-    "import abduce, resource, sys; abduce.load(sys.argv[1]).run(); print(resource.getrusage(0).ru_maxrss)"
-)
 
 
 def rows() -> Iterator[Row]:
@@ -38,8 +33,10 @@ def _beside_clips(made: Layered, size: str) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         path, case_file = Path(folder, "layered.kb"), Path(folder, "case.json")
         path.write_text(text)
-        peak = int(subprocess.check_output([sys.executable, "-c", _PEAK_MEMORY, path])) / 1024
-        yield Row(f"load and compile, {size}", ours, "CLIPS, tuned", theirs, f"{peak:.0f} MB")
+        peak = peak_megabytes("run", path, "--json")
+        yield Row(
+            f"load and compile, {size}", ours, "CLIPS, tuned", theirs, f"`abduce run` holds {peak:.0f} MB"
+        )
 
         rng, goals = random.Random(0), made.goals
         cases = [made.case(rng) for _ in range(2 if is_huge else 10)]

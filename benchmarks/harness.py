@@ -6,6 +6,13 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+# The command is the only child of this program, so their peak is its own.
+_PEAK_MEMORY = """
+import resource, subprocess, sys
+subprocess.run([sys.executable, "-m", "abduce", *sys.argv[1:]], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+"""
+
 
 class Row(NamedTuple):
     work: str
@@ -35,6 +42,11 @@ def abduce_command(*arguments: object, stdin: str = "", statuses: tuple[int, ...
     done = subprocess.run(call, input=stdin, capture_output=True, text=True, check=False)
     agree(done.returncode in statuses, f"abduce {arguments} ended with {done.returncode}: {done.stderr}")
     return done.stdout
+
+
+def peak_megabytes(*arguments: object) -> float:
+    """The most memory that the command holds."""
+    return float(subprocess.check_output([sys.executable, "-c", _PEAK_MEMORY, *map(str, arguments)]))
 
 
 def agree(condition: object, what: str) -> None:
