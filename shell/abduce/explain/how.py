@@ -125,7 +125,9 @@ class Proof(Premises):
             else:
                 passed_over.append(trial.rule.title)
         if passed_over:
-            steps.append(Step("ignored", f"Did not apply: {listing(passed_over, 'and', 6)}"))
+            steps.append(
+                Step("ignored", f"Did not apply: {listing(list(dict.fromkeys(passed_over)), 'and', 6)}")
+            )
         return steps
 
     def stopped(self, method: RuleMethod, trial: Trial, work: Working | None = None) -> Step:

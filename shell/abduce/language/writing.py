@@ -33,7 +33,10 @@ def write_answer(variable: Variable, answer: Answer | None) -> str:
     if answer is None:
         return "null" if matches("unknown", variable.values) else "unknown"
     if variable.kind is Kind.NUMBER:
-        amount = answer.term or f"{write_number(answer.number or 0)} {variable.unit}".strip()
+        amount = (
+            answer.term
+            or f"{write_number(answer.number or 0)}{' ' * (variable.unit not in ('', '%'))}{variable.unit}"
+        )
         return amount if answer.cf == 1 else f"{amount} cf {write_number(answer.cf)}"
     if variable.kind is Kind.SEQUENCE:
         return ", ".join(map(_written_value, answer.items)) or "[]"

@@ -141,7 +141,8 @@ class Dialogue:
         """Reads what was typed, and says how it was understood unless that is plain."""
         answer = read_answer(variable, typed, self.consultation.kb.model.signed, at_prompt=True)
         understood = write_answer(variable, answer) if answer else "unknown"
-        if fold(understood.replace('"', "")) not in (fold(typed), fold(f"{typed} {variable.unit}")):
+        plain = understood.replace('"', "")
+        if fold(typed) not in (fold(plain), fold(plain.removesuffix(variable.unit))):
             self.screen.line((understood, "dim"), lead="  = ")
         return answer
 

@@ -193,9 +193,11 @@ def _help(dialogue: "Dialogue", _: str) -> None:
     usages = [f"{command.name} {command.argument}" for command in COMMANDS]
     width = max(map(len, usages)) + 2
     for usage, command in zip(usages, COMMANDS, strict=True):
-        screen.line(
-            (usage.ljust(width), "cyan"), command.summary, hang=" " * (width if screen.width >= 78 else 4)
-        )
+        if screen.width >= width + max(len(each.summary) for each in COMMANDS):
+            screen.line((usage.ljust(width), "cyan"), command.summary)
+        else:
+            screen.line((usage, "cyan"))
+            screen.line(command.summary, lead="    ")
     screen.line(
         (
             "A colon, as in :back, tells a command from a value. Ctrl-C drops the line; Ctrl-D ends.",

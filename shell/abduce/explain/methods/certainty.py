@@ -32,7 +32,7 @@ def how(proof: Proof, method: CertaintyRules, value: str) -> list[Step]:
             each for each, _ in degrees if each in tried
         ]
         steps = [proof.belief(method.key, each) for each in shown]
-        if outweighed := [each for each, _ in degrees if each in tried - set(shown)]:
+        if shown[1:] and (outweighed := [each for each, _ in degrees if each in tried - set(shown)]):
             steps.append(Step("ignored", f"Considered, and not believed: {listing(outweighed, 'and')}"))
         return steps or proof.unfired(method, trials)
     trials = case.trials(method, value)

@@ -45,7 +45,9 @@ def command(
     outcome = kb.run({**saved, **given}, goals or None)
     objections = {subject: outcome.why_not(subject) for subject in why_nots}
     if report:
-        write_text(report, outcome.to_html(), private=True, inputs=[kb.path, case_file])
+        # An earlier report is replaced, but a slip such as `--report notes.txt` must not cost a file.
+        is_page = report.lower().endswith((".html", ".htm"))
+        write_text(report, outcome.to_html(), overwrite=is_page, private=True, inputs=[kb.path, case_file])
         Screen(sys.stderr).line(f"Wrote the report to {report}.")
     if as_json:
         extra = (
