@@ -16,7 +16,7 @@ from abduce.engine.methods.base import Notice
 from abduce.engine.results import tie_in
 from abduce.errors import AbduceError, AnswerError
 from abduce.language.instances import declared_name
-from abduce.language.model import Answer, lineage
+from abduce.language.model import Answer, first_instance
 
 if TYPE_CHECKING:
     from abduce.api.knowledge_base import KnowledgeBase
@@ -148,7 +148,7 @@ class Batch:
     def questions(self) -> list[str]:
         """Those that the goals could need, whether or not the table has them."""
         model, goals = self.kb.model, set(map(declared_name, self.goals))
-        paths = ["".join(f"{each}[1]." for each in lineage(model.contexts, name)) for name in model.contexts]
+        paths = [first_instance(model.contexts, name) for name in model.contexts]
         inquiry = Inquiry(self.kb.engine, {}, self.goals, mentioned=paths)
         methods = [inquiry.program.methods[key] for key in inquiry.program.order(inquiry.goals)]
         needed = {method.variable.declared_name for method in methods} - goals

@@ -17,7 +17,7 @@ from abduce.language.answers import accepted, read_answer
 from abduce.language.cases import find_question, sift_case, write_case
 from abduce.language.english import question_for
 from abduce.language.instances import amended
-from abduce.language.model import Answer, Answers, Variable
+from abduce.language.model import Answer, Answers, Variable, states_of
 
 if TYPE_CHECKING:
     from abduce.api.knowledge_base import KnowledgeBase
@@ -42,9 +42,7 @@ class Question:
 
     @classmethod
     def about(cls, variable: Variable) -> "Question":
-        values = (
-            ("yes", "no") if variable.kind.value == "yes/no" else variable.values or tuple(variable.terms)
-        )
+        values = states_of(variable) or tuple(variable.terms)
         text, accepts = question_for(variable), accepted(variable)
         return cls(
             variable.name, text, variable.kind.value, values, variable.unit, variable.help, accepts, variable
@@ -180,6 +178,7 @@ class Consultation:
         """Takes the answers that fit from a saved case, and gives a message for each of the rest."""
         answers, refusals = sift_case(self.kb.model, case)
         moves = [*self._moves, *(_Move(name, answer) for name, answer in answers.items())]
+        # Checked as a whole first, as when a consultation starts.
         self._inquiry.with_answers(answers)
         self._replay(moves)
         return refusals

@@ -14,10 +14,11 @@ class Link(NamedTuple):
     need: Need
 
 
-def open_questions(preview: Preview, goals: Iterable[str]) -> Iterator[list[Link]]:
+def open_questions(preview: Preview, goals: Iterable[str], any_order: bool = False) -> Iterator[list[Link]]:
     """The chain from a goal to each question that could change one, in the order to ask them.
 
-    The same list is yielded each time, so copy it to keep it.
+    `any_order` spares the work of ranking them. The same list is yielded each time, so copy it
+    to keep it.
     """
     methods = preview.program.methods
     followed: set[Want] = set()
@@ -25,7 +26,9 @@ def open_questions(preview: Preview, goals: Iterable[str]) -> Iterator[list[Link
     chain: list[Link] = []
     for goal in goals:
         preview.settle(goal)
-        pending = [(methods[goal], preview.needs(Want(goal)))] if goal in preview.open else []
+        pending = (
+            [(methods[goal], preview.needs(Want(goal, any_order=any_order)))] if goal in preview.open else []
+        )
         while pending:
             method, needs = pending[-1]
             del chain[len(pending) - 1 :]
@@ -40,4 +43,5 @@ def open_questions(preview: Preview, goals: Iterable[str]) -> Iterator[list[Link
             elif need.want not in followed:
                 followed.add(need.want)
                 chain.append(Link(method, need))
-                pending.append((methods[need.want.key], preview.needs(need.want)))
+                want = need.want._replace(any_order=True) if any_order else need.want
+                pending.append((methods[want.key], preview.needs(want)))

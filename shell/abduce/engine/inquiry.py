@@ -15,7 +15,7 @@ from abduce.errors import LoadError, Problem
 from abduce.language.checker import check
 from abduce.language.formulas import Read
 from abduce.language.instances import Instances, Population, census, declared_name
-from abduce.language.model import Advice, Answer, Answers, Model, lineage
+from abduce.language.model import Advice, Answer, Answers, Model, first_instance, lineage
 from abduce.language.source import Source
 
 _CACHED_PROGRAMS = 8
@@ -56,15 +56,14 @@ class Engine:
         return self.instantiate(frozenset(Population(name, 1, True) for name in counts))[1]
 
     def _first_path(self, name: str) -> str:
-        contexts = lineage(self.model.contexts, self.model.variables[name].context)
-        return "".join(f"{context}[1]." for context in contexts) + name
+        return first_instance(self.model.contexts, self.model.variables[name].context) + name
 
     def _evidence_for(self, goal: str) -> list[str]:
         """The variables with tables that a goal depends on, one for each context that has some.
 
         Every instance of those contexts is evidence, though no formula says how many there are.
         """
-        tabled = {name for table in self.model.tables for name in table.variables}
+        tabled = self.model.tabled
         program, own = self._specimen, self.model.variables[goal]
         behind = [
             program.methods[key].variable
@@ -136,8 +135,8 @@ class Inquiry:
     @collection_paused()
     def missing(self) -> list[str]:
         preview = self.preview()
-        preview.ranks = False
-        return [chain[-1].method.variable.name for chain in self.open_questions(preview)]
+        chains = open_questions(preview, self.wanted(preview), any_order=True)
+        return [chain[-1].method.variable.name for chain in chains]
 
     def notices(self) -> list[Notice]:
         return [*self.case.notices(), *filter(None, (tie_in(self.case, goal) for goal in self.goals))]

@@ -40,8 +40,6 @@ class Preview(Spans):
         self.program = program
         self.goals = goals
         self._lazy = lazy
-        # Whether the order of the questions is worth working out.
-        self.ranks = True
         # A goal that has a table is found from the evidence, not asked.
         self._unasked = {goal for goal in goals if not program.methods[goal].answerable}
         self._order = [key for key, _ in program.plan(goals + also)]
@@ -154,7 +152,7 @@ class Preview(Spans):
             favours = variable.default and dict(variable.default.cfs).get(want.value, 0) > 0
             may_apply = self.bounds_of(method)[0].origin != CONCLUDED
             if may_apply and (asks_last or favours or want.negated or want.floor < 0):
-                want = Want(want.key)
+                want = Want(want.key, any_order=want.any_order)
         yield from method.needs(self, want)
         if asks_last and self.case.state[want.key].origin != CONCLUDED:
             yield Need(None)

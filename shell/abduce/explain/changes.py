@@ -14,6 +14,7 @@ from abduce.language.claims import Claim
 from abduce.language.english import English, question_for, show_degree
 from abduce.language.instances import declared_name
 from abduce.language.model import Answer, Kind
+from abduce.language.names import counted
 from abduce.language.writing import write_answer
 
 
@@ -78,7 +79,7 @@ def _limits(search: Search, size: float, is_shown: bool) -> list[str]:
     """What the search leaves in doubt."""
     notes = []
     if search.ran_out:
-        runs = f"{search.workshop.budget:,} run{'s' * (search.workshop.budget > 1)}"
+        runs = counted(search.workshop.budget, "run")
         what = "a way" if size == INF else "other ways" if is_shown else "a shorter way"
         notes.append(f"The budget of {runs} ran out, so there may be {what}.")
     elif not is_shown:

@@ -12,6 +12,7 @@ from abduce.engine.compiler import key_of
 from abduce.engine.methods.base import Method, RuleMethod, Status, Trial
 from abduce.engine.methods.formulas import Calculation, NamedCondition
 from abduce.engine.results import is_result, leading
+from abduce.explain.how import rule_facts
 from abduce.explain.methods import explainer_of
 from abduce.explain.reasons import closest, main_reason, rule_reason, source_of, statement_of, stopper
 from abduce.explain.tree import Explanation, Step
@@ -119,7 +120,7 @@ def _stopped(case: Case, method: RuleMethod, trial: Trial, trials: list[Trial]) 
     rule, english = trial.rule, English(case.model, trial.rule.instance)
     title, facts = (
         capitalised(rule.title),
-        {"rule": rule.name or None, "line": rule.place.line, "status": trial.status.value},
+        {**rule_facts(rule), "status": trial.status.value},
     )
     if trial.status is Status.SKIPPED:
         decider = next(each for each in reversed(trials) if each.status is not Status.SKIPPED)

@@ -9,7 +9,16 @@ from typing import Any
 from abduce.errors import AbduceError, AnswerError
 from abduce.language.answers import read_answer
 from abduce.language.instances import declared_name
-from abduce.language.model import MAX_INSTANCES, Answer, Answers, Kind, Model, Variable, lineage
+from abduce.language.model import (
+    MAX_INSTANCES,
+    Answer,
+    Answers,
+    Kind,
+    Model,
+    Variable,
+    first_instance,
+    lineage,
+)
 from abduce.language.names import fold, sentences, suggestion
 from abduce.language.source import Source
 from abduce.language.writing import write_answer
@@ -28,7 +37,7 @@ def find_variable(model: Model, spelling: object, any_instance: bool = False) ->
     if any_instance and not steps:
         return variable.name, variable
     if list(map(fold, steps[::2])) != list(map(fold, contexts)):
-        example = "".join(f"{context}[1]." for context in contexts) + variable.name
+        example = first_instance(model.contexts, variable.context) + variable.name
         fault = (
             f"`{spelling[:100]}` is not a path to {variable.name}"
             if steps

@@ -31,7 +31,7 @@ from abduce.language.formulas import (
     all_of,
     any_of,
 )
-from abduce.language.model import MAX_INSTANCES, Kind, Variable, lineage
+from abduce.language.model import MAX_INSTANCES, Kind, Variable, first_instance, lineage
 from abduce.language.names import fold, listing, matches
 from abduce.language.parser import tokenize
 from abduce.language.scope import Scope
@@ -80,7 +80,7 @@ class Reader(Arithmetic):
             and not self.guessing
             and variable.context not in lineage(scope.contexts, self.context)
         ):
-            path = "".join(f"{context}[1]." for context in lineage(scope.contexts, variable.context))
+            path = first_instance(scope.contexts, variable.context)
             hint = (
                 f"Say which: `some {variable.context} (…)`, `every {variable.context} (…)`, `count`, `sum`."
             )
@@ -94,7 +94,7 @@ class Reader(Arithmetic):
             raise scope.report(path, "only a test can name one instance", "Rules use `some` and `every`.")
         contexts = lineage(scope.contexts, variable.context)
         if [scope.context(step) for step in steps[::2]] != contexts:
-            right = "".join(f"{context}[1]." for context in contexts) + variable.name
+            right = first_instance(scope.contexts, variable.context) + variable.name
             raise scope.report(path, f"this is not a path to `{variable.name}`", f"One is `{right}`.")
         for index in steps[1::2]:
             if not index.isdigit() or not 1 <= float(index) <= MAX_INSTANCES:

@@ -196,6 +196,10 @@ class Model:
         return {fold(name): variable for name, variable in self.variables.items() if not variable.anonymous}
 
     @cached_property
+    def tabled(self) -> frozenset[str]:
+        return frozenset(name for table in self.tables for name in table.variables)
+
+    @cached_property
     def can_assume(self) -> bool:
         return any(rule.unless for rule in self.rules) or any(
             each.default for each in self.variables.values()
@@ -223,3 +227,8 @@ def lineage(contexts: Mapping[str, str], context: str) -> list[str]:
         chain.append(context)
         context = contexts[context]
     return chain[::-1]
+
+
+def first_instance(contexts: Mapping[str, str], context: str) -> str:
+    """The path of a context's first instance: `culture[1].organism[1].`, or "" for the case."""
+    return "".join(f"{each}[1]." for each in lineage(contexts, context))

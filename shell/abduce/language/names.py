@@ -54,5 +54,9 @@ def listing(words: Sequence[str], conjunction: str = "or", most: int = _LISTED) 
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def sentences(*parts: str) -> str:
     return " ".join(filter(None, parts))

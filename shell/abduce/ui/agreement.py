@@ -7,8 +7,8 @@ from rich.cells import cell_len
 from abduce.authoring.agreement import Agreement
 from abduce.language.english import show_number
 from abduce.language.model import states_of
-from abduce.language.names import listing
-from abduce.ui.screen import Screen, counted
+from abduce.language.names import counted, listing
+from abduce.ui.screen import Screen
 
 _RULES_SHOWN, _CONFUSIONS_SHOWN = 5, 10
 _NO_RESULT = "(unknown)"

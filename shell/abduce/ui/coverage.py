@@ -7,8 +7,8 @@ from abduce.authoring.testing import Verdict
 from abduce.engine.inquiry import Engine
 from abduce.language.english import English
 from abduce.language.model import Rule
-from abduce.language.names import listing
-from abduce.ui.screen import Screen, counted
+from abduce.language.names import counted, listing
+from abduce.ui.screen import Screen
 
 
 def show_coverage(screen: Screen, engine: Engine, verdicts: Iterable[Verdict]) -> None:

@@ -5,8 +5,8 @@ from abduce.calculi.operations import DEGREE_TOLERANCE
 from abduce.engine.results import Result, show_value
 from abduce.explain.summary import Finding, cautions, summary_of
 from abduce.language.english import English, capitalised, show_degree
-from abduce.language.names import listing
-from abduce.ui.screen import BAR_WIDTH, Screen, Span, bar, counted
+from abduce.language.names import counted, listing
+from abduce.ui.screen import BAR_WIDTH, Screen, Span, bar
 
 _VALUE_WIDTH = 24
 _MOVES_SHOWN = 8

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TextIO, TypeAlias
 
 from abduce.errors import AbduceError, LoadError, Problem, printable
+from abduce.language.names import counted
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -129,7 +130,3 @@ class Screen:
             self.problem(problem)
             self.line()
         self.line((f"{counted(len(error.problems), 'error')}: the knowledge base was not loaded.", "red"))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from abduce.authoring.importers.scanner import refusal
 from abduce.calculi.shapes import Shape, make_shape
-from abduce.language.names import listing
+from abduce.language.names import counted, listing
 from abduce.language.source import Place
 
 T = TypeVar("T")
@@ -95,7 +95,7 @@ def shape_at(place: Place, name: str, recipe: tuple[str, Sequence[int]], numbers
     """`recipe` is our shape, and where the file has each of its parameters."""
     kind, order = recipe
     if len(numbers) != (count := max(order) + 1):
-        raise refusal(place, f"`{name}` takes {count} number{'s' * (count > 1)}, not {len(numbers)}")
+        raise refusal(place, f"`{name}` takes {counted(count, 'number')}, not {len(numbers)}")
     return checked_shape(place, kind, [numbers[index] for index in order])
 
 

@@ -10,7 +10,7 @@ from abduce.authoring.learning.levels import Levels, cross_count
 from abduce.authoring.learning.rules import Criterion, LearntRule, find_default
 from abduce.language.english import show_range
 from abduce.language.model import Kind
-from abduce.language.names import fold
+from abduce.language.names import counted, fold
 from abduce.language.writing import quote, write_number, write_value
 
 
@@ -55,7 +55,7 @@ def bayes_statements(goal: Column, columns: Sequence[Levels]) -> Iterator[str]:
 
 
 def _support(rule: LearntRule) -> str:
-    return f"Right in {rule.right:,} of {rule.covered:,} case{'s' * (rule.covered != 1)}."
+    return f"Right in {rule.right:,} of {counted(rule.covered, 'case')}."
 
 
 def _packed(statements: Iterable[str]) -> Iterator[str]:

@@ -68,7 +68,7 @@ def check_posteriors(survey: Survey, _: Examples) -> Iterator[Finding]:
     # What is asked or concluded usually has a belief of its own, and then rules read that.
     posteriors = {
         name
-        for name in survey.tabled
+        for name in survey.model.tabled
         if (name in model.goals or not model.variables[name].askable)
         and name not in survey.clauses
         and not model.variables[name].default

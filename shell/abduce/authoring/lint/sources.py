@@ -65,7 +65,7 @@ def _read(survey: Survey) -> set[str]:
 
 
 def _has_only_rules(survey: Survey, variable: Variable) -> bool:
-    return variable.role == "infer" and not variable.question and variable.name not in survey.tabled
+    return variable.role == "infer" and not variable.question and variable.name not in survey.model.tabled
 
 
 def check_sources(survey: Survey, _: Examples) -> Iterator[Finding]:

@@ -34,7 +34,6 @@ class Survey:
         program = Program(model) if model.contexts else engine.instantiate(frozenset())[1]
         # Each comes after all that it reads.
         self.methods = [program.methods[key] for key in program.order(program.methods)]
-        self.tabled = {name for table in model.tables for name in table.variables}
         # Without a goal a file can only be included, and whoever includes it may add rules.
         self.is_library = not model.goals
         self.reached = [program.methods[key] for key in program.order(self._wanted())]
@@ -69,7 +68,7 @@ class Survey:
         return domains
 
     def _graded(self) -> set[str]:
-        graded = set(self.tabled)
+        graded = set(self.model.tabled)
         for variable in (method.variable for method in self.methods):
             reads = (self.model.variables[leaf.variable] for leaf in leaves(variable.formula))
             if (

@@ -170,7 +170,7 @@ class Query(Method):
         """False if the evidence is impossible."""
 
     def needs(self, preview: "Preview", want: Want) -> Iterator[Need]:
-        for name in questions_for(self, preview, want.any_order or not preview.ranks):
+        for name in questions_for(self, preview, want.any_order):
             yield Need(Want(own_key(name)), reason=partial(prospects, self, preview.case, name))
 
     def reached(self, case: "Case") -> list[str]:

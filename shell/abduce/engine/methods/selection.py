@@ -23,16 +23,15 @@ def methods_for(model: Model) -> Iterator[Method]:
     for rule in model.rules:
         for conclusion in rule.conclusions:
             clauses[conclusion.variable].append((rule, conclusion))
-    tabled = {name for table in model.tables for name in table.variables}
     for name, variable in model.variables.items():
-        key = own_key(name) if name in tabled else name
+        key = own_key(name) if name in model.tabled else name
         if variable.formula is not None:
             yield from _for_formula(model, variable)
         elif name in clauses:
             yield from _for_rules(model, variable, clauses[name], key)
         else:
             yield Asked(model, variable, key)
-    if tabled:
+    if model.tables:
         from abduce.engine.methods.network import network_methods
 
         yield from network_methods(model)

@@ -12,7 +12,7 @@ from abduce.explain.premises import joined
 from abduce.explain.reasons import statement_of
 from abduce.explain.tree import Step
 from abduce.language.english import English, capitalised, show_items, show_number
-from abduce.language.names import listing
+from abduce.language.names import counted, listing
 
 _ROWS_SHOWN = 12
 
@@ -96,7 +96,7 @@ def _forecast(case: Case, method: MarkovReading, process: Process) -> list[Step]
 
 
 def _ahead(steps: int) -> str:
-    return f"{steps:,} step{'s' * (steps != 1)} later"
+    return f"{counted(steps, 'step')} later"
 
 
 def _contest(case: Case, method: MarkovReading, value: str) -> list[Step]:

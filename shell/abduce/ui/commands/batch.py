@@ -10,9 +10,9 @@ import click
 from abduce.api.knowledge_base import load
 from abduce.errors import printable
 from abduce.language.instances import declared_name
-from abduce.language.names import listing, nearest
+from abduce.language.names import counted, listing, nearest
 from abduce.ui.arguments import table_options
-from abduce.ui.screen import Screen, counted
+from abduce.ui.screen import Screen
 
 if TYPE_CHECKING:
     import polars as pl

@@ -8,9 +8,9 @@ import click
 from abduce.api.files import write_text
 from abduce.api.knowledge_base import loads
 from abduce.errors import AbduceError
-from abduce.language.names import listing
+from abduce.language.names import counted, listing
 from abduce.language.source import Source
-from abduce.ui.screen import Screen, counted
+from abduce.ui.screen import Screen
 
 _SUFFIXES = (".bif", ".fcl", ".fis")
 

@@ -7,8 +7,9 @@ import click
 from abduce.api.files import write_text
 from abduce.api.knowledge_base import loads
 from abduce.errors import AbduceError
+from abduce.language.names import counted
 from abduce.ui.arguments import table_options
-from abduce.ui.screen import Screen, counted
+from abduce.ui.screen import Screen
 
 
 @click.command("learn")
