@@ -16,14 +16,16 @@ import abduce
 CASES = sorted(Path(__file__).parent.glob("*/*/case-*.json"))
 
 
-def upgraded(text):
-    """`unless C` becomes `assuming not (C)`. In these files each such clause has a line to itself."""
+def upgraded(text, release):
+    """From 0.1.0, `unless C` becomes `assuming not (C)`. Each such clause has a line to itself."""
+    if release != "1df46cb":
+        return text
     return re.sub(r"^( +)unless (.*)$", r"\1assuming not (\2)", text, flags=re.MULTILINE)
 
 
 @cache
 def knowledge_base(folder):
-    return abduce.loads(upgraded((folder / f"{folder.name}.kb").read_text("utf-8")))
+    return abduce.loads(upgraded((folder / f"{folder.name}.kb").read_text("utf-8"), folder.parent.name))
 
 
 def nearly(data):
@@ -40,3 +42,11 @@ def test_a_saved_case_gives_the_same_results(case):
     now = knowledge_base(case.parent).run(json.loads(case.read_text("utf-8"))).to_dict()
     assert now["results"] == nearly(then["results"])
     assert now["missing"] == then["missing"]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: "/".join(case.parts[-3:]))
+def test_a_saved_case_opens_whole_in_a_consultation(case):
+    then = json.loads((case.parent / "outcomes.json").read_text("utf-8"))[case.name]
+    consultation = knowledge_base(case.parent).consult()
+    assert consultation.resume(json.loads(case.read_text("utf-8"))) == []
+    assert consultation.done().to_dict()["results"] == nearly(then["results"])
