@@ -1,7 +1,7 @@
 """Every error that a user can cause."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 _EXCERPT_WIDTH = 100
@@ -24,6 +24,12 @@ class AnswerError(AbduceError):
     def refusals(self) -> tuple["AnswerError", ...]:
         """An error for each answer that was refused."""
         return self._parts or (self,)
+
+
+def refuse(refusals: Sequence[AnswerError]) -> None:
+    """Raises one error for them all, if there are any."""
+    if refusals:
+        raise AnswerError("\n".join(dict.fromkeys(map(str, refusals))), parts=refusals)
 
 
 @dataclass(frozen=True, slots=True)

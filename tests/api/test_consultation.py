@@ -84,7 +84,8 @@ def test_save_is_private_and_does_not_overwrite(kb, tmp_path):
     kb.consult(CASE).save(path)
     with pytest.raises(abduce.AbduceError, match="exists"):
         kb.consult().save(path)
-    assert json.loads(path.read_text()) == CASE | {"$case": {"revision": kb.revision, "offered": {}}}
+    saved = json.loads(path.read_text())
+    assert (saved.pop("$case")["revision"], saved) == (kb.revision, CASE)
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
     assert sorted(each.name for each in tmp_path.iterdir()) == ["case.json", "rain.kb"]
 

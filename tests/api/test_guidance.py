@@ -189,13 +189,89 @@ def test_a_requirement_waits_for_a_question_whose_default_would_break_it():
     [
         lambda: LIMITED.run({"a": 1}),
         lambda: LIMITED.run({"a": 1, "adds": True}, sources={"b": lambda _: None}),
-        lambda: LIMITED.consult({"a": 1}, goals=["double"]),
-        lambda: LIMITED.consult({"a": 1}).answer(False),
+        lambda: LIMITED.consult({"a": 1}, goals=["double"]).answer(None),
     ],
 )
 def test_a_requirement_judges_a_default_whose_question_will_not_be_asked(attempt):
     with pytest.raises(abduce.AnswerError, match="a must be below b"):
         attempt()
+
+
+def test_a_requirement_asks_a_question_whose_default_alone_would_break_it():
+    consultation = LIMITED.consult({"adds": False})
+    consultation.answer(1)
+    assert (consultation.question.name, consultation.outcome.missing) == ("b", ["b"])
+    consultation.change("a", -1)
+    assert consultation.question is None
+    alone = abduce.loads('ask a: number\nask agrees: yes/no default no\nrequire agrees "Agree."\ngoal a')
+    assert alone.consult({"a": 1}).question.name == "agrees"
+
+
+def test_a_reply_whose_requirement_is_never_mended_does_not_count():
+    conversation = Conversation(LIMITED.consult({"adds": False}))
+    conversation.take("1")
+    assert "a must be below b" in conversation.take("done")[0].text
+    consultation = conversation.consultation
+    assert (consultation.outcome["total"].value, consultation.set_aside) == (None, {"a": 1})
+    assert LIMITED.run(consultation.saved_case)["total"].value is None
+
+
+CHILDREN = """
+context child
+context toy in child
+ask age of child: number
+let children = count child
+let total = sum child (age)
+goal total
+"""
+
+
+@pytest.mark.parametrize(
+    ("condition", "refused", "accepted"),
+    [
+        ("count child >= 1", {"child": 0}, {"child": 1}),
+        ("children >= 1", {"child": []}, {}),
+        ("count child <= 2", {"child[3].age": 4}, {"child": 2}),
+        ("some child (age < 5)", {"child": 0}, {"child": 1}),
+        ("age < 1 or count toy >= 1", {"child": [{"age": 3, "toy": 0}]}, {"child": [{"age": 3, "toy": 1}]}),
+    ],
+)
+def test_a_requirement_on_the_number_of_instances(condition, refused, accepted):
+    kb = abduce.loads(f'{CHILDREN}require {condition} "Wrong number."')
+    with pytest.raises(abduce.AnswerError, match="Wrong number"):
+        kb.run(refused)
+    assert list(kb.run(accepted)) == ["total"]
+
+
+@pytest.mark.parametrize("kind", ["one of", "any of"])
+def test_a_value_that_a_requirement_would_refuse_is_not_offered(kind):
+    kb = abduce.loads(f"""
+        ask region: one of north, south
+        ask town: {kind} cove, ayr, bay
+        require not (region is north and town is cove) "Not in the north."
+        goal region, town
+    """)
+    assert kb.consult({"region": "south"}).question.values == ("cove", "ayr", "bay")
+    conversation = Conversation(kb.consult({"region": "north"}))
+    assert conversation.news().menu == conversation.question.values == ("ayr", "bay")
+    assert conversation.take("cove")[0].text == "Not in the north."
+    conversation.take("1")
+    assert conversation.consultation.answers["town"] in ("ayr", ["ayr"])
+    assert conversation.take("change town")[0].menu == ("ayr", "bay")
+
+
+def test_yesterday_goes_by_the_day_of_the_case_wherever_it_is_said(cli, tmp_path):
+    (path := tmp_path / "late.kb").write_text("ask d: date\nlet late = days(d, today)\ngoal late")
+    (file := tmp_path / "case.json").write_text('{"$case": {"today": "2020-03-01"}}')
+    kb, day, said = abduce.load(path), {"today": "2020-03-01"}, {"d": "yesterday"}
+    changed, resumed = kb.consult(day), kb.consult(day)
+    changed.change_all(said)
+    resumed.resume(said)
+    fetched = kb.run(day, sources={"d": lambda _: "yesterday"})
+    for outcome in (changed.outcome, resumed.outcome, fetched, kb.run(day).what_if(said)):
+        assert outcome.answers["d"] == "2020-02-29"
+    for command in ("run", "consult"):
+        assert '"value": 1.0' in cli(command, path, "--case", file, "d=yesterday", "--json").out
 
 
 def test_today_can_have_no_source():

@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 import abduce
-from abduce.api.sources import Overruling, SourceError
+from abduce.api.sources import SourceError
 
 LOANS = abduce.loads("""
 ask member: yes/no "Are you a member?"
@@ -101,13 +101,6 @@ def test_a_failure_loses_nothing_and_can_be_retried_or_worked_round():
 def test_a_bad_source_is_named(sources, message):
     with pytest.raises(abduce.AbduceError, match=message):
         LOANS.run(MEMBER, sources=sources)
-
-
-@pytest.mark.parametrize(("given", "taken"), [(20, 20), (None, 500)])
-def test_an_overruling_source_beats_an_answer_unless_it_has_none(given, taken):
-    answers, sources = MEMBER | {"balance": 500}, Overruling(balance=lambda _: given)
-    assert LOANS.run(answers, sources=sources)["balance"].value == taken
-    assert LOANS.consult(answers, sources=sources).outcome["balance"].value == taken
 
 
 def test_a_source_can_give_the_instances_of_a_context():

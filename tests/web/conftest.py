@@ -51,7 +51,7 @@ class Page:
 
     def press(self, name, value):
         """A button outside it."""
-        carried = {key: each for key, each in self.hidden.items() if key in ("case", "revised")}
+        carried = {"case": self.hidden["case"]}
         return Page(self.client, self.path, self.client.post(self.path, data=carried | {name: value}))
 
 

@@ -243,7 +243,7 @@ def test_a_range_is_that_of_the_day_of_the_case():
     )
     assert (first["low"], first["high"]) == ("2000-01-01", "2024-04-10")
     assert (second["low"], second["high"]) == ("2024-04-10", "2999-01-01")
-    assert 'max="2024-04-10"' in client.post("/text/", data={"case": json.dumps(case)}).text
+    assert "to 10 April 2024" in client.post("/text/", data={"case": json.dumps(case)}).text
 
 
 def test_no_more_instances_are_offered_than_would_be_taken(client):

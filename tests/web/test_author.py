@@ -3,8 +3,8 @@ import shutil
 import pytest
 from starlette.testclient import TestClient
 
-from abduce.api.files import bundled
-from abduce.web.application import Site
+import abduce
+from abduce.web.application import authors_app
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def draft(picnic, tmp_path):
 
 
 def author_of(*files):
-    return TestClient(Site(files, for_author=True).application())
+    return TestClient(authors_app(*files))
 
 
 def edit(file, old, new):
@@ -68,6 +68,5 @@ def test_the_rule_book(draft):
 
 @pytest.mark.parametrize("name", ["showcase", "car-network", "digits"])
 def test_every_kind_of_variable_has_its_page(name):
-    site = Site([bundled()[name]], for_author=True)
-    client, variables = TestClient(site.application()), site.services[name].kb.model.by_folded_name.values()
+    client, variables = author_of(name), abduce.load(name).model.by_folded_name.values()
     assert {client.get(f"/{name}/rules/{each.name}").status_code for each in variables} == {200}

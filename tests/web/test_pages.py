@@ -1,5 +1,5 @@
-import json
 import re
+from datetime import date
 from html import unescape
 
 import pytest
@@ -16,6 +16,10 @@ SUNNY = {"outdoors": True, "sky": "clear", "food": ["cake"], "guests": 3}
 
 def unused(page):
     return re.findall(r'class="unused">\s*<dt>(.*?)</dt>', page.html)
+
+
+def boxes(page):
+    return dict(re.findall(r'name="(day|month|year)" value="([^"]*)"', page.html))
 
 
 def served(text, name="own"):
@@ -76,12 +80,66 @@ def test_text_labels_money_and_dates(visit):
     page = page.send(answer="books").send(answer="£1,500").send(answer="1600")
     assert "Error: The cover cannot be more than it is worth." in page.text
     page = page.send(answer="250")
-    assert 'type="date"' in page.html
-    assert page.send(answer="2024-04-07").question == "posted"
-    page = page.send(answer="2024-04-06").send(answer="no")
+    assert page.send(day="7", month="4", year="2024").question == "posted"
+    page = page.send(day="6", month="4", year="2024").send(answer="no")
     for words in ("£1,500", "£5.50", "6 April 2024", "9 April 2024", "Who is sending it? jo <x>"):
         assert words in page.text
-    assert 'value="2024-04-06"' in page.press("change", "posted").html
+    assert boxes(page.press("change", "posted")) == {"day": "6", "month": "4", "year": "2024"}
+
+
+@pytest.mark.parametrize(
+    ("tag", "order"), [("en", "day month year"), ("en-US", "month day year"), ("ja", "year month day")]
+)
+def test_a_date_has_three_boxes_in_the_order_of_the_language(visit, tag, order):
+    page = visit("own", client=served(f"language {tag}\nask d: date\ngoal d"))
+    assert list(boxes(page)) == order.split()
+    for month in ("04", " apr ", "April"):
+        assert page.send(day="05", month=month, year="2026").answers == {"d": "2026-04-05"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "error", "faulty"),
+    [
+        (("31", "2", "2024"), "The day must be from 1 to 29", ["day"]),
+        (("1", "2", "25"), "The year must have four digits", ["year"]),
+        (("1", "13", "2025"), "The month must be", ["month"]),
+        (("05042026", "", ""), "must include a month", ["month", "year"]),
+        (("1", "1", "1899"), "out of range", ["day", "month", "year"]),
+    ],
+)
+def test_a_bad_date_is_kept_and_its_part_is_named(visit, typed, error, faulty):
+    fields = dict(zip(("day", "month", "year"), typed, strict=True))
+    page = visit("own", client=served("ask d: date 1900-01-01 to 2100-01-01\ngoal d")).send(**fields)
+    assert (boxes(page), error in page.text) == (fields, True)
+    assert re.findall(r'name="(\w+)"[^>]*aria-invalid', page.html) == faulty
+
+
+def test_a_case_from_another_day_says_so_and_can_move_to_today(visit):
+    client = served("ask born: date 1900-01-01 to today\nlet age = years(born, today)\ngoal age")
+    page = visit("own", {"born": "2000-01-01", "$case": {"today": "2010-06-01"}}, client)
+    assert re.search("judged as of 1 June 2010.* Age 10 ", page.text)
+    page = page.press("do", "today")
+    assert f"Age {date.today().year - 2000} " in page.text
+    assert "judged as of" not in page.text
+
+
+@pytest.mark.parametrize(
+    ("text", "case"),
+    [
+        ('ask a: yes/no infer g: text rule: if a then g = "Not due" rule: if not a then g = "x, y is 1" goal g', {"a": False}),
+        ('language fr ask a: number 0 to 100 let g = a * 1 unit "€" goal g', {"a": 12.345}),
+        ('ask a: number let g = a * 1 unit "€" goal g', {"a": 12.345}),
+        ("ask a: number 0 to 9 infer g: number 0 to 9 rule: if a > 0 then g = a goal g", {"a": 1e-7}),
+        ("ask a: one of \"unknown\", \"not\", no-1 goal a", {"a": "no-1"}),
+    ],
+)  # fmt: skip
+def test_every_other_result_can_be_asked_about(visit, text, case):
+    page = visit("own", case, served(text))
+    subjects = re.findall(r'name="what-would" value="([^"]*)"', page.html)
+    assert subjects
+    for subject in map(unescape, subjects):
+        assert page.press("why-not", subject).reply.status_code == 200
+        assert page.press("what-would", subject).reply.status_code == 200
 
 
 def test_an_alert_shows_at_once_and_what_a_person_typed_is_no_link(visit):
@@ -127,15 +185,45 @@ def test_back_takes_the_last_answer_back_and_shows_it(visit):
     assert 'value="48.5"' in page.html
 
 
+def test_going_back_deletes_nothing(visit):
+    before = visit("picnic").send(answer="yes").send(do="unknown").send(answer="cake", sure="0.6")
+    page = before.press("do", "back").press("do", "back")
+    assert (page.question, page.answers) == ("sky", {"outdoors": True})
+    assert "You answered: Don’t know" in page.text
+    for kept in (page.send(), page.press("do", "back").send(answer="yes")):
+        assert (kept.question, kept.answers) == ("guests", before.answers)
+
+
+def test_continue_keeps_a_certainty_that_the_form_does_not_offer(visit):
+    page = visit("rain", {"sky": "clear", "forecast-rain": 0.7}).press("change", "forecast-rain")
+    assert page.send(answer="yes").answers["forecast-rain"] == "yes 0.7"
+
+
+def test_a_change_is_taken_and_the_later_answer_that_it_breaks_is_asked_for_again(visit):
+    page = visit("parcel").send(answer="Jo").send(answer="books").send(answer="900").send(answer="800")
+    page = page.press("change", "worth").send(answer="700")
+    assert (page.question, page.answers["worth"]) == ("cover", 700)
+    assert "Error: The cover cannot be more than it is worth." in page.text
+    assert 'value="800"' in page.html
+
+
+def test_another_advisors_file_gets_one_sentence(visit):
+    saved = visit("rain", {"sky": "dark", "wind": 3}).press("do", "save").reply.content
+    page = visit("parcel", files={"upload": ("case.json", saved)})
+    assert "These answers were saved from another advisor, rain." in page.text
+    assert "updated" not in page.text
+
+
 def test_a_change_keeps_the_other_answers_and_marks_those_that_no_longer_count(visit):
-    page = visit("picnic", SUNNY).press("change", "outdoors").send(answer="no")
-    assert page.answers == SUNNY | {"outdoors": False}
+    page = visit("picnic").send(answer="yes").send(answer="clear").send(answer="cake").send(answer="3")
+    page = page.press("change", "outdoors").send(answer="no")
+    assert page.answers == {"outdoors": False, "food": ["cake"], "guests": 3}
     assert unused(page) == ["How is the sky?"]
     assert unused(page.press("change", "outdoors").send(answer="yes")) == []
 
 
 def test_an_answer_behind_a_newly_opened_question_still_counts(visit):
-    page = visit("picnic", {"outdoors": False, "food": [], "guests": 3})
+    page = visit("picnic").send(answer="no").send(none="on").send(answer="3")
     page = page.press("change", "outdoors").send(answer="yes")
     assert page.question == "sky"
     assert unused(page) == []
@@ -247,6 +335,5 @@ def test_two_knowledge_bases_cannot_share_an_address():
 def test_an_answer_that_a_question_quotes_still_counts(visit, case):
     kb = abduce.loads('ask name: text\nask age: number "How old are you, {name}?"\nask pet: text\ngoal age')
     client = TestClient(app(kb))
-    page = visit("text", client=client, data={"case": json.dumps(case | {"pet": "cat"}), "revised": "1"})
-    assert page.text.count("No longer counts") == 1
-    assert "cat No longer counts" in page.text
+    page = visit("text", case | {"pet": "cat", "$case": {"replies": [*case, "pet"]}}, client)
+    assert unused(page) == ["What is pet?"]

@@ -1,7 +1,7 @@
 """A consultation: a knowledge base and its answers. It does no input or output of its own."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from os import PathLike
@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from abduce.api.display import displayable
 from abduce.api.files import write_text
-from abduce.api.outcome import Outcome, without_outdated
+from abduce.api.outcome import Outcome
 from abduce.api.rule_base import RuleBase
-from abduce.api.sources import Sources
+from abduce.api.saved_cases import open_case, save_case
+from abduce.api.sources import SourceError, Sources
 from abduce.engine.belief_bounds import BeliefBounds
 from abduce.engine.chainer import Link
-from abduce.engine.gc_pause import collection_paused
-from abduce.engine.inquiry import Inquiry, with_today
+from abduce.engine.inquiry import with_today, without_outdated
 from abduce.engine.questions import as_asked
-from abduce.errors import AbduceError, AnswerError
+from abduce.engine.replies import Interview, Transcript
+from abduce.errors import AbduceError, AnswerError, refuse
 from abduce.language.answers import read_answer
-from abduce.language.cases import find_question, has_today, read_case, sift_case, today_in, write_case
+from abduce.language.cases import find_question, read_case, today_in, write_case, written_answers
 from abduce.model.domains import Answer, Answers
-from abduce.model.instances import amended
 from abduce.model.variables import Variable
-from abduce.views.questions import Question
+from abduce.views.questions import Question, answered
 from abduce.wording.names import counted
 
 if TYPE_CHECKING:
@@ -32,131 +32,157 @@ if TYPE_CHECKING:
 
 
 class _Move(NamedTuple):
-    """Something that `back` can undo: an answer, or with no name, finishing early."""
+    """A change, or with no names, finishing early. A reply is no move: `back` only reopens it."""
 
-    name: str
-    answer: Answer | None = None
-    was_asked: bool = False
-    # A source made it, so it is undone with the move that led to it.
-    was_fetched: bool = False
+    names: tuple[str, ...]
+    before: Transcript
 
 
 class Consultation:
     def __init__(
         self,
         kb: RuleBase,
-        answers: Answers,
-        goals: Iterable[str] | None = None,
-        quick: bool = False,
+        transcript: Transcript,
         sources: Sources | None = None,
+        checked: Sequence[str] = (),
+        vet: Callable[[Transcript], Transcript] | None = None,
     ) -> None:
-        self.kb = kb
-        self.quick = quick
-        self._sources = sources
-        self._day: Answers = {}
-        answers = sources.withhold(answers) if sources else answers
-        self._goals = None if goals is None else kb.chosen_goals(goals)
-        # Checked as a whole first, since a replay would drop answers that a count has no room for.
-        self._begin([], _under_way(kb, self._goals, answers).stated)
+        """`vet` may refuse or amend each transcript before it is played, as a server must."""
+        self.kb, self._sources, self._vet = kb, sources, vet
+        self._moves: list[_Move] = []
+        self._adopt(self._played(transcript, checked))
 
-    def _begin(self, moves: list[_Move], answers: Answers) -> None:
-        """Adds answers to some moves. The date among them is no move, so nothing undoes it."""
-        day = {"today": answers["today"]} if has_today(self.kb.model) else {}
-        self._replay([*moves, *(_Move(*pair) for pair in answers.items() if pair[0] not in day)], day)
+    def _played(self, transcript: Transcript, checked: Sequence[str] = ()) -> Interview:
+        vetted = self._vet(transcript) if self._vet else transcript
+        return Interview(vetted, self._sources, checked if vetted is transcript else ())
 
-    def _replay(self, moves: list[_Move], day: Answers | None = None) -> None:
-        day = self._day if day is None else day
-        answers = amended(day, [(move.name, move.answer) for move in moves if move.name])
-        self._adopt(_under_way(self.kb, self._goals, answers), None)
-        self._moves, self._day = moves, day
-
-    def _adopt(self, inquiry: Inquiry, bounds: BeliefBounds | None) -> None:
-        self._inquiry, self._bounds = inquiry, bounds
+    def _adopt(self, interview: Interview) -> None:
+        self.interview = interview
         self._chain: list[Link] | None = None
+        self._counted: Interview | None = None
         self._outcome: Outcome | None = None
         self._whys = 0
-        self._has_fetched = False
+        self._has_failed = self._is_put = False
 
     def __repr__(self) -> str:
-        return f"<Consultation of {self.kb!r}, with {counted(len(self._inquiry.stated), 'answer')}>"
+        return f"<Consultation of {self.kb!r}, with {counted(len(self.answers), 'answer')}>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Consultation, (self.kb, self._day, self._goals, self.quick, self._sources), self._moves
+    def __getstate__(self) -> dict[str, Any]:
+        """Only saved cases and public classes, so that a later version can read it."""
 
-    def __setstate__(self, moves: list[_Move]) -> None:
-        self._replay(moves)
+        def saved(transcript: Transcript) -> dict[str, object]:
+            return save_case(unplayed := Interview(transcript), unplayed, with_results=False)
+
+        return {
+            "kb": self.kb,
+            "case": saved(self.transcript),
+            "goals": self.transcript.goals,
+            "quick": self.quick,
+            "sources": self._sources and dict(self._sources.functions),
+            "moves": [(names, saved(before)) for names, before in self._moves],
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        kb, sources = state["kb"], state["sources"]
+
+        def opened(case: Mapping[str, object]) -> Transcript:
+            return open_case(kb.model, case).transcript(kb.programs, state["goals"], state["quick"])
+
+        Consultation.__init__(self, kb, opened(state["case"]), sources and Sources(kb.model, sources))
+        self._moves = [_Move(names, opened(before)) for names, before in state["moves"]]
+
+    @property
+    def transcript(self) -> Transcript:
+        return self.interview.transcript
+
+    @property
+    def quick(self) -> bool:
+        return self.transcript.quick
 
     @property
     def bounds(self) -> BeliefBounds:
-        self._bounds = self._bounds or without_outdated(self._inquiry).bounds(lazy=not self.quick)
-        return self._bounds
+        return self._front.bounds
 
     @property
     def chain(self) -> list[Link]:
         """From a goal down to the question. It is empty when there is nothing more to ask."""
-        while self._chain is None:
-            chain = self._open_chain()
-            if not (chain and self._fetch(chain[-1].method.variable.name)):
-                self._chain = chain
+        if self._chain is None:
+            self._chain = [] if self._is_done else self._advance()
         return self._chain
 
-    def _open_chain(self) -> list[Link]:
-        if self._is_done:
-            return []
-        was_updated = self._bounds is not None
-        chain = self._next_chain()
-        if not chain and was_updated and self.kb.model.tables:
-            # Evidence that has become impossible unsettles posteriors that the preview had closed.
-            self._bounds = None
-            return self._next_chain()
+    def _advance(self) -> list[Link]:
+        was_failing, self._has_failed = self._has_failed, True
+        chain = self.interview.advance()
+        self._has_failed = False
+        if was_failing:
+            self._counted = self._outcome = None
         return chain
 
     @property
     def _is_done(self) -> bool:
-        return any(not move.name for move in self._moves)
+        return any(not move.names for move in self._moves)
 
-    def _fetch(self, name: str) -> bool:
-        """Whether a source has answered the question."""
-        self._has_fetched = True
-        fetched = self._sources.fetch(name, self._inquiry) if self._sources else {}
-        for path, answer in fetched.items():
-            if path == name or path not in self._inquiry.stated:
-                self._make(_Move(path, answer, was_fetched=True))
-        return bool(fetched)
+    @property
+    def _front(self) -> Interview:
+        """As far as the open question. A source that has failed is not tried again for this."""
+        if (
+            self._chain is None
+            and not self._has_failed
+            and (self._sources or self.interview.has_replies_left)
+        ):
+            chain = self._advance()
+            self._chain = [] if self._is_done else chain
+        return self.interview
 
-    @collection_paused()
-    def _next_chain(self) -> list[Link]:
-        if not self.quick:
-            return list(next(self._inquiry.open_questions(self.bounds), ()))
-        from abduce.engine.quick import best_question
-
-        return best_question(without_outdated(self._inquiry), self.bounds)
+    @property
+    def counted(self) -> Interview:
+        """With all the replies that count, which may lie beyond the open question."""
+        if self._counted is None:
+            self._counted = self._front.ending() if self._is_done else self._front.passing_over()
+        return self._counted
 
     @property
     def question(self) -> Question | None:
         """The next question, or None when no answer could change a result."""
         if not self.chain:
             return None
-        variable = self.chain[-1].method.variable
-        shown = as_asked(self._inquiry.case, variable) if variable.question_parts else variable
-        return Question.about(shown, self.kb.language, self.today)
+        self._is_put = True
+        return self.question_about(self.chain[-1].method.variable)
+
+    def question_about(self, variable: Variable) -> Question:
+        """As this case words it, and with only the values that it leaves possible."""
+        is_next = self._chain and self._open_name == variable.name
+        interview = self.interview if is_next else self.counted
+        if variable.question_parts and variable.name in interview.inquiry.program.model.variables:
+            variable = as_asked(interview.inquiry.case, variable)
+        return Question.about(interview.as_offered(variable), self.kb.language, self.today)
+
+    @property
+    def refusal(self) -> str | None:
+        """Why the question is put again, if a `require` now refuses the reply that it had."""
+        refusal = self.interview.refusals.get(self._open_name) if self.chain else None
+        return self.kb.language.text_of(refusal) if refusal else None
+
+    @property
+    def _open_name(self) -> str:
+        if not self.chain:
+            raise AbduceError(
+                self.kb.language.say("there is no question to answer: the consultation is over")
+            )
+        return self.chain[-1].method.variable.name
 
     @property
     def today(self) -> date | None:
         """The date of the case, if the rules read it."""
-        return today_in(self.kb.model, self._inquiry.stated)
+        return today_in(self.kb.model, self.transcript.volunteered)
 
     @property
     def outcome(self) -> Outcome:
         """The results so far."""
-        # A source that has failed is not tried again here, so that what is known can still be seen.
-        if self._sources and not self._has_fetched:
-            _ = self.chain
         if self._outcome is None:
-            asked = [
-                move.name for move in self._moves if move.was_asked and move.name in self._inquiry.stated
-            ]
-            self._outcome = Outcome(self._inquiry, list(dict.fromkeys(asked)), self.quick)
+            interview = self.counted
+            transcript = interview.as_it_stands() if self.transcript.replies else None
+            self._outcome = Outcome(interview.inquiry, interview.taken, self.quick, transcript)
         return self._outcome
 
     @property
@@ -168,107 +194,182 @@ class Consultation:
             return self.outcome.alerts
         from abduce.engine.alerts import settled_alerts
 
-        return settled_alerts(without_outdated(self._inquiry), self.bounds)
+        inquiry = without_outdated(self.counted.inquiry)
+        is_level = self.counted.inquiry is self.interview.inquiry
+        return settled_alerts(inquiry, self.bounds if is_level else inquiry.bounds(lazy=True))
 
     @property
     def answers(self) -> dict[str, object]:
-        """As a case file holds them."""
-        return write_case(self.kb.model, self._inquiry.stated)
+        """Those that count, as a case file holds them."""
+        return write_case(self.kb.model, self.counted.inquiry.stated)
+
+    @property
+    def idle_replies(self) -> Answers:
+        counting = set(self.counted.taken)
+        return {name: each for name, each in self.transcript.replies.items() if name not in counting}
+
+    @property
+    def set_aside(self) -> dict[str, object]:
+        """The replies that do not count at present, as a case file holds them."""
+        return written_answers(self.kb.model, self.idle_replies)
 
     @property
     def saved_case(self) -> dict[str, object]:
         """The answers with their `$case`, as `save` writes them."""
-        return write_case(self.kb.model, self._inquiry.stated, stamped=True)
+        return save_case(self._front, self.ended)
+
+    @property
+    def ended(self) -> Interview:
+        """As it would stand after `done`."""
+        return self._front.ending() if self.counted.inquiry.is_provisional else self.counted
 
     def answer(self, answer: object) -> None:
         """Answers the question. None is unknown. If the answer is refused, the question stays open."""
-        if not self.chain:
-            raise AbduceError(
-                self.kb.language.say("there is no question to answer: the consultation is over")
-            )
-        variable = self.chain[-1].method.variable
-        self._make(_Move(variable.name, self._read(variable.name, variable, answer), was_asked=True))
+        name = self._open_name
+        transcript = self.transcript.with_reply(
+            name, self._read(name, self.chain[-1].method.variable, answer)
+        )
+        self.interview.reply(self._vet(transcript) if self._vet else transcript, name)
+        self._adopt(self.interview)
+
+    def keep(self) -> None:
+        """Answers the question as it was answered before."""
+        if self._open_name not in self.transcript.replies:
+            raise AbduceError("this question has not been answered before, so there is no reply to keep")
+        self.answer(self.transcript.replies[self._open_name])
 
     def change(self, name: str, answer: object) -> None:
         """Changes one answer, or volunteers one, and keeps the others."""
         path, variable = find_question(self.kb.model, name)
-        move = _Move(path, self._read(path, variable, answer))
-        if self._sources:
-            # A source may have read the old answer. If not, what it said is used again.
-            self._replay([*self._own_moves, move])
-        else:
-            self._make(move)
+        self.revise({path: self._read(path, variable, answer)})
 
     def change_all(self, changes: Mapping[str, object]) -> None:
         """Changes several answers at once, so that a `require` judges them together."""
-        moves = [_Move(*pair) for pair in read_case(self.kb.model, changes).items()]
-        self._replay([*self._own_moves, *moves])
+        if answers := read_case(self.kb.model, changes, self.today):
+            self.revise(answers)
 
-    @property
-    def _own_moves(self) -> list[_Move]:
-        return [move for move in self._moves if not move.was_fetched]
+    def revise(self, changes: Answers, put: str = "") -> None:
+        """A change is a reply if its question has been put. `put` names one that a page has shown."""
+        transcript = before = self.transcript
+        put = self._open_name if self._is_put and not put else put
+        if put in changes and put not in before.replies and put not in before.volunteered:
+            transcript = before.with_reply(put, changes[put])
+        counting: Answers = {}
+        if self.kb.model.contexts:
+            with suppress(SourceError):
+                counting = self.counted.inquiry.answers
+        interview = self._played(transcript.changed(changes, counting))
+        if not interview.transcript.replies.keys().isdisjoint(changes):
+            # A source that fails will do so again when the question is wanted.
+            with suppress(SourceError):
+                interview.advance()
+            interview.passing_over().refuse(changes)
+        self._moves.append(_Move(tuple(changes), before))
+        self._adopt(interview)
 
     def _read(self, path: str, variable: Variable, answer: object) -> Answer | None:
         try:
-            return read_answer(variable, answer, self.kb.model.signed, today=self.today)
+            today = None if variable.is_today else self.today
+            return read_answer(variable, answer, self.kb.model.signed, today=today)
         except AnswerError as error:
             error.name = path
             raise
 
-    def _make(self, move: _Move) -> None:
-        before, bounds = self._inquiry, self._bounds
-        inquiry = before.with_answers(amended(before.stated, [(move.name, move.answer)]), provisional=True)
-        inquiry.refuse_unless_mendable()
-        if bounds and inquiry.program is before.program and move.name not in before.answers:
-            # Dropped first, so that an interruption cannot leave a preview that is half up to date.
-            self._bounds = None
-            bounds.answer(move.name, move.answer)
-        else:
-            bounds = None
-        self._moves.append(move)
-        self._adopt(inquiry, bounds)
+    @property
+    def can_go_back(self) -> bool:
+        return bool(self._moves or self._front.taken or self._volunteered_questions)
+
+    @property
+    def _volunteered_questions(self) -> list[str]:
+        return [name for name in answered(self.interview.inquiry) if name in self.transcript.volunteered]
 
     def back(self) -> str | None:
-        """Undoes the last answer or change, and names its variable. After `done`, it undoes that."""
-        if not (moves := self._own_moves):
+        """Reopens the last question or undoes the last change, and names its variable. Or undoes `done`."""
+        with suppress(SourceError):
+            _ = self._front
+        now, taken = self.transcript, self.interview.taken
+        if self._moves:
+            names, before = self._moves[-1]
+            since = [
+                name
+                for name in taken
+                if name not in names
+                and (name in before.reopened or before.replies.get(name, ()) != now.replies[name])
+            ]
+            if not (since and names):
+                self._adopt(self._played(now.undone(names, before)))
+                self._moves.pop()
+                return names[-1] if names else None
+            last = since[-1]
+        elif taken:
+            last = taken[-1]
+        elif given := self._volunteered_questions:
+            last = given[-1]
+            now = now.as_replies([last], self.interview.inquiry.answers)
+        else:
             raise AbduceError(self.kb.language.say("there is nothing to undo"))
-        # Answers that came together may be refused apart, and are then undone together.
-        for kept in reversed(range(len(moves))):
-            with suppress(AnswerError):
-                self._replay(moves[:kept])
-                break
-        return moves[-1].name or None
+        checked = taken[: taken.index(last)] if last in taken else ()
+        self._adopt(self._played(now._replace(reopened=now.reopened | {last}), checked))
+        return last
 
     def done(self) -> Outcome:
         """Asks no more. What is still open stays unknown."""
-        has_failed = self._has_fetched and self._chain is None
-        if has_failed or self.chain:
-            self._moves.append(_Move(""))
-            self._adopt(self._inquiry, self._bounds)
+        has_failed = self._has_failed
+        if not self._is_done and (has_failed or self.chain):
+            self._moves.append(_Move((), self.transcript))
+            self._adopt(self.interview)
+            self._has_failed = has_failed
         return self.outcome
 
     def restart(self) -> None:
         """Forgets all the answers, and begins a case with today's date."""
-        self._begin([], with_today(self.kb.model, {}))
+        self._moves = []
+        fresh = Transcript(*self.transcript[:3], with_today(self.kb.model, {}), {})
+        self._adopt(self._played(fresh))
 
     def resume(self, case: Mapping[str, object]) -> list[str]:
         """Takes the answers that fit from a saved case, and gives a message for each of the rest."""
-        answers, refusals = _what_fits(self.kb, self._goals, self._inquiry.stated, case)
-        self._begin(self._moves, {**self._day, **answers})
-        return refusals
+        return list(map(self.kb.language.text_of, self.take_case(case)))
+
+    def take_case(self, case: Mapping[str, object]) -> list[AnswerError]:
+        opened, now = open_case(self.kb.model, case, self.today), self.transcript
+        added, refusals = dict(opened.volunteered), [*opened.refusals, *opened.idle_refusals]
+        while True:
+            volunteered = {name: each for name, each in now.volunteered.items() if name not in opened.replies}
+            volunteered |= added
+            replies = {name: each for name, each in now.replies.items() if name not in added}
+            transcript = now._replace(
+                volunteered=volunteered, replies=replies | dict(opened.replies), reopened=opened.reopened
+            )
+            try:
+                interview = self._played(transcript, opened.checked(transcript) or ())
+            except AnswerError as error:
+                if error.name not in added:
+                    refuse([*refusals, error] if refusals and type(error) is AnswerError else [])
+                    raise
+                del added[error.name]
+                refusals.append(error.refusals[0])
+            else:
+                self._moves = [move._replace(before=transcript) for move in self._moves if not move.names]
+                self._adopt(interview)
+                return refusals
 
     def reload(self, kb: RuleBase | None = None) -> list[str]:
         """Reads the file again, or changes to `kb`. Gives a message for each answer that no longer fits.
 
         If the file does not load, this raises the error and changes nothing.
         """
-        kb = kb or self.kb.read_again()
-        own = amended(self._day, [(move.name, move.answer) for move in self._own_moves if move.name])
-        answers, refusals = _what_fits(kb, self._goals, {}, write_case(self.kb.model, own, stamped=True))
-        fresh = Consultation(kb, answers, self._goals, self.quick)
-        asked = {move.name for move in self._moves if move.was_asked}
-        self.kb, self._goals = kb, fresh._goals
-        self._replay([move._replace(was_asked=move.name in asked) for move in fresh._moves], fresh._day)
+        kb, old = kb or self.kb.read_again(), self.transcript
+        goals = kb.chosen_goals(None if old.goals == self.kb.goals else old.goals)
+        empty = Transcript(kb.programs, goals, self.quick, with_today(kb.model, {}), {})
+        fresh = Consultation(kb, empty, self._sources)
+        with suppress(SourceError):
+            _ = self._front
+        refusals = fresh.resume(
+            save_case(self.interview, self.counted, with_sourced=False, with_results=False)
+        )
+        self.kb, self._moves = kb, []
+        self._adopt(fresh.interview)
         return refusals
 
     def why(self, level: int | None = None) -> "Explanation":
@@ -312,27 +413,4 @@ class Consultation:
         """A `test` block that gives these answers and expects these results."""
         from abduce.explain.as_test import as_test
 
-        return as_test(self._inquiry, name)
-
-
-def _under_way(kb: RuleBase, goals: Iterable[str] | None, answers: Answers) -> Inquiry:
-    inquiry = Inquiry(kb.programs, answers, kb.chosen_goals(goals), provisional=True)
-    inquiry.refuse_unless_mendable()
-    return inquiry
-
-
-def _what_fits(
-    kb: RuleBase, goals: Iterable[str] | None, earlier: Answers, case: Mapping[str, object]
-) -> tuple[Answers, list[str]]:
-    """The answers of a case that can join the earlier ones, and a message for each of the rest."""
-    answers, refusals = sift_case(kb.model, case)
-    while True:
-        try:
-            _under_way(kb, goals, {**earlier, **answers})
-        except AnswerError as error:
-            if error.name not in answers:
-                raise
-            del answers[error.name]
-            refusals.append(error.refusals[0])
-        else:
-            return answers, list(map(str, refusals))
+        return as_test(self.ended.inquiry, name)

@@ -2,15 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Literal, NamedTuple, TypeAlias, assert_never
 
 from abduce.api.commands import Action, any_phrase, command_suggestion, command_words, find_command, help_view
 from abduce.api.consultation import Consultation
 from abduce.api.naming import question_meant, questions_labelled
+from abduce.engine.case import Case
 from abduce.engine.chainer import Link
-from abduce.engine.questions import as_asked
 from abduce.errors import AbduceError, AnswerError
 from abduce.explain.describe import find_rules
 from abduce.language.answers import read_answer
@@ -26,6 +26,7 @@ from abduce.views.questions import (
     QuestionView,
     answered,
     answers_view,
+    judged_on,
     question_help,
     question_view,
     shown_answer,
@@ -78,8 +79,15 @@ class Conversation:
             MessageView(kb.title, "heading"),
             MessageView(kb.introduction),
             MessageView(hint, "aside"),
+            MessageView(self._other_day()),
         ]
         return [message for message in messages if message.text]
+
+    def _other_day(self) -> str:
+        language, day = self.language, self.consultation.today
+        if not (remark := judged_on(day, language)):
+            return ""
+        return sentences(remark, language.say("To move it to today, type: change today = today"))
 
     def news(self) -> QuestionView | ResultsView | None:
         """The next question or the results, unless the answers are as they were at the last call."""
@@ -89,11 +97,18 @@ class Conversation:
         self._shown_chain, question = self.consultation.chain, self.consultation.question
         self._whys.clear()
         bulletins = self._bulletins()
-        return (
-            question_view(question, self.language)._replace(bulletins=bulletins)
-            if question
-            else self._results()
-        )
+        if not question:
+            return self._results()
+        view = question_view(question, self.language)._replace(bulletins=bulletins)
+        replies = self.consultation.transcript.replies
+        if question.name not in replies:
+            return view
+        reply = shown_answer(question.variable, replies[question.name], self.language)
+        if refusal := self.consultation.refusal:
+            said = self.language.say("You answered: {answer}", answer=reply)
+            return view._replace(notes=(MessageView(said, "aside"), MessageView(refusal, "alert")))
+        said = self.language.say("You answered: {answer}. Press Enter to keep that.", answer=reply)
+        return view._replace(notes=(MessageView(said, "aside"),))
 
     def _bulletins(self) -> tuple[MessageView, ...]:
         shown, self._shown_alerts = self._shown_alerts, self.consultation.alerts
@@ -136,7 +151,9 @@ class Conversation:
     def _take(self, line: str, question: Question | None) -> None:
         language = self.language
         if not line.strip():
-            if question:
+            if question and question.name in self.consultation.transcript.replies:
+                self.consultation.keep()
+            elif question:
                 self._aside(what_to_answer(question))
             return
         found = find_command(line, language)
@@ -203,7 +220,7 @@ class Conversation:
             case "back":
                 case = consultation.outcome.case
                 if name := consultation.back():
-                    topic = question_topics(case, [name])[0] if name in case.model.variables else name
+                    topic = _topic_of(case, name)
                     self._aside(language.say("Took back the answer about {topic}.", topic=topic))
             case "change" if not argument:
                 yield (answers := answers_view(consultation.outcome.inquiry, language))
@@ -233,6 +250,8 @@ class Conversation:
                 yield SourceView(consultation.as_test(title) if title else consultation.as_test())
             case "done" if question:
                 consultation.done()
+                for name, refusal in consultation.counted.refusals.items():
+                    yield self._not_counted(name, language.text_of(refusal))
             case "done":
                 yield self._results()
             case "restart":
@@ -266,7 +285,7 @@ class Conversation:
             signed,
             at_prompt=True,
             commands=command_words(self.language),
-            today=self.consultation.today,
+            today=None if variable.is_today else self.consultation.today,
         )
 
     def _understand(self, variable: Variable, typed: str) -> Answer | None:
@@ -307,22 +326,34 @@ class Conversation:
         is_label = questions_labelled(self.consultation.outcome.inquiry, argument)
         if not is_label and re.search(f"{self._equals}|{to}", argument):
             changes = argument if "=" in argument else re.sub(to, "=", argument, count=1)
-            self.consultation.change_all(self._assignments(changes))
+            self.consultation.change_all(answers := self._assignments(changes))
+            self._mention_idle(answers)
             return
         path, variable = self._question_named(argument)
-        case = self.consultation.outcome.case
-        in_this_case = (
-            as_asked(case, case.model.variables[path]) if path in case.model.variables else variable
+        present = self.consultation.outcome.case.model.variables.get(path)
+        question = (
+            self.consultation.question_about(present) if present else Question.about(variable, self.language)
         )
-        self._changing = replace(Question.about(in_this_case, self.language), name=path)
+        self._changing = replace(question, name=path)
         yield question_view(self._changing, self.language)
 
     def _take_change(self, question: Question, typed: str) -> None:
         if typed:
             self.consultation.change(question.name, self._understand(question.variable, typed))
+            self._mention_idle([question.name])
         else:
             self._aside(self.language.say("Nothing was changed."))
         self._changing = None
+
+    def _mention_idle(self, changed: Iterable[str]) -> None:
+        idle = self.consultation.idle_replies
+        reason = self.language.say("The other answers do not lead to that question.")
+        self._reply(*(self._not_counted(name, reason) for name in changed if name in idle))
+
+    def _not_counted(self, name: str, reason: str) -> MessageView:
+        topic = _topic_of(self.consultation.outcome.case, name)
+        text = self.language.say("The answer about {topic} does not count at present.", topic=topic)
+        return MessageView(sentences(text, reason))
 
     def _names(self, text: str) -> list[str]:
         return re.findall(r"[^\s,]+", re.sub(self._and, ",", text))
@@ -333,6 +364,10 @@ class Conversation:
         if len(pair) != 2:
             raise self._misuse(self.language.word("argument", "independent A, B given C"))
         return self.consultation.outcome.independent(pair[0], pair[1], known)
+
+
+def _topic_of(case: Case, name: str) -> str:
+    return question_topics(case, [name])[0] if name in case.model.variables else name
 
 
 def _between_words(spellings: tuple[str, ...]) -> str:

@@ -5,9 +5,9 @@ from os import PathLike
 
 from abduce.api.consultation import Consultation
 from abduce.api.rule_base import RuleBase, programs_for
+from abduce.api.saved_cases import open_case
 from abduce.api.sources import SourceFunctions, Sources
-from abduce.errors import AbduceError
-from abduce.language.cases import read_case
+from abduce.errors import AbduceError, refuse
 from abduce.model.source import Source
 
 
@@ -36,7 +36,8 @@ class KnowledgeBase(RuleBase):
         sources: SourceFunctions | None = None,
     ) -> Consultation:
         """Starts a consultation, with any answers that are known already."""
-        case = read_case(self.model, {} if answers is None else answers)
-        return Consultation(
-            self, case, goals, quick, None if sources is None else Sources(self.model, sources)
-        )
+        opened = open_case(self.model, {} if answers is None else answers)
+        refuse(opened.refusals)
+        transcript = opened.transcript(self.programs, self.chosen_goals(goals), quick)
+        evidence = None if sources is None else Sources(self.model, sources)
+        return Consultation(self, transcript, evidence, opened.checked(transcript) or ())

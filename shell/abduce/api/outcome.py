@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from abduce.api.display import displayable
 from abduce.engine.case import Case
-from abduce.engine.inquiry import Inquiry
+from abduce.engine.inquiry import Inquiry, without_outdated
 from abduce.engine.notices import Notice
+from abduce.engine.replies import Interview, Transcript
 from abduce.engine.results import Result, result_of
-from abduce.errors import AbduceError
-from abduce.language.cases import find_variable, read_case, write_case
-from abduce.model.domains import Outdated
+from abduce.errors import AbduceError, refuse
+from abduce.language.cases import find_variable, read_case, today_in, write_case
+from abduce.language.claims import Claim, read_claims
 from abduce.model.instances import amended
 from abduce.views.findings import shown_goals
 from abduce.wording.language import Language
@@ -21,21 +22,11 @@ if TYPE_CHECKING:
     from abduce.calculi.networks.independence import Independence
     from abduce.explain.counterfactual.suggestions import Suggestions
     from abduce.explain.tree import Explanation
-    from abduce.language.claims import Claim
 
 
 class NotFound(AbduceError, KeyError):
     def __str__(self) -> str:
         return str(self.args[0])
-
-
-def without_outdated(inquiry: Inquiry) -> Inquiry:
-    """The inquiry that says what to ask: a question is open again once it has gained values."""
-    outdated = {path for path, answer in inquiry.stated.items() if isinstance(answer, Outdated)}
-    if not outdated:
-        return inquiry
-    current = {path: answer for path, answer in inquiry.stated.items() if path not in outdated}
-    return Inquiry(inquiry.programs, current, inquiry.declared_goals, outdated, provisional=True)
 
 
 class Outcome(Mapping[str, Result]):
@@ -44,8 +35,17 @@ class Outcome(Mapping[str, Result]):
     The beliefs are found at once. All else is worked out when it is first asked for.
     """
 
-    def __init__(self, inquiry: Inquiry, asked: Sequence[str] = (), partial: bool = False) -> None:
-        self.inquiry = inquiry
+    # Of a consultation that has replies.
+    _transcript: Transcript | None = None
+
+    def __init__(
+        self,
+        inquiry: Inquiry,
+        asked: Sequence[str] = (),
+        partial: bool = False,
+        transcript: Transcript | None = None,
+    ) -> None:
+        self.inquiry, self._transcript = inquiry, transcript
         _ = inquiry.sketch
         self.asked = list(asked)
         # After a quick consultation: the leading values are settled, but not their certainties.
@@ -100,7 +100,7 @@ class Outcome(Mapping[str, Result]):
         return results_cell(results_view(self, self.language), self.language)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Outcome, (self.inquiry, self.asked, self.partial)
+        return Outcome, (self.inquiry, self.asked, self.partial, self._transcript)
 
     @property
     def language(self) -> Language:
@@ -150,9 +150,9 @@ class Outcome(Mapping[str, Result]):
             | ({"how": self.how().to_list()} if how else {})
         )
 
-    def _claims(self, subject: str) -> "list[Claim]":
-        from abduce.language.claims import read_claims
-
+    def _claims(self, subject: str | Claim) -> list[Claim]:
+        if isinstance(subject, Claim):
+            return [subject]
         return read_claims(self.inquiry.programs.model, self.case.model, subject)
 
     def reason(self, name: str) -> str:
@@ -182,7 +182,7 @@ class Outcome(Mapping[str, Result]):
             (name, value if variables[name].values else "") for name, value, _, _ in self._claims(subject)
         ]
 
-    def why_not(self, subject: str) -> "Explanation":
+    def why_not(self, subject: str | Claim) -> "Explanation":
         """What stopped `x`, or `x is v`, from being the result."""
         from abduce.explain.tree import Explanation
         from abduce.explain.why_not import why_not
@@ -201,10 +201,16 @@ class Outcome(Mapping[str, Result]):
 
     def what_if(self, changes: Mapping[str, object]) -> "Outcome":
         """The outcome as it would be with these answers changed."""
-        answers = amended(self.inquiry.stated, read_case(self.inquiry.programs.model, changes).items())
-        return Outcome(self.inquiry.with_answers(answers))
+        inquiry, model = self.inquiry, self.inquiry.programs.model
+        answers = read_case(model, changes, today_in(model, inquiry.stated))
+        if self._transcript is None:
+            return Outcome(inquiry.with_answers(amended(inquiry.stated, answers.items())))
+        ended = Interview(self._transcript.changed(answers, inquiry.answers)).ending()
+        ended.refuse(answers)
+        refuse([] if inquiry.is_provisional else ended.inquiry.refusals)
+        return Outcome(ended.inquiry, (), self.partial, ended.transcript)
 
-    def what_would_make(self, subject: str, budget: int | None = None) -> "Suggestions":
+    def what_would_make(self, subject: str | Claim, budget: int | None = None) -> "Suggestions":
         """The fewest changed answers that make `x`, or `x is v`, the result, in `budget` runs at most."""
         from abduce.explain.counterfactual.suggestions import what_would_make
 

@@ -12,12 +12,13 @@ from abduce.api.files import locate
 from abduce.api.model_cache import load_cached
 from abduce.api.outcome import Outcome
 from abduce.api.runner import Runner, TracedOutcome
+from abduce.api.saved_cases import answers_that_count
 from abduce.api.sources import SourceFunctions, Sources
 from abduce.calculi.registry import CALCULI
 from abduce.engine.gc_pause import collection_paused
 from abduce.engine.inquiry import Inquiry, ProgramCache
 from abduce.errors import AbduceError
-from abduce.language.cases import find_variable, read_case
+from abduce.language.cases import find_variable
 from abduce.model.model import Model
 from abduce.model.source import Source
 from abduce.views.questions import Question
@@ -154,13 +155,9 @@ class RuleBase:
     ) -> Outcome:
         """Asks nothing: what is not answered is unknown."""
         if sources is not None:
-            evidence, case = (
-                Sources(self.model, sources),
-                read_case(self.model, {} if answers is None else answers),
-            )
-            inquiry = Inquiry(
-                self._programs, evidence.withhold(case), self.chosen_goals(goals), provisional=True
-            )
+            evidence = Sources(self.model, sources)
+            case = answers_that_count(self._programs, {} if answers is None else answers, evidence)
+            inquiry = Inquiry(self._programs, case, self.chosen_goals(goals), provisional=True)
             return Outcome(evidence.complete(inquiry))
         runner: Runner = self._runner if goals is None else self._runner_for(goals)
         # Written out here, since one more call would be a twentieth of a small run.

@@ -9,13 +9,14 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 
 from abduce.api.outcome import Outcome
+from abduce.api.saved_cases import answers_that_count
 from abduce.engine.gc_pause import collection_paused
 from abduce.engine.inquiry import Inquiry, ProgramCache
 from abduce.engine.method import RuleMethod
 from abduce.engine.program import Program
 from abduce.engine.reach import Reaching
 from abduce.engine.results import Result
-from abduce.language.cases import find_question, read_case
+from abduce.language.cases import find_question
 from abduce.model.beliefs import State
 from abduce.model.formulas import Call, Compare, Formula, parts_of
 
@@ -49,7 +50,7 @@ class Runner:
         self._tracing = threading.Lock()
 
     def inquiry(self, case: Mapping[str, object]) -> Inquiry:
-        return Inquiry(self.programs, read_case(self.programs.model, case), self.goals)
+        return Inquiry(self.programs, answers_that_count(self.programs, case), self.goals)
 
     def run_plainly(self, case: Mapping[str, object]) -> Outcome:
         if not (self._can_trace and type(case) is dict):

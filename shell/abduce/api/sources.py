@@ -4,20 +4,15 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
 from abduce.engine.inquiry import Inquiry
-from abduce.engine.requirements import refuse
-from abduce.errors import AbduceError, AnswerError
-from abduce.language.cases import find_question, has_today, read_case, write_case
-from abduce.model.domains import Answer, Answers
+from abduce.errors import AbduceError, AnswerError, refuse
+from abduce.language.cases import find_question, has_today, read_case, today_in, write_case
+from abduce.model.domains import Answers
 from abduce.model.model import Model
 from abduce.model.provenance import Sourced
 
 # It is given the answers so far, as a case file holds them. It returns an answer, or None if it has none.
 SourceFunction: TypeAlias = Callable[[Mapping[str, object]], object]
 SourceFunctions: TypeAlias = Mapping[str, SourceFunction]
-
-
-class Overruling(dict[str, SourceFunction]):
-    """Sources that are trusted above the answers given. Such an answer stands only if its source has none."""
 
 
 class SourceError(AbduceError):
@@ -60,22 +55,17 @@ class Sources:
     def __init__(self, model: Model, functions: SourceFunctions) -> None:
         if not isinstance(functions, Mapping):
             raise AbduceError(f"sources map names to functions, which a {type(functions).__name__} does not")
+        self.functions = functions
         self._functions = {find_question(model, name)[0]: each for name, each in functions.items()}
         for name, function in self._functions.items():
             if name == "today" and has_today(model):
                 raise AbduceError("`today` is never asked, so it can have no source. Give it as an answer")
             if not callable(function):
                 raise AbduceError(f"the source for {name} is not a function. Give a known value as an answer")
-        self._overrules = isinstance(functions, Overruling)
-        self._withheld: dict[str, Answer | None] = {}
         self._calls: dict[str, _Call] = {}
 
-    def withhold(self, answers: Answers) -> Answers:
-        """The answers to start from: all but those that must wait for a source's word."""
-        if not self._overrules:
-            return answers
-        self._withheld |= {name: answer for name, answer in answers.items() if name in self._functions}
-        return {name: answer for name, answer in answers.items() if name not in self._functions}
+    def __contains__(self, name: object) -> bool:
+        return name in self._functions
 
     def fetch(self, name: str, inquiry: Inquiry) -> Answers:
         """The answer for a question, or nothing. A list of instances makes several answers."""
@@ -84,9 +74,9 @@ class Sources:
         model = inquiry.programs.model
         returned = self._returned(name, model, write_case(model, inquiry.stated))
         if returned is None:
-            return {name: self._withheld[name]} if name in self._withheld else {}
+            return {}
         try:
-            answers = read_case(model, {name: returned})
+            answers = read_case(model, {name: returned}, today_in(model, inquiry.stated))
         except AnswerError as error:
             del self._calls[name]
             raise _failure(model, name, model.language.text_of(error)) from error
@@ -110,7 +100,7 @@ class Sources:
         while untried and (name := _first_needed(inquiry, untried)):
             untried.remove(name)
             inquiry = inquiry.with_answers({**self.fetch(name, inquiry), **inquiry.stated}, provisional=True)
-        refuse(inquiry.breaches)
+        refuse(inquiry.refusals)
         return inquiry
 
 

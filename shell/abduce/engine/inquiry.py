@@ -13,7 +13,7 @@ from abduce.engine.chainer import Link, next_questions, open_questions
 from abduce.engine.gc_pause import collection_paused
 from abduce.engine.notices import Notice
 from abduce.engine.program import Program
-from abduce.engine.requirements import Breach, breaches_in, refuse
+from abduce.engine.requirements import Breach, breaches_in, can_be_mended
 from abduce.engine.results import (
     advice_for,
     advice_gaps,
@@ -24,10 +24,10 @@ from abduce.engine.results import (
     shown_in,
     tie_in,
 )
-from abduce.errors import LoadError, Problem
+from abduce.errors import AnswerError, LoadError, Problem, refuse
 from abduce.language.cases import has_today
 from abduce.language.phrases import Phrases
-from abduce.model.domains import Answer, Answers
+from abduce.model.domains import Answer, Answers, Outdated
 from abduce.model.instances import Instances, Population, census, declared_name
 from abduce.model.model import Model, first_instance, lineage
 from abduce.model.source import Source
@@ -43,6 +43,7 @@ class ProgramCache:
         self.model, self.calculi = model, calculi
         self.instantiate = lru_cache(_CACHED_PROGRAMS)(self._instantiate)
         self.evidence_for = cache(self._evidence_for)
+        self.behind = cache(self._behind)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ProgramCache, (self.model, self.calculi)
@@ -72,6 +73,18 @@ class ProgramCache:
         """With one instance of each context, which is enough to show what depends on what."""
         counts = [self._first_path(context) for context in self.model.contexts]
         return self.instantiate(frozenset(Population(name, 1, True) for name in counts))[1]
+
+    def _behind(self, name: str) -> frozenset[str]:
+        """A variable and all that it is found from, counts of instances too, by their declared names."""
+        # Where there may be more instances, whatever gathers them reads their count.
+        counts = frozenset(Population(self._first_path(each), 1, False) for each in self.model.contexts)
+        program = self.instantiate(counts)[1]
+        keys = program.order([self._first_path(name)])
+        return frozenset(program.methods[key].variable.declared_name for key in keys)
+
+    def is_restricted(self, name: str) -> bool:
+        """Whether some `require` depends on a variable."""
+        return any(name in self.behind(requirement) for requirement in self.model.requirements)
 
     def _first_path(self, name: str) -> str:
         return first_instance(self.model.contexts, self.model.variables[name].context) + name
@@ -133,24 +146,27 @@ class Inquiry:
         else:
             self.instances, self.program = programs.instantiate(frozenset())
             self.answers, self.goals, self.route = answers, goals, [(goal, True) for goal in goals]
+        # The requirements that fail for now, and wait for a question.
         self.breaches: Sequence[Breach] = ()
+        self._required: tuple[str, ...] = ()
         if programs.model.requirements:
             routes = map(self.instances.route_to, programs.model.requirements)
-            required = tuple(name for route in routes for name, is_result in route if is_result)
-            case = Case(self.program, self.answers, required, all_reaches=False)
-            self.breaches = list(breaches_in(case, answers, with_remedies=provisional))
-            refuse([breach for breach in self.breaches if not breach.remedies])
+            self._required = tuple(name for route in routes for name, is_result in route if is_result)
+            case = Case(self.program, self.answers, self._required, all_reaches=False)
+            breaches = list(breaches_in(case, answers, programs.behind))
+            self.breaches = [
+                each for each in breaches if provisional and can_be_mended(case, self.goals, each.requirement)
+            ]
+            refuse([each.refusal for each in breaches if each.refusal and each not in self.breaches])
 
     @property
     def is_provisional(self) -> bool:
-        """Whether a `require` fails for now, and waits for a question."""
         return bool(self.breaches)
 
-    def refuse_unless_mendable(self) -> None:
-        """A `require` causes no question, so it can wait only for one that the goals need."""
-        if self.breaches:
-            to_come = self.missing()
-            refuse([breach for breach in self.breaches if breach.remedies.isdisjoint(to_come)])
+    @property
+    def refusals(self) -> list[AnswerError]:
+        """What would refuse these answers if no more were to come."""
+        return [breach.refusal for breach in self.breaches if breach.refusal]
 
     def _route_to(self, goal: str) -> Iterator[tuple[str, bool]]:
         for evidence in self.programs.evidence_for(declared_name(goal)):
@@ -192,15 +208,16 @@ class Inquiry:
             answers = {"today": self.stated["today"], **answers}
         return Inquiry(self.programs, answers, self.declared_goals, (), provisional or self.is_provisional)
 
-    def bounds(self, lazy: bool = False) -> BeliefBounds:
+    def bounds(self, lazy: bool = False, skipped: Iterable[str] = ()) -> BeliefBounds:
         variables = self.program.model.variables
         shown = [name for goal in self.goals for name in shown_in(variables[goal].advice)]
         counts = [name for name, is_result in self.route if not is_result]
-        return BeliefBounds(self.program, self.answers, self.goals, (*counts, *shown, *self.gates), lazy)
+        also = (*counts, *shown, *self.gates, *self._required)
+        return BeliefBounds(self.program, {**dict.fromkeys(skipped), **self.answers}, self.goals, also, lazy)
 
     def wanted(self, bounds: BeliefBounds) -> Iterator[str]:
         """What to find out, in order: the counts of instances, then each goal's condition, itself, and
-        what its advice shows.
+        what its advice shows. Last comes what could mend a `require` that fails for now.
         """
         model = self.program.model
         for name, is_result in self.route:
@@ -211,6 +228,7 @@ class Inquiry:
                     continue
             yield name
             yield from shown_in(advice_for(bounds.case, name)) if is_result else ()
+        yield from (breach.requirement for breach in self.breaches)
 
     def open_questions(self, bounds: BeliefBounds) -> Iterator[list[Link]]:
         return next_questions(bounds, self.wanted(bounds))
@@ -256,3 +274,12 @@ class Inquiry:
             elif variable.default:
                 assumed[name] = say("{claim}, by default", claim=phrases.answer(variable, variable.default))
         return assumed
+
+
+def without_outdated(inquiry: Inquiry) -> Inquiry:
+    """The inquiry that says what to ask: a question is open again once it has gained values."""
+    outdated = {path for path, answer in inquiry.stated.items() if isinstance(answer, Outdated)}
+    if not outdated:
+        return inquiry
+    current = {path: answer for path, answer in inquiry.stated.items() if path not in outdated}
+    return Inquiry(inquiry.programs, current, inquiry.declared_goals, outdated, provisional=True)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -11,8 +11,10 @@ from os import PathLike
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from abduce.errors import AbduceError, AnswerError
+from abduce.errors import AbduceError, AnswerError, refuse
 from abduce.language.answers import read_answer
+from abduce.language.case_records import ABOUT, FORMAT, CaseRecord, record_in
+from abduce.model.currencies import currency_of
 from abduce.model.domains import Answer, Answers, Outdated
 from abduce.model.instances import declared_name
 from abduce.model.model import MAX_INSTANCES, Model, first_instance, lineage
@@ -21,8 +23,6 @@ from abduce.model.types.date import day_of
 from abduce.model.variables import Variable
 from abduce.wording.names import fold, matches, nearest, sentences
 
-# The key for what a case says about itself. No variable can be called this.
-ABOUT = "$case"
 # Each costs a search of all the names.
 _MOST_REMEMBERED, _LONGEST_REMEMBERED = 4096, 80
 _MOST_SUGGESTIONS = 5
@@ -71,24 +71,29 @@ def find_question(model: Model, spelling: object, suggests: bool = True) -> tupl
     return path, variable
 
 
-def read_case(model: Model, case: Mapping[str, object]) -> dict[str, Answer | None]:
+def read_case(
+    model: Model, case: Mapping[str, object], today: date | None = None
+) -> dict[str, Answer | None]:
     """Raises one error for all that is wrong."""
-    answers, refusals = sift_case(model, case)
-    if refusals:
-        raise AnswerError("\n".join(map(str, refusals)), parts=refusals)
+    answers, refusals = sift_case(model, case, today)
+    refuse(refusals)
     return answers
 
 
-def sift_case(model: Model, case: Mapping[str, object]) -> tuple[dict[str, Answer | None], list[AnswerError]]:
-    """The answers that fit the model, and an error for each one that does not."""
-    if not isinstance(case, Mapping):
-        raise AnswerError(f"a case maps names to answers, which a {type(case).__name__} does not")
+def sift_case(
+    model: Model, case: Mapping[str, object], today: date | None = None
+) -> tuple[dict[str, Answer | None], list[AnswerError]]:
+    """The answers that fit the model, and an error for each one that does not.
+
+    `today` is the day of the case that they are to join, unless they give another.
+    """
     answers: dict[str, Answer | None] = {}
     refusals: list[AnswerError] = []
-    signed, today, (questions, words) = model.signed, None, _memory_of(model)
-    offered = _offered_in(case[ABOUT]) if ABOUT in case else {}
+    record, signed, (questions, words) = record_in(case), model.signed, _memory_of(model)
+    offered = record.offered and {fold(path): values for path, values in record.offered.items()}
+    units = record.units and {fold(path): unit for path, unit in record.units.items()}
     said = flattened(model, case, "") if model.contexts else case.items()
-    for path, raw in _today_first(case, said) if has_today(model) else said:
+    for path, raw in _today_first(record, said) if has_today(model) else said:
         if path == ABOUT:
             continue
         try:
@@ -99,6 +104,8 @@ def sift_case(model: Model, case: Mapping[str, object]) -> tuple[dict[str, Answe
             refusals.append(AnswerError(str(error), path if isinstance(path, str) else None))
             continue
         try:
+            if units and fold(path) in units:
+                _check_unit(variable, raw, units[fold(path)])
             if offered and variable.type.values_stand_alone and fold(path) in offered:
                 answer = _read_as_offered(variable, raw, offered[fold(path)])
                 if answer and not answer.cfs:
@@ -108,7 +115,7 @@ def sift_case(model: Model, case: Mapping[str, object]) -> tuple[dict[str, Answe
                     words[variable.name, raw] = read_answer(variable, raw, signed)
                 answer = words[variable.name, raw]
             else:
-                answer = read_answer(variable, raw, signed, today=today)
+                answer = read_answer(variable, raw, signed, today=None if variable.is_today else today)
             if answers.setdefault(path, answer) != answer:
                 raise AnswerError(model.language.say("it is answered twice, in different ways"))
             if variable.is_today:
@@ -153,31 +160,33 @@ def today_in(model: Model, answers: Answers) -> date | None:
     return day_of(answer.number) if answer and answer.number else None
 
 
-def _today_first(case: Mapping[str, Any], said: Iterable[tuple[Any, object]]) -> list[tuple[Any, object]]:
+def _today_first(record: CaseRecord, said: Iterable[tuple[Any, object]]) -> list[tuple[Any, object]]:
     """An answer such as `yesterday` goes by it. One that is given outright beats the one that was saved."""
 
     def is_today(pair: tuple[Any, object]) -> bool:
         return isinstance(pair[0], str) and fold(pair[0]) == "today"
 
     pairs = list(said)
-    saved = [("today", case[ABOUT]["today"])] if "today" in case.get(ABOUT, ()) else []
+    saved = [] if record.today is None else [("today", record.today)]
     return [*(list(filter(is_today, pairs)) or saved), *filterfalse(is_today, pairs)]
 
 
-def _offered_in(about: object) -> dict[str, list[str]]:
-    """The values that each `any of` had when it was answered. Other keys are no concern of the answers."""
-    offered = about.get("offered", {}) if isinstance(about, Mapping) else None
-    if not isinstance(offered, Mapping) or not all(
-        isinstance(values, list | tuple) and all(isinstance(word, str) for word in (path, *values))
-        for path, values in offered.items()
-    ):
+def _check_unit(variable: Variable, raw: object, then: str) -> None:
+    """A bare number is in the unit that its question had then."""
+    currency, now = currency_of(variable.unit), variable.unit
+    same_money = currency.spellings if currency else ()
+    names_unit = now and isinstance(raw, str) and raw.strip().endswith(f" {now}")
+    if raw is None or names_unit or then in (now, *variable.unit_synonyms, *same_money):
+        return
+    say = variable.language.say
+    if then and now:
         raise AnswerError(
-            f'`{ABOUT}` must be an object, such as {{"offered": {{"signs": ["fever", "rash"]}}}}'
+            say("it was given in {then}, and is now asked for in {now}", then=then[:40], now=now)
         )
-    return {fold(path): values for path, values in offered.items()}
+    raise AnswerError(say("its unit has changed since it was given"))
 
 
-def _read_as_offered(variable: Variable, raw: object, offered: list[str]) -> Answer | None:
+def _read_as_offered(variable: Variable, raw: object, offered: Sequence[str]) -> Answer | None:
     seen = {value for spelling in offered for value in matches(spelling, variable.values)}
     if len(seen) < len(variable.values):
         as_it_was = replace(variable, values=tuple(value for value in variable.values if value in seen))
@@ -234,48 +243,44 @@ def read_case_file(path: str | PathLike[str]) -> dict[str, Any]:
     return case
 
 
-def write_case(model: Model, answers: Answers, stamped: bool = False) -> dict[str, object]:
-    """The answers as a case file holds them.
+def write_case(model: Model, answers: Answers) -> dict[str, object]:
+    """The answers as a case file holds them, with `$case` if they would not read back the same without it."""
+    case = written_answers(model, answers)
+    is_outdated = any(isinstance(answer, Outdated) for answer in answers.values())
+    return with_record(case, record_of(model, answers)) if is_outdated else case
 
-    `$case` is added if they are `stamped` for keeping, or would not read back the same without it.
-    """
+
+def written_answers(model: Model, answers: Answers) -> dict[str, object]:
     case: dict[str, object] = {}
-    offered = {}
     for path, answer in answers.items():
-        variable = model.variables[declared_name(path)]
-        if isinstance(answer, Outdated):
-            variable, stamped = replace(variable, values=tuple(value for value, _ in answer.cfs)), True
+        variable = _as_answered(model, path, answer)
+        case[path] = variable.type.to_json(variable, answer) if answer else None
+    return case
+
+
+def _as_answered(model: Model, path: str, answer: Answer | None) -> Variable:
+    variable = model.variables[declared_name(path)]
+    if isinstance(answer, Outdated):
+        return replace(variable, values=tuple(value for value, _ in answer.cfs))
+    return variable
+
+
+def record_of(model: Model, answers: Answers) -> CaseRecord:
+    """What it takes for these answers to mean the same under later rules, and on a later day."""
+    offered, units = {}, {}
+    for path, answer in answers.items():
+        variable = _as_answered(model, path, answer)
         if answer and variable.type.values_stand_alone:
             offered[path] = list(variable.values)
-        case[path] = variable.type.to_json(variable, answer) if answer else None
-    if not stamped:
-        return case
-    about: dict[str, object] = {"revision": model.place.source.revision, "offered": offered}
-    if has_today(model) and "today" in case:
-        about["today"] = case.pop("today")
-    return case | {ABOUT: about}
+        elif (
+            answer and answer.number is not None and not (variable.type.is_date or variable.role == "context")
+        ):
+            units[path] = variable.unit
+    today = written_answers(model, {"today": answers["today"]})["today"] if today_in(model, answers) else None
+    return CaseRecord(FORMAT, model.name, model.place.source.revision, today, offered, units)
 
 
-def remarks_on(model: Model, case: Mapping[str, object], answers: Answers) -> list[str]:
-    """What has changed in the knowledge base since a case was saved."""
-    language, about, revision = model.language, case.get(ABOUT), model.place.source.revision
-    saved = about.get("revision", revision) if isinstance(about, Mapping) else revision
-    remarks = []
-    if saved != revision:
-        remarks.append(
-            language.say(
-                "it was saved under revision {saved} of the rules, and this is {revision}",
-                saved=str(saved)[:40],
-                revision=revision,
-            )
-        )
-    for path, answer in answers.items():
-        if isinstance(answer, Outdated):
-            said, variable = dict(answer.cfs), model.variables[declared_name(path)]
-            new = language.one_of([variable.label_of(each) for each in variable.values if each not in said])
-            remarks.append(
-                language.say(
-                    "{name} has gained values since, and nothing is known of {new}", name=path, new=new
-                )
-            )
-    return remarks
+def with_record(case: dict[str, object], record: CaseRecord) -> dict[str, object]:
+    """The date of the case is in the record, and no answer beside it."""
+    answers = {path: raw for path, raw in case.items() if not (path == "today" and record.today)}
+    return answers | {ABOUT: record.to_dict()}

@@ -110,6 +110,16 @@ def read_claims(template: Model, instantiated: Model, text: str) -> list[Claim]:
     return [_claim(name, variable, relation, said, negated) for name in paths]
 
 
+def comparison(name: str, variable: Variable, relation: str, number: float) -> Claim:
+    limit = Day(number) if variable.type.is_date else Number(number)
+    return Claim(name, "", False, Compare(relation, Read(name), limit))
+
+
+def having_state(name: str, variable: Variable, state: str) -> Claim:
+    value, negated = (YES, state != YES) if variable.type.is_condition else (state, False)
+    return Claim(name, value, negated, Is(name, value).negated_if(negated))
+
+
 def _claim(name: str, variable: Variable, relation: str, said: str, negated: bool) -> Claim:
     value = ""
     condition: Condition
@@ -122,8 +132,9 @@ def _claim(name: str, variable: Variable, relation: str, said: str, negated: boo
     elif answer is None:
         condition, negated = Known(name), negated != bool(said)
     elif answer.number is not None:
-        limit = Day(answer.number) if variable.type.is_date else Number(answer.number)
-        condition = Compare(relation if relation[:1] in "<>" else "=", Read(name), limit)
+        condition = comparison(
+            name, variable, relation if relation[:1] in "<>" else "=", answer.number
+        ).condition
     elif relation[:1] in ("<", ">"):
         raise AnswerError(
             variable.language.say(

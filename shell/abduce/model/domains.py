@@ -33,6 +33,8 @@ class Domain:
     # Whether a date's range starts or ends on the day of the case.
     from_today: bool = False
     to_today: bool = False
+    # As a question is put: the values that it does not offer, since a `require` would refuse them.
+    withheld: frozenset[str] = frozenset()
     terms: Mapping[str, Shape] = field(default_factory=dict)
     vocabulary: Vocabulary = _NO_LABELS
     language: Language = ENGLISH
@@ -40,6 +42,9 @@ class Domain:
     @property
     def is_money(self) -> bool:
         return currency_of(self.unit) is not None
+
+    def offered(self, values: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(each for each in values if each not in self.withheld) if self.withheld else values
 
     def label_of(self, value: str) -> str:
         """What people see for a value or a term."""

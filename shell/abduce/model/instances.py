@@ -53,8 +53,18 @@ def steps_in(path: str) -> Iterator[tuple[str, int]]:
     return ((path[: step.start()], int(step[1])) for step in _STEP.finditer(path))
 
 
+def counts_behind(paths: Iterable[str]) -> list[str]:
+    """The counts of the instances that these paths go through, outermost first."""
+    return list(dict.fromkeys(name for path in paths if "[" in path for name, _ in steps_in(path)))
+
+
 def declared_name(path: str) -> str:
     return path.rpartition("].")[2]
+
+
+def placed_at(declared: Variable, path: str) -> Variable:
+    """Enough of an instance's variable to name it, where the case does not have that instance."""
+    return replace(declared, name=path, instance=path.removesuffix(declared.name))
 
 
 def amended(answers: Answers, changes: Iterable[tuple[str, Answer | None]]) -> dict[str, Answer | None]:

@@ -1,5 +1,6 @@
 """A checked knowledge base. Its parts refer to each other by name, so nothing here is deep."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -48,6 +49,11 @@ class Model:
     gates: Mapping[str, Gate] = field(default_factory=dict)
     # For each `require`, an anonymous `let` that must not fail. Its advice is the message.
     requirements: tuple[str, ...] = ()
+
+    @cached_property
+    def name(self) -> str:
+        """That of its file, without the folder or `.kb`."""
+        return os.path.splitext(os.path.basename(self.place.source.name))[0].strip("<>")
 
     def gate_of(self, name: str) -> str | None:
         """The variable that says whether a goal applies, if the goal has a condition."""

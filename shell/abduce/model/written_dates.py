@@ -121,3 +121,7 @@ def _names_in(language: Language) -> tuple[dict[str, int], dict[str, int]]:
             for number, name in get_day_names(width, locale=locale).items():
                 weekdays[loosely(name).rstrip(".")] = number + 1
     return months, weekdays
+
+
+def month_named(word: str, language: Language) -> int | None:
+    return _named(loosely(word).rstrip("."), _names_in(language)[0])

@@ -45,7 +45,7 @@ class Question:
             variable = replace(variable, low=today.toordinal(), from_today=False)
         if today and variable.to_today:
             variable = replace(variable, high=today.toordinal(), to_today=False)
-        values = variable.states or tuple(variable.terms)
+        values = variable.offered(variable.states) or tuple(variable.terms)
         form = variable.type.field(variable)
         return cls(
             name=variable.name,
@@ -76,6 +76,8 @@ class QuestionView(NamedTuple):
     menu: tuple[str, ...]
     # What must be read first: the alerts that have come or gone since the last question.
     bulletins: tuple[MessageView, ...] = ()
+    # What was said when it was put before.
+    notes: tuple[MessageView, ...] = ()
 
 
 class ChoicesView(NamedTuple):
@@ -95,6 +97,13 @@ def question_view(question: Question, language: Language) -> QuestionView:
             len(question.values),
         )
     return QuestionView(question, hint, menu)
+
+
+def judged_on(day: date | None, language: Language) -> str:
+    """A sentence, if the date of the case is not today's."""
+    if day is None or day == date.today():
+        return ""
+    return language.say("This case is judged as of {day}, which is not today.", day=language.date(day))
 
 
 def what_to_answer(question: Question) -> str:

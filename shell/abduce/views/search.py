@@ -11,7 +11,7 @@ _NO_FIT = 3
 def answers_fitting(typed: str, variable: Variable) -> list[str]:
     """Their labels, the best fit first. A name or a synonym finds one too."""
     spellings: dict[str, Iterable[str]] = {label: [label] for label in variable.type.completions(variable)}
-    for value in variable.type.words(variable):
+    for value in variable.offered(variable.type.words(variable)):
         spellings[variable.label_of(value)] = variable.vocabulary.spellings(value)
     wanted = " ".join(bare_words(typed))
     fits = {label: min(_misfit(wanted, each) for each in spelt) for label, spelt in spellings.items()}

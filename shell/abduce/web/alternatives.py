@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from abduce.api.outcome import Outcome
 from abduce.language.cases import read_case
-from abduce.language.questions import question_for
+from abduce.language.claims import Claim, comparison, having_state
 from abduce.model.instances import declared_name
 from abduce.views.results import GoalView
 from abduce.web.controls import answer_in_words
@@ -16,9 +16,10 @@ from abduce.web.visit import Visit
 
 
 class Alternative(NamedTuple):
-    # As `why not` takes it.
+    # What a form calls it. It is only ever looked up.
     subject: str
     label: str
+    claim: Claim
 
 
 class Change(NamedTuple):
@@ -49,23 +50,34 @@ def _alternatives(outcome: Outcome, goal: str) -> Iterator[Alternative]:
     if not outcome[goal].applies:
         return
     if variable.type.is_quantity:
-        if isinstance(found, int | float):
+        if isinstance(found, date):
+            shown = language.date(found)
+            labels = language.say("after {date}", date=shown), language.say("before {date}", date=shown)
+        elif isinstance(found, int | float):
             shown = variable.type.show(variable, found)
-            yield Alternative(f"{goal} > {found}", language.say("more than {amount}", amount=shown))
-            yield Alternative(f"{goal} < {found}", language.say("less than {amount}", amount=shown))
-        elif isinstance(found, date):
-            yield Alternative(f"{goal} > {found}", language.say("after {date}", date=language.date(found)))
-            yield Alternative(f"{goal} < {found}", language.say("before {date}", date=language.date(found)))
+            labels = (
+                language.say("more than {amount}", amount=shown),
+                language.say("less than {amount}", amount=shown),
+            )
+        else:
+            return
+        for relation, label in zip("><", labels, strict=True):
+            claim = comparison(goal, variable, relation, outcome.case.belief(goal).value)
+            yield Alternative(f"{goal} {relation} {found}", label, claim)
     elif not variable.type.is_series:
         held = found if isinstance(found, list) else [found]
         for state, value in zip(variable.states, variable.type.outcomes(variable), strict=True):
             if value not in held:
-                yield Alternative(f"{goal} is {state}", variable.type.show_state(variable, state))
+                yield Alternative(
+                    f"{goal} is {state}",
+                    variable.type.show_state(variable, state),
+                    having_state(goal, variable, state),
+                )
 
 
-def ways_to(visit: Visit, subject: str) -> Ways:
-    outcome, language = visit.consultation.outcome, visit.service.language
-    found = outcome.what_would_make(subject, search_budget(outcome.case.model, visit.answers))
+def ways_to(visit: Visit, outcome: Outcome, claim: Claim) -> Ways:
+    language = visit.service.language
+    found = outcome.what_would_make(claim, search_budget(outcome.case.model, visit.answers))
     ways = [Way(list(_changes(visit, case)), json.dumps(case)) for case in found.changes if case]
     if ways:
         summary = language.plural(
@@ -81,13 +93,10 @@ def ways_to(visit: Visit, subject: str) -> Ways:
 def _changes(visit: Visit, case: dict[str, object]) -> Iterator[Change]:
     model, language = visit.service.kb.model, visit.service.language
     for name, answer in read_case(model, case).items():
-        # The instance that it is about may be one that the change itself adds.
-        present = visit.variable(name)
-        variable = present or model.variables[declared_name(name)]
-        question = visit.wording(variable) if present else question_for(variable, language)
+        variable = model.variables[declared_name(name)]
         if name in visit.answers:
             before = answer_in_words(variable, visit.answers[name], language)
             instead = language.say("You answered: {answer}", answer=before)
         else:
             instead = language.say("You have not answered this.")
-        yield Change(question, answer_in_words(variable, answer, language), instead)
+        yield Change(visit.wording(name), answer_in_words(variable, answer, language), instead)

@@ -1,17 +1,21 @@
 """The JSON API."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
+from abduce.api.consultation import Consultation
+from abduce.api.saved_cases import checksum, open_case, record_for
 from abduce.api.sources import SourceError
-from abduce.errors import AbduceError, AnswerError
-from abduce.language.cases import ABOUT
-from abduce.model.domains import Answers
+from abduce.engine.inquiry import with_today
+from abduce.errors import AbduceError, AnswerError, refuse
+from abduce.language.case_records import ABOUT, CaseRecord, record_in
+from abduce.language.cases import record_of
 from abduce.views.questions import Question
 from abduce.web.exchange import Malformed, Reply, json_object, json_reply
-from abduce.web.limits import TooLarge
+from abduce.web.limits import TooLarge, check_answers
 from abduce.web.purpose import purpose_of
 from abduce.web.service import Refusal, Service
+from abduce.wording.names import fold
 
 Json: TypeAlias = dict[str, Any]
 
@@ -24,7 +28,10 @@ def error_reply(status: int, *refusals: Refusal) -> Reply:
 
 def describe(service: Service) -> Reply:
     kb = service.kb
-    questions = [_question(service.question(each.variable)) for each in kb.questions.values()]
+    questions = [
+        _question(Question.about(service.within_limits(each.variable), kb.language))
+        for each in kb.questions.values()
+    ]
     return json_reply({"title": kb.title, "revision": kb.revision, "goals": kb.goals, "questions": questions})
 
 
@@ -37,25 +44,19 @@ def run(service: Service, body: bytes) -> Reply:
 
 
 def _answer(
-    service: Service, body: bytes, work: Callable[[Service, Answers, Json], Json], keys: tuple[str, ...]
+    service: Service, body: bytes, work: Callable[[Service, Json], Json], keys: tuple[str, ...]
 ) -> Reply:
     try:
         request = json_object(body)
         _check_keys(request, keys)
-        answers, refusals = service.sift(request["answers"])
-        if refusals:
-            named = {each.name for each in refusals}
-            return error_reply(
-                422, *refusals, *(each for each in service.conflicts(answers) if each.name not in named)
-            )
-        reply = work(service, answers, request)
+        reply = work(service, request)
     except SourceError:
         raise
     except AnswerError as error:
         return error_reply(413 if isinstance(error, TooLarge) else 422, *map(service.refusal, error.refusals))
     except AbduceError as error:
         return error_reply(400 if isinstance(error, Malformed) else 422, service.refusal(error))
-    return json_reply(reply | {"revision": service.kb.revision, ABOUT: service.saved(answers)[ABOUT]})
+    return json_reply(reply | {"revision": service.kb.revision})
 
 
 def _check_keys(request: Json, keys: tuple[str, ...]) -> None:
@@ -74,20 +75,59 @@ def _check_keys(request: Json, keys: tuple[str, ...]) -> None:
         raise AnswerError("", parts=[AnswerError(fault, key) for key, fault in sorted(faults.items())])
 
 
-def _next_step(service: Service, answers: Answers, _: Json) -> Json:
-    consultation = service.consult(answers)
-    asked = consultation.question
-    question = asked and service.question(asked.variable, consultation.today)
+def _next_step(service: Service, request: Json) -> Json:
+    case = request["answers"]
+    consultation, refusals = service.consult(case)
+    refuse(refusals)
+    record, chain = record_in(case), consultation.chain
+    transcript, taken = consultation.transcript, consultation.interview.taken
+    put = [link.method.variable.name for link in chain[-1:]]
+    # With nothing changed before it, this is the answer that was asked for, and not an old one.
+    if record.checked == checksum(transcript, taken):
+        consultation.interview.refuse(put)
+    record = record_for(transcript, {**transcript.volunteered, **transcript.replies}, taken)._replace(
+        replies=list(dict.fromkeys([*taken, *put, *record.replies])), set_aside=_still_aside(record, case)
+    )
+    disclosed = (
+        None if chain else service.secrecy.disclose(consultation.outcome, consultation.counted.fetched)
+    )
     return {
-        "question": question and _question(question) | {"why": " ".join(purpose_of(consultation))},
-        "outcome": None if question else consultation.outcome.to_dict(),
+        "question": _open_question(service, consultation) if chain else None,
+        "outcome": disclosed and disclosed.to_dict(),
         "alerts": consultation.alerts,
+        ABOUT: record.to_dict(),
     }
 
 
-def _run(service: Service, answers: Answers, request: Json) -> Json:
-    explain = request.get("explain", ())
-    return service.run(answers, request.get("goals")).to_dict(how="how" in explain, why="why" in explain)
+def _still_aside(record: CaseRecord, case: Mapping[str, object]) -> dict[str, object]:
+    """Those that came in a saved case go back as they came, until the client answers them afresh."""
+    answered = set(map(fold, case)) if record.set_aside else ()
+    return {name: raw for name, raw in record.set_aside.items() if fold(name) not in answered}
+
+
+def _open_question(service: Service, consultation: Consultation) -> Json:
+    asked = consultation.question_about(service.within_limits(consultation.chain[-1].method.variable))
+    question = _question(asked) | {"why": " ".join(purpose_of(consultation))}
+    if asked.name in consultation.transcript.replies:
+        question |= {"reply": consultation.set_aside[asked.name], "refusal": consultation.refusal}
+    return question
+
+
+def _run(service: Service, request: Json) -> Json:
+    case, explain = request["answers"], request.get("explain", ())
+    check_answers(case)
+    opened = open_case(service.kb.model, case)
+    if opened.refusals:
+        # This lists the answers that do not go together as well.
+        refuse(service.consult(case)[1])
+    opened = opened._replace(volunteered=with_today(service.kb.model, opened.volunteered))
+    outcome = service.run(opened, request.get("goals")).to_dict(how="how" in explain, why="why" in explain)
+    record = record_of(service.kb.model, {**opened.volunteered, **opened.replies})._replace(
+        replies=opened.record.replies,
+        set_aside=_still_aside(opened.record, case),
+        reopened=sorted(opened.reopened),
+    )
+    return outcome | {ABOUT: record.to_dict()}
 
 
 def _question(question: Question) -> Json:

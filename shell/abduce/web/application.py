@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import traceback
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from os import PathLike
 from typing import TypeAlias
@@ -16,15 +16,16 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from abduce.api.files import bundled
+from abduce.api.files import bundled, locate
 from abduce.api.knowledge_base import KnowledgeBase, load
 from abduce.api.sources import SourceError, SourceFunctions
 from abduce.errors import AbduceError
+from abduce.model.source import Source
 from abduce.web import api, journey, openapi, rule_book
 from abduce.web.exchange import Form, Reply, json_reply
 from abduce.web.limits import MAX_BODY_BYTES, TooLarge, too_long
 from abduce.web.rendering import ASSETS, Frame, page, problem_page
-from abduce.web.review import Draft
+from abduce.web.review import Draft, Review
 from abduce.web.service import Refusal, Service
 from abduce.wording.language import ENGLISH, Message
 
@@ -44,28 +45,44 @@ _Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
 
 
 def app(
-    *knowledge_bases: KnowledgeBase | str | PathLike[str], sources: SourceFunctions | None = None
+    *knowledge_bases: KnowledgeBase | str | PathLike[str],
+    sources: SourceFunctions | None = None,
+    reveal: Collection[str] = (),
 ) -> Starlette:
-    """Serves these knowledge bases, or else the bundled ones. A source's value beats a client's."""
-    return Site(knowledge_bases, sources).application()
+    """Serves these knowledge bases, or else the bundled ones.
+
+    A source's value beats a client's, and no explanation shows it unless `reveal` has its name.
+    """
+    sources, reveal = sources or {}, [reveal] if isinstance(reveal, str) else reveal
+    loaded = (
+        each if isinstance(each, KnowledgeBase) else load(each)
+        for each in knowledge_bases or bundled().values()
+    )
+    services = [Service(kb, sources, reveal) for kb in loaded]
+    for name in sources:
+        if not any(service.path_of(name) for service in services):
+            raise AbduceError(f"there is a source for `{name}`, but no question of that name")
+    for name in reveal:
+        if not any(service.path_of(name) in service.sources for service in services):
+            raise AbduceError(f"`{name}` is to be revealed, but there is no source of that name")
+    return Site(services).application()
+
+
+def authors_app(*names: str | PathLike[str]) -> Starlette:
+    """Follows the files, which need not load yet."""
+    paths = [locate(name) for name in names] or list(bundled().values())
+    for path in paths:
+        # A file that cannot be read at all is more likely a misspelt name than one that is on its way.
+        Source.read(path)
+    return Site([Draft(path) for path in paths]).application()
 
 
 class Site:
-    def __init__(
-        self,
-        knowledge_bases: Iterable[KnowledgeBase | str | PathLike[str]],
-        sources: SourceFunctions | None = None,
-        for_author: bool = False,
-    ) -> None:
-        self.services: dict[str, Service] = {}
-        for each in list(knowledge_bases) or bundled().values():
-            service = Service(each if isinstance(each, KnowledgeBase) else load(each), sources or {})
-            if self.services.setdefault(service.name, service) is not service:
-                raise AbduceError(f"two knowledge bases are called {service.name}, and each needs an address")
-        for name in sources or ():
-            if not any(name in service.sources for service in self.services.values()):
-                raise AbduceError(f"there is a source for `{name}`, but no question of that name")
-        self._drafts = {name: Draft(service) for name, service in self.services.items() if for_author}
+    def __init__(self, advisors: Sequence[Service | Draft]) -> None:
+        self._advisors: dict[str, Service | Draft] = {}
+        for each in advisors:
+            if self._advisors.setdefault(each.name, each) is not each:
+                raise AbduceError(f"two knowledge bases are called {each.name}, and each needs an address")
         # Work is done in threads, so that a slow request holds up no other. Searches queue for their own.
         self._threads = ThreadPoolExecutor(_THREADS)
         self._search_threads = ThreadPoolExecutor(_SEARCH_THREADS)
@@ -85,12 +102,9 @@ class Site:
             ),
             Route("/{kb}", self._add_slash),
         ]
-        if self._drafts:
+        if any(isinstance(each, Draft) for each in self._advisors.values()):
             routes += [
-                Route(
-                    "/{kb}/stamp",
-                    self._fetched(lambda _, frame: json_reply(frame.review and frame.review.stamp)),
-                ),
+                Route("/{kb}/stamp", self._stamp),
                 Route("/{kb}/rules/", self._fetched(rule_book.contents)),
                 Route("/{kb}/rules/{variable}", self._variable),
             ]
@@ -101,12 +115,24 @@ class Site:
         return application
 
     async def _library(self, _: Request) -> Response:
-        if len(self.services) == 1:
-            return _redirect(*self.services)
-        return _response(page("library", Frame(root=""), services=self.services.values()))
+        if len(self._advisors) == 1:
+            return _redirect(*self._advisors)
+        return await self._in_a_thread(
+            "the list",
+            lambda: page(
+                "library",
+                Frame(root=""),
+                services={name: _current(each)[0] for name, each in self._advisors.items()},
+            ),
+        )
+
+    async def _stamp(self, request: Request) -> Response:
+        draft = self._advisor(request)
+        assert isinstance(draft, Draft)
+        return await self._in_a_thread(draft.name, lambda: json_reply(draft.current()[1].stamp))
 
     async def _add_slash(self, request: Request) -> Response:
-        return _redirect(self._service(request).name)
+        return _redirect(self._advisor(request).name)
 
     async def _consultation(self, request: Request) -> Response:
         if request.method != "POST":
@@ -133,34 +159,41 @@ class Site:
 
         return endpoint
 
-    def _service(self, request: Request) -> Service:
-        if service := self.services.get(request.path_params["kb"]):
-            return service
+    def _advisor(self, request: Request) -> Service | Draft:
+        if advisor := self._advisors.get(request.path_params["kb"]):
+            return advisor
         raise HTTPException(404)
 
     async def _work(self, request: Request, work: _Work, is_search: bool = False) -> Response:
-        first, root = self._service(request), _root_from(request)
+        advisor, root = self._advisor(request), _root_from(request)
 
         def framed() -> Reply:
-            service, review = self._drafts[first.name].current() if self._drafts else (first, None)
-            return work(service, Frame(service, review, root))
+            frame = Frame(*_current(advisor), root)
+            if frame.service:
+                return work(frame.service, frame)
+            if _is_for_a_program(request):
+                return api.error_reply(503, Refusal(None, _NOT_LOADED))
+            return problem_page(frame, 200, _NOT_LOADED)
 
+        return await self._in_a_thread(advisor.name, framed, is_search)
+
+    async def _in_a_thread(self, name: str, work: Callable[[], Reply], is_search: bool = False) -> Response:
         threads = self._search_threads if is_search else self._threads
         try:
-            return _response(await asyncio.get_running_loop().run_in_executor(threads, framed))
+            return _response(await asyncio.get_running_loop().run_in_executor(threads, work))
         except SourceError as error:
             _log_failure(error.__cause__ or error, f"the source for {error.name}")
             raise HTTPException(502) from None
         except Exception as error:
-            _log_failure(error, f"a request to {first.name}")
+            _log_failure(error, f"a request to {name}")
             raise HTTPException(500) from None
 
     async def _refuse(self, request: Request, error: Exception) -> Response:
         status = error.status_code if isinstance(error, HTTPException) else 413
-        _, name, part, *_ = f"{_route(request)}//".split("/")
-        service = self.services.get(name)
+        advisor = self._advisors.get(_route(request).split("/")[1])
+        service = advisor.service if isinstance(advisor, Draft) else advisor
         message = (service.language if service else ENGLISH).text_of(_PROBLEMS.get(status, error))
-        if part in ("api", "openapi.json"):
+        if _is_for_a_program(request):
             reply = api.error_reply(status, Refusal(None, message))
         else:
             reply = problem_page(Frame(service, root=_root_from(request)), status, message)
@@ -174,6 +207,15 @@ _PROBLEMS = {
     500: Message("Something went wrong on the server. Go back and try again: your answers are not lost."),
     502: Message("Some information could not be looked up. Go back and try again in a while."),
 }
+_NOT_LOADED = "The file does not load yet. It will start once it is mended."
+
+
+def _current(advisor: Service | Draft) -> tuple[Service | None, Review | None]:
+    return advisor.current() if isinstance(advisor, Draft) else (advisor, None)
+
+
+def _is_for_a_program(request: Request) -> bool:
+    return f"{_route(request)}//".split("/")[2] in ("api", "openapi.json")
 
 
 def _log_failure(error: BaseException, what: str) -> None:

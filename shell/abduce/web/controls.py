@@ -9,6 +9,7 @@ from abduce.model.domains import Answer
 from abduce.model.types.base import Field
 from abduce.model.variables import Variable
 from abduce.views.questions import Question
+from abduce.web.date_boxes import PARTS, BadDate, boxes_in, date_in
 from abduce.web.exchange import Form, field_of
 from abduce.web.words import sureness, with_capital
 from abduce.wording.figures import write_number
@@ -21,7 +22,7 @@ _SEARCHABLE_FROM = 13
 class Entry(NamedTuple):
     """What the controls hold."""
 
-    # The chosen values, or the one text that was typed.
+    # The chosen values, the one text that was typed, or a date's day, month and year.
     values: tuple[str, ...] = ()
     is_none: bool = False
     certainty: float = 1.0
@@ -35,6 +36,16 @@ class Control(NamedTuple):
     certainties: dict[float, str]
     entry: Entry
     error: str
+    # The boxes of a date that the error is about. With none, it is about them all.
+    faulty_parts: tuple[str, ...]
+
+    @property
+    def date_boxes(self) -> list[tuple[str, str, str, bool]]:
+        """The name and label of each, what it holds, and whether that is at fault."""
+        typed = dict(zip(PARTS, self.entry.values, strict=False))
+        faulty = self.faulty_parts or (PARTS if self.error else ())
+        boxes = boxes_in(self.question.variable.language)
+        return [(part, label, typed.get(part, ""), part in faulty) for part, label in boxes.items()]
 
     @property
     def is_list(self) -> bool:
@@ -59,13 +70,17 @@ class Control(NamedTuple):
 
 
 def control_for(
-    question: Question, entry: Entry, error: str, is_weighed: bool, language: Language
+    question: Question, entry: Entry, error: AnswerError | None, is_weighed: bool, language: Language
 ) -> Control:
     variable = question.variable
     field = variable.type.field(variable)
     asks_certainty = variable.type.takes_certainty and variable.role != "context"
     certainties = sureness(language) if asks_certainty and (is_weighed or entry.certainty != 1) else {}
-    return Control(question, field, _hint(variable, field, language), certainties, entry, error)
+    message, parts = (
+        language.text_of(error) if error else "",
+        error.parts if isinstance(error, BadDate) else (),
+    )
+    return Control(question, field, _hint(variable, field, language), certainties, entry, message, parts)
 
 
 def _hint(variable: Variable, field: Field, language: Language) -> str:
@@ -86,19 +101,23 @@ def _hint(variable: Variable, field: Field, language: Language) -> str:
 def entry_in(form: Form, language: Language) -> Entry:
     levels = {str(level): level for level in sureness(language)}
     values = form.get("term") or form.get("answer", [])
-    return Entry(tuple(filter(str.strip, values)), "none" in form, levels.get(field_of(form, "sure"), 1.0))
+    boxes = tuple(field_of(form, part) for part in PARTS)
+    typed = boxes if "".join(boxes).strip() else tuple(filter(str.strip, values))
+    return Entry(typed, "none" in form, levels.get(field_of(form, "sure"), 1.0))
 
 
-def read_entry(variable: Variable, entry: Entry, signed: bool, language: Language) -> Answer | None:
-    control = variable.type.field(variable).control
+def read_entry(variable: Variable, entry: Entry, signed: bool, today: date | None) -> Answer | None:
+    control, language = variable.type.field(variable).control, variable.language
     if entry.values and entry.is_none:
         raise AnswerError(language.say("Select either what applies or “None of these”, not both."))
     if not entry.values and not entry.is_none:
         if control in _LISTS:
             raise AnswerError(language.say("Select an answer, or choose “I don’t know”."))
         raise AnswerError(language.say("Enter an answer, or choose “I don’t know”."))
-    raw = list(entry.values) if control == "checkbox" or entry.is_none else entry.values[0]
-    answer = read_answer(variable, raw, signed)
+    raw: object = list(entry.values) if control == "checkbox" or entry.is_none else entry.values[0]
+    if control == "date" and len(entry.values) == len(PARTS):
+        raw = date_in(entry.values, language)
+    answer = read_answer(variable, raw, signed, today=today)
     if answer is None or entry.certainty == 1:
         return answer
     return read_answer(variable, variable.type.with_certainty(answer, entry.certainty), signed)
@@ -116,6 +135,8 @@ def entry_of(variable: Variable, answer: Answer | None, language: Language) -> E
         values = [value for value, outcome in outcomes if outcome == result]
     elif field.control == "checkbox" and isinstance(result, list):
         return Entry(tuple(result), not result, certainty)
+    elif isinstance(result, date):
+        values = [str(result.day), str(result.month), f"{result.year:04}"]
     elif field.control == "number" and answer.number is not None:
         values = [language.figure(write_number(answer.number))]
     else:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
+from abduce.engine.replies import Transcript
 from abduce.errors import AnswerError
-from abduce.language.cases import ABOUT
+from abduce.language.case_records import ABOUT, record_in
 from abduce.model.domains import Answers
-from abduce.model.instances import census
+from abduce.model.instances import census, declared_name
 from abduce.model.model import Model
 from abduce.wording.language import Message
 
@@ -53,16 +54,22 @@ def check_depth(data: object) -> None:
 
 def check_answers(case: Mapping[str, object]) -> None:
     """Before any of them is read."""
-    answers = {name: each for name, each in case.items() if name != ABOUT}
+    answers = {name: each for name, each in {**record_in(case).set_aside, **case}.items() if name != ABOUT}
     if sum(len(each) for level in _levels(answers) for each in level if isinstance(each, dict)) > MAX_ANSWERS:
         raise TooLarge(Message("This has more than the limit of {limit} answers.", limit=MAX_ANSWERS))
 
 
-def check_case(model: Model, answers: Answers, goals: tuple[str, ...] = ()) -> None:
-    """Before any instance is made."""
-    if model.contexts and sum(each.size for each in census(model, answers, goals)) > MAX_INSTANCES:
-        raise TooLarge(Message("That is too many. The limit is {limit} in all.", limit=MAX_INSTANCES))
-    if _items_in(answers) > MAX_ITEMS:
+def check_transcript(transcript: Transcript) -> None:
+    """Before any instance is made. Any of its replies could come to count."""
+    model, replies = transcript.programs.model, transcript.replies
+    if model.contexts:
+        sizes = {each.name: each.size for each in census(model, transcript.volunteered, transcript.goals)}
+        for path, answer in replies.items():
+            if answer and answer.number and declared_name(path) in model.contexts:
+                sizes[path] = max(round(answer.number), sizes.get(path, 0))
+        if sum(sizes.values()) > MAX_INSTANCES:
+            raise TooLarge(Message("That is too many. The limit is {limit} in all.", limit=MAX_INSTANCES))
+    if _items_in(transcript.volunteered) + _items_in(replies) > MAX_ITEMS:
         raise TooLarge(Message("That is too long. The limit is {limit} items in all.", limit=MAX_ITEMS))
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any, TypeAlias
 
-from abduce.language.cases import ABOUT
+from abduce.language.case_records import ABOUT
 from abduce.language.questions import question_for
 from abduce.model.model import Model, lineage
 from abduce.model.variables import Variable
@@ -84,6 +84,10 @@ def _schemas(model: Model) -> dict[str, Schema]:
         "high": end,
         "whole": {"type": "boolean"},
     }
+    put_again = {
+        "reply": {"description": "The earlier answer, if the question is put again."},
+        "refusal": _or_null(_TEXT) | {"description": "Why that answer is now refused."},
+    }
     goals = [model.variables[goal] for goal in model.goals]
     results = {
         "type": "object",
@@ -100,9 +104,11 @@ def _schemas(model: Model) -> dict[str, Schema]:
     degrees = {"type": "object", "additionalProperties": _NUMBER}
     return {
         "Answers": _answers(model, ""),
-        "Case": _object({}, {"revision": _TEXT, "today": {"type": "string", "format": "date"}})
-        | {"description": "Send it back among the answers, so that the case does not change at midnight."},
-        "Question": _object(question, {"why": _TEXT}),
+        "Case": _object(
+            {}, {"revision": _TEXT, "today": {"type": "string", "format": "date"}, "replies": _list(_TEXT)}
+        )
+        | {"description": "Send it back among the answers. It has the date, and which questions were put."},
+        "Question": _object(question, {"why": _TEXT} | put_again),
         "Alerts": _list(_TEXT),
         "Outcome": _object(outcome, {"alerts": _ref("Alerts"), **dict.fromkeys(EXPLANATIONS, _list(node))}),
         "Result": _object(

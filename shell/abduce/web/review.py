@@ -7,6 +7,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+from abduce.api.knowledge_base import KnowledgeBase
+from abduce.api.rule_base import programs_for
 from abduce.authoring.lint.findings import findings_in
 from abduce.authoring.testing import run_tests
 from abduce.errors import AbduceError, LoadError, Problem
@@ -26,6 +28,8 @@ class Remark(NamedTuple):
 class Review(NamedTuple):
     # Changes whenever a file does.
     stamp: str
+    # Where the knowledge base is served.
+    name: str
     is_loaded: bool
     remarks: list[Remark]
     tests: int = 0
@@ -33,34 +37,34 @@ class Review(NamedTuple):
 
 
 class Draft:
-    def __init__(self, service: Service) -> None:
-        self._service = service
-        self._files = set(service.kb.files)
+    def __init__(self, path: Path) -> None:
+        self.name, self._path = path.stem, path.absolute()
+        # None until the file has loaded once.
+        self.service: Service | None = None
+        self._files = {self._path}
         self._review: Review | None = None
         self._lock = threading.Lock()
+        self.current()
 
-    def current(self) -> tuple[Service, Review]:
+    def current(self) -> tuple[Service | None, Review]:
         with self._lock:
             # Taken before the files are read, so that a save during the reading is seen next time.
-            stamp = _stamp(self._files)
-            if self._review is None or self._review.stamp != stamp:
+            while (stamp := _stamp(self._files)) != (self._review and self._review.stamp):
                 self._review = self._read(stamp)
-            return self._service, self._review
+            assert self._review
+            return self.service, self._review
 
     def _read(self, stamp: str) -> Review:
         try:
-            kb = self._service.kb.read_again()
+            kb = self._load()
             remarks = [
-                self._remark(found.severity, found.problem) for found in findings_in(Source.read(kb.files[0]))
+                self._remark(each.severity, each.problem) for each in findings_in(Source.read(self._path))
             ]
         except LoadError as error:
-            broken = {Path(problem.file) for problem in error.problems}
-            # A folder changes when a file that was missing is put there.
-            self._files |= broken | {file.parent for file in broken}
-            return Review(stamp, False, [self._remark("error", problem) for problem in error.problems])
+            return Review(stamp, self.name, False, [self._remark("error", each) for each in error.problems])
         except AbduceError as error:
-            return Review(stamp, False, [Remark("error", "", self._without_folders(str(error)))])
-        self._service, self._files = Service(kb, self._service.offered_sources), set(kb.files)
+            return Review(stamp, self.name, False, [Remark("error", "", self._without_folders(str(error)))])
+        self.service = Service(kb, {})
         verdicts = list(run_tests(kb.programs))
         failures = [
             self._remark(
@@ -70,7 +74,15 @@ class Draft:
             for failure in verdict.failures
         ]
         passed = sum(not verdict.failures for verdict in verdicts)
-        return Review(stamp, True, failures + remarks, len(verdicts), passed)
+        return Review(stamp, self.name, True, failures + remarks, len(verdicts), passed)
+
+    def _load(self) -> KnowledgeBase:
+        source = Source.read(self._path)
+        try:
+            return KnowledgeBase(programs_for(source), self._path)
+        finally:
+            # A mend may be made in any file that was read or looked for, and not only where the error shows.
+            self._files = {self._path, *map(Path, source.links)}
 
     def _remark(self, severity: str, problem: Problem) -> Remark:
         place = f"{Path(problem.file).name}, line {problem.line}"
@@ -78,8 +90,7 @@ class Draft:
         return Remark(severity, place, message, "\n".join(problem.excerpt), hint)
 
     def _without_folders(self, text: str) -> str:
-        kb = self._service.kb
-        for folder in {file.parent for file in (*kb.files, kb.path or kb.files[0])}:
+        for folder in sorted({file.parent for file in self._files}, reverse=True):
             text = text.replace(f"{folder}{os.sep}", "")
         return text
 

@@ -1,25 +1,26 @@
 """A knowledge base as it is served, and the opening of a case that a client has sent."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
-from datetime import date
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from abduce.api.consultation import Consultation
 from abduce.api.knowledge_base import KnowledgeBase
 from abduce.api.outcome import Outcome
-from abduce.api.sources import Overruling, SourceFunctions, Sources
+from abduce.api.saved_cases import OpenedCase
+from abduce.api.sources import SourceFunctions, Sources
 from abduce.engine.inquiry import Inquiry, with_today
+from abduce.engine.replies import Transcript
 from abduce.errors import AbduceError, AnswerError
-from abduce.language.cases import find_question, sift_case, write_case
-from abduce.model.domains import Answers
+from abduce.language.cases import find_question
+from abduce.model.instances import declared_name
 from abduce.model.variables import Variable
-from abduce.views.questions import Question
 from abduce.web.dependencies import Dependencies
-from abduce.web.limits import MAX_INSTANCES, TooLarge, check_answers, check_case
+from abduce.web.limits import MAX_INSTANCES, check_answers, check_transcript
 from abduce.web.links import origins_in
+from abduce.web.secrecy import Disclosure, Secrecy
 
 
 class Refusal(NamedTuple):
@@ -29,18 +30,20 @@ class Refusal(NamedTuple):
 
 
 class Service:
-    def __init__(self, kb: KnowledgeBase, sources: SourceFunctions) -> None:
-        self.kb, self.language, self.offered_sources = kb, kb.language, sources
+    def __init__(self, kb: KnowledgeBase, sources: SourceFunctions, revealed: Collection[str] = ()) -> None:
+        self.kb, self.language = kb, kb.language
         # Knowledge bases share the sources, and each takes those for its own variables.
-        self.sources = Overruling({name: each for name, each in sources.items() if self._is_question(name)})
-        self.name = Path(kb.model.place.source.name).stem.strip("<>")
+        paths = {name: path for name in sources if (path := self.path_of(name))}
+        self.sources = {path: sources[name] for name, path in paths.items()}
+        self.secrecy = Secrecy(kb.programs, self.sources, [self.path_of(name) for name in revealed])
+        self.name = kb.model.name
         self.title = kb.title or self.name
 
-    def _is_question(self, name: str) -> bool:
-        try:
-            return bool(find_question(self.kb.model, name, suggests=False))
-        except AbduceError:
-            return False
+    def path_of(self, name: str) -> str:
+        """That of a question, or nothing."""
+        with suppress(AbduceError):
+            return find_question(self.kb.model, name, suggests=False)[0]
+        return ""
 
     @cached_property
     def dependencies(self) -> Dependencies:
@@ -55,42 +58,44 @@ class Service:
         root = self.kb.model.place.source
         return frozenset(origin for source in (root, *root.included) for origin in origins_in(source.text))
 
-    def sift(self, case: Mapping[str, object]) -> tuple[Answers, list[Refusal]]:
-        """The answers that can be read, with the day of the case, and why each of the others cannot."""
-        check_answers(case)
-        answers, errors = sift_case(self.kb.model, case)
-        return with_today(self.kb.model, answers), list(map(self.refusal, errors))
-
-    def conflicts(self, answers: Answers) -> list[Refusal]:
-        """Why answers that can each be read do not go together, but for those that a source may overrule."""
-        own = Sources(self.kb.model, self.sources).withhold(answers)
-        try:
-            check_case(self.kb.model, own)
-            Inquiry(self.kb.programs, own, self.kb.chosen_goals(None))
-        except TooLarge:
-            raise
-        except AnswerError as error:
-            return list(map(self.refusal, error.refusals))
-        return []
-
     def refusal(self, error: AbduceError) -> Refusal:
         return Refusal(error.name if isinstance(error, AnswerError) else None, self.language.text_of(error))
 
-    def question(self, variable: Variable, today: date | None = None) -> Question:
-        """Its range is what this server would take, on the day of the case."""
-        if variable.role == "context":
-            variable = replace(variable, high=min(variable.high, MAX_INSTANCES))
-        return Question.about(variable, self.language, today)
+    def within_limits(self, variable: Variable) -> Variable:
+        """Its range is what this server would take."""
+        return (
+            replace(variable, high=min(variable.high, MAX_INSTANCES))
+            if variable.role == "context"
+            else variable
+        )
 
-    def consult(self, answers: Answers) -> Consultation:
-        check_case(self.kb.model, answers)
-        sources = Sources(self.kb.model, self.sources) if self.sources else None
-        return Consultation(self.kb, answers, sources=sources)
+    def _vet(self, transcript: Transcript) -> Transcript:
+        transcript = self.secrecy.subordinated(transcript)
+        check_transcript(transcript)
+        return transcript
 
-    def run(self, answers: Answers, goals: list[str] | None) -> Outcome:
-        check_case(self.kb.model, answers, self.kb.chosen_goals(goals))
-        return self.kb.run(answers, goals, self.sources or None)
+    def _sources(self) -> Sources | None:
+        return Sources(self.kb.model, self.sources) if self.sources else None
 
-    def saved(self, answers: Answers) -> dict[str, object]:
-        """As a case file holds them, with `$case`."""
-        return write_case(self.kb.model, answers, stamped=True)
+    def consult(self, case: Mapping[str, object]) -> tuple[Consultation, list[AnswerError]]:
+        """With the answers that fit, and why each of the others does not."""
+        check_answers(case)
+        kb = self.kb
+        empty = Transcript(kb.programs, kb.goals, False, with_today(kb.model, {}), {})
+        consultation = Consultation(kb, empty, self._sources(), vet=self._vet)
+        return consultation, consultation.take_case(case)
+
+    def run(self, case: OpenedCase, goals: list[str] | None) -> Disclosure:
+        kb, chosen, sources = self.kb, self.kb.chosen_goals(goals), self._sources()
+        if sources and (others := [goal for goal in chosen if declared_name(goal) not in kb.goals]):
+            raise AnswerError(f"`{others[0]}` is not one of the goals: {', '.join(kb.goals)}", "goals")
+        transcript = self._vet(case.transcript(kb.programs, chosen, False))
+        answers, fetched = transcript.volunteered, []
+        if transcript.replies:
+            # The replies were to the questions of the file's goals, but no source is called for the others.
+            ended = case.ending(transcript if sources else transcript._replace(goals=kb.goals), sources)
+            answers, fetched = ended.inquiry.stated, ended.fetched
+        if not sources:
+            return self.secrecy.disclose(kb.run(answers, goals))
+        inquiry = sources.complete(Inquiry(kb.programs, answers, chosen, provisional=True))
+        return self.secrecy.disclose(Outcome(inquiry), [*fetched, *(inquiry.stated.keys() - answers.keys())])

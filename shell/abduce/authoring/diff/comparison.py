@@ -10,7 +10,8 @@ from abduce.authoring.diff.results import UNKNOWN, is_same_result, is_same_value
 from abduce.engine.inquiry import Inquiry
 from abduce.engine.results import Result, show_value
 from abduce.errors import AbduceError, AnswerError
-from abduce.language.cases import ABOUT, find_question, flattened, read_case
+from abduce.language.case_records import ABOUT
+from abduce.language.cases import find_question, flattened, read_case
 from abduce.model.domains import Answers
 from abduce.model.instances import declared_name
 from abduce.model.model import Model

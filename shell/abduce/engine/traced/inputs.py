@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 from abduce.engine.inquiry import with_today
 from abduce.engine.traced.records import Records
 from abduce.language.answers import read_answer
-from abduce.language.cases import ABOUT, has_today, today_in
+from abduce.language.case_records import ABOUT
+from abduce.language.cases import has_today, today_in
 from abduce.maths.operations import Mask, Operations
 from abduce.maths.tracing.operations import Tracer
 from abduce.maths.tracing.symbols import THING, Extent, Symbol

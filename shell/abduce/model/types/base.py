@@ -227,7 +227,7 @@ class ValueType(ABC):
 
     def labels(self, domain: Domain) -> list[str]:
         """Its `words`, as people see them."""
-        return list(map(domain.label_of, self.words(domain)))
+        return list(map(domain.label_of, domain.offered(self.words(domain))))
 
     def doubtful_answers(self, domain: Domain) -> str:
         """Examples of how to say that one is not sure, if one can."""

@@ -89,7 +89,7 @@ class ChoiceType(DegreesType):
 
     def menu(self, domain: Domain) -> tuple[str, ...]:
         """Menu numbers would be mistaken for values that speak of numbers, such as `2-5` or `stage-0`."""
-        values = domain.values
+        values = domain.offered(domain.values)
         if len(values) > _MENU_LENGTH:
             return ()
         counts = (re.search(r"\d|^(?:zero|one|two|three)$", fold(each)) for each in values)
@@ -97,7 +97,9 @@ class ChoiceType(DegreesType):
         return () if any(counts) or any(label[:1].isdigit() for label in self.labels(domain)) else values
 
     def doubtful_answers(self, domain: Domain) -> str:
-        return domain.language.say("{value} 0.7, or not {value}", value=domain.label_of(domain.values[0]))
+        return domain.language.say(
+            "{value} 0.7, or not {value}", value=domain.label_of(domain.offered(domain.values)[0])
+        )
 
 
 def _written(values: tuple[str, ...], value: str, cf: float) -> str:

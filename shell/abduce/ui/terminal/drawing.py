@@ -27,6 +27,8 @@ def draw(screen: Screen, view: View, language: Language) -> None:
                 draw(screen, bulletin, language)
                 screen.line()
             _question(screen, view)
+            for note in view.notes:
+                draw(screen, note, language)
         case ResultsView():
             _results(screen, view, language)
         case ComparisonView():

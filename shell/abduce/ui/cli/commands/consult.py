@@ -1,9 +1,13 @@
 import sys
+from collections.abc import Collection
 
 import click
 
+from abduce.api.consultation import Consultation
 from abduce.api.knowledge_base import load
-from abduce.language.cases import read_case_file, remarks_on
+from abduce.api.saved_cases import ForeignCase, changed_results, remarks_on, without
+from abduce.errors import AbduceError
+from abduce.language.cases import read_case_file
 from abduce.ui.cli.arguments import assigned, case_arguments, print_json
 from abduce.ui.terminal.dialogue import Dialogue
 from abduce.ui.terminal.drawing import draw
@@ -28,13 +32,23 @@ def command(
     """
     kb = load(kb_name)
     consultation = kb.consult(goals=goals or None, quick=quick)
-    case = read_case_file(case_file) if case_file else {}
-    for refusal in consultation.resume(case):
-        title = kb.language.say("Dropped from {path}", path=case_file)
-        draw(Screen(sys.stderr), caution(title, refusal, kb.language), kb.language)
-    for remark in remarks_on(kb.model, case, consultation.outcome.inquiry.stated) if case else ():
-        Screen(sys.stderr).line((f"{case_file}: ", "yellow"), f"{remark}.", hang="  ")
-    consultation.change_all(assigned(kb.model, assignments))
+    given = assigned(kb.model, assignments)
+    if case_file:
+        _resume(consultation, case_file, given)
+    consultation.change_all(given)
     Dialogue(consultation, Screen(sys.stderr if as_json else sys.stdout)).run()
     if as_json:
         print_json(consultation.outcome.to_dict())
+
+
+def _resume(consultation: Consultation, case_file: str, given: Collection[str]) -> None:
+    kb, screen = consultation.kb, Screen(sys.stderr)
+    case = read_case_file(case_file)
+    for refusal in consultation.take_case(without(kb.model, case, given)):
+        if isinstance(refusal, ForeignCase):
+            raise AbduceError(f"{case_file}: {refusal}")
+        title = kb.language.say("Dropped from {path}", path=case_file)
+        draw(screen, caution(title, kb.language.text_of(refusal), kb.language), kb.language)
+    inquiry = consultation.ended.inquiry
+    for remark in (*remarks_on(inquiry, case), *(() if given else changed_results(inquiry, case))):
+        screen.line((f"{case_file}: ", "yellow"), f"{remark}.", hang="  ")

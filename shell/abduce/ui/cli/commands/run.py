@@ -1,13 +1,15 @@
 import os
 import sys
+from collections.abc import Mapping
 
 import click
 
 from abduce.api.files import refuse_input, write_text
 from abduce.api.knowledge_base import KnowledgeBase, load
-from abduce.errors import AbduceError, AnswerError
-from abduce.language.cases import read_case, read_case_file, remarks_on
-from abduce.model.domains import Answers
+from abduce.api.outcome import Outcome
+from abduce.api.saved_cases import changed_results, open_case, remarks_on, without
+from abduce.errors import AbduceError, AnswerError, refuse
+from abduce.language.cases import read_case_file
 from abduce.ui.cli.arguments import assigned, case_arguments, print_json, table_options
 from abduce.ui.cli.options import LimitedOption
 from abduce.ui.terminal.screen import Screen
@@ -64,9 +66,13 @@ def command(
     kb = load(kb_name)
     if row and not case_file:
         raise AbduceError("--row needs a table to take the row from: add --case FILE")
-    given = read_case(kb.model, assigned(kb.model, assignments))
-    saved = _saved(kb, case_file, row, goals, encoding, decimal) if case_file else {}
-    outcome = kb.run({**saved, **given}, goals or None)
+    given = assigned(kb.model, assignments)
+    if case_file:
+        outcome = _run_case(
+            kb, case_file, _case_in(kb, case_file, row, goals, encoding, decimal), given, goals
+        )
+    else:
+        outcome = kb.run(given, goals or None)
     objections = {subject: outcome.why_not(subject) for subject in why_nots}
     found = {text: outcome.about(text) for text in finds}
     if report:
@@ -111,14 +117,14 @@ def _is_report(path: str) -> bool:
         return is_report(file.read())
 
 
-def _saved(
+def _case_in(
     kb: KnowledgeBase,
     case_file: str,
     row: int | None,
     goals: tuple[str, ...],
     encoding: str,
     decimal: str | None,
-) -> Answers:
+) -> Mapping[str, object]:
     if row:
         from abduce.tables.files import TableFile
 
@@ -127,12 +133,26 @@ def _saved(
         case = table.case_in_row(row)
         for choice in table.choices:
             Screen(sys.stderr).line(choice, hang="  ")
-    else:
-        case = read_case_file(case_file)
+        return case
+    return read_case_file(case_file)
+
+
+def _run_case(
+    kb: KnowledgeBase,
+    case_file: str,
+    case: Mapping[str, object],
+    given: dict[str, object],
+    goals: tuple[str, ...],
+) -> Outcome:
     try:
-        answers = read_case(kb.model, case)
+        kept = without(kb.model, case, given)
+        refuse(open_case(kb.model, kept).refusals)
     except AnswerError as error:
         raise AnswerError("\n".join(f"{case_file}: {line}" for line in str(error).splitlines())) from None
-    for remark in remarks_on(kb.model, case, answers):
+    outcome = kb.run(kept | given, goals or None)
+    for remark in (
+        *remarks_on(outcome.inquiry, case),
+        *(() if given else changed_results(outcome.inquiry, case)),
+    ):
         Screen(sys.stderr).line((f"{case_file}: ", "yellow"), f"{remark}.", hang="  ")
-    return answers
+    return outcome

@@ -29,16 +29,16 @@ def command(kb_names: tuple[str, ...], host: str, port: int, author: bool) -> No
     """
     if not all(map(find_spec, ("jinja2", "python_multipart", "starlette", "uvicorn"))):
         raise AbduceError('serving needs more packages. In a clone of abduce: pip install ".[web]"')
-    from abduce.web.application import Site
+    from abduce.web.application import app, authors_app
     from abduce.web.server import address_of, is_loopback, listen, serve
 
     if author and not is_loopback(host):
         raise AbduceError("--author shows the text of the files, so it is for this computer only")
-    site = Site(kb_names, for_author=author)
+    application = authors_app(*kb_names) if author else app(*kb_names)
     with listen(host, port) as listener:
         if not is_loopback(host):
             warning = "there are no accounts and no encryption. Anyone who can reach this address can use it."
             Screen(sys.stderr).line(("Warning: ", "yellow"), warning)
         click.echo(f"Serving at {address_of(listener)} (Ctrl-C stops it)")
         with suppress(KeyboardInterrupt):
-            serve(site.application(), listener)
+            serve(application, listener)
