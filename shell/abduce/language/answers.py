@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import date
 
 from abduce.model.domains import Answer
-from abduce.model.reading import AnswerReader
+from abduce.model.reading import AnswerReader, Order
 from abduce.model.variables import Variable
 
 
@@ -15,11 +15,17 @@ def read_answer(
     at_prompt: bool = False,
     commands: Collection[str] = (),
     today: date | None = None,
+    decimal_mark: str | None = None,
+    date_order: Order | None = None,
 ) -> Answer | None:
     """None is unknown, and an `Answer` has been read already. `signed` says that the threshold is off.
 
     At the prompt the start of a word will do, unless it is one of the prompt's `commands`.
     `today` is the day of the case, for an answer such as `yesterday`.
+
+    `decimal_mark` ("." or ",") settles a number such as `1,500`, and `date_order` a date such as
+    `06/04/2024`, whatever the language. Where nothing does, the error is an `UnclearMark` or an
+    `UnclearOrder`. What can be read only one way, as `7,5` and `25/04/2024` can, is always read so.
     """
     type_ = variable.type
     if answer := type_.read_plain(variable, raw):
@@ -27,6 +33,14 @@ def read_answer(
     if isinstance(raw, Answer):
         return raw
     reader = AnswerReader(
-        variable, type_.words(variable), type_.takes_none, signed, at_prompt, commands, today
+        variable,
+        type_.words(variable),
+        type_.takes_none,
+        signed,
+        at_prompt,
+        commands,
+        today,
+        decimal_mark,
+        date_order,
     )
     return type_.read(variable, raw, reader)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
 from numbers import Real
-from typing import SupportsFloat
+from typing import Literal, SupportsFloat, TypeAlias
 
 from abduce.errors import AnswerError
 from abduce.maths.operations import FLOATS
@@ -23,6 +23,9 @@ EMPTY_CELLS = ("", "null", "?", "na", "n/a", "nan", "#n/a")
 DEGREE = r"[-+−]?(?:\d+(?:\.\d*|,\d+)?|[.,]\d+)(?:[eE][-+]?\d+)?(?: ?%|/\d+)?"
 _LONGEST_PHRASE = 40
 
+# Which comes first in `06/04/2024`.
+Order: TypeAlias = Literal["day", "month"]
+
 
 class Unreadable(AnswerError):
     """Why an answer will not do, in whole sentences. Unless that `is_complete`, its type adds what would."""
@@ -31,6 +34,28 @@ class Unreadable(AnswerError):
         self.reason = sentences(*reasons)
         super().__init__(self.reason)
         self.is_complete = is_complete
+
+
+class Unclear(Unreadable):
+    """An answer that has two readings."""
+
+    @classmethod
+    def between(cls, language: Language, typed: str, first: str, second: str) -> "Unclear":
+        reason = language.say(
+            "{typed} could be {first} or {second}. Write the one that you mean.",
+            typed=shown(typed),
+            first=first,
+            second=second,
+        )
+        return cls(reason, is_complete=True)
+
+
+class UnclearMark(Unclear):
+    """A number such as `1,500`, which a `decimal_mark` would settle."""
+
+
+class UnclearOrder(Unclear):
+    """A date such as `06/04/2024`, which a `date_order` would settle."""
 
 
 def plain(raw: object) -> object:
@@ -99,6 +124,9 @@ class AnswerReader:
     commands: Collection[str]
     # The day of the case, if it has one.
     today: date | None
+    # What is known from outside the answer. None leaves it to the language.
+    decimal_mark: str | None
+    date_order: Order | None
 
     @property
     def language(self) -> Language:

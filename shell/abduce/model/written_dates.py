@@ -3,13 +3,10 @@
 import re
 from datetime import date
 from functools import cache
-from typing import Literal, TypeAlias
 
-from abduce.model.reading import Unreadable, narrowed, shown
+from abduce.model.reading import Order, UnclearOrder, Unreadable, narrowed, shown
 from abduce.model.vocabulary import loosely
 from abduce.wording.language import ENGLISH, Language
-
-Order: TypeAlias = Literal["day", "month"]
 
 _TIME = re.compile(
     r"(?:T\d\d(?::\d\d)?|,? \d{1,2}:\d\d)(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)?$",
@@ -46,7 +43,7 @@ def _tidied(text: str) -> str:
     return _TIME.sub("", " ".join(re.sub("[‐‑–]", "-", narrowed(text)).split()))
 
 
-def read_date(text: str, language: Language) -> date:
+def read_date(text: str, language: Language, order: Order | None = None) -> date:
     if len(text) > _LONGEST:
         raise not_a_date(text, language)
     tidy = _tidied(text)
@@ -56,19 +53,12 @@ def read_date(text: str, language: Language) -> date:
     if match is None:
         return _in_words(text, tidy, language)
     first, second, year = int(match[1]), int(match[3]), match[4]
-    order = order_proved_by(tidy) or order_in(language)
+    order = order_proved_by(tidy) or order or order_in(language)
     day, month = (second, first) if order == "month" else (first, second)
     found = _existing(text, language, year, month, day)
     if order is None and day != month:
-        raise Unreadable(
-            language.say(
-                "{typed} could be {first} or {second}. Write the one that you mean.",
-                typed=shown(text),
-                first=language.date(found),
-                second=language.date(found.replace(month=day, day=month)),
-            ),
-            is_complete=True,
-        )
+        other = found.replace(month=day, day=month)
+        raise UnclearOrder.between(language, text, language.date(found), language.date(other))
     return found
 
 

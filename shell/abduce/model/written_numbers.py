@@ -4,7 +4,7 @@ import re
 
 from abduce.model.currencies import currency_of
 from abduce.model.domains import Domain
-from abduce.model.reading import Unreadable, narrowed, shown
+from abduce.model.reading import Unclear, UnclearMark, Unreadable, narrowed, shown
 from abduce.model.units import is_same_unit
 from abduce.model.vocabulary import everyday_words, loosely
 from abduce.wording.figures import parse_number, write_number
@@ -14,14 +14,14 @@ _FIGURES = r"(?:\d[\d.,' ]*|[.,]\d+)(?:[eE][-+]?\d+)?"
 _AFTER_A_CURRENCY = re.compile(rf"([-+]?)([^\d\s.,+-]{{1,7}})\.? ?([-+]?{_FIGURES})")
 
 
-def read_number(domain: Domain, typed: str) -> float | None:
+def read_number(domain: Domain, typed: str, decimal_mark: str | None = None) -> float | None:
     """None if it does not begin as a number does."""
     language = domain.language
     # The declared unit comes off first, since it may begin with a digit, as 10⁹/L does.
     text = narrowed(typed.removesuffix(f" {domain.unit}"))
     if domain.is_money and re.fullmatch(r"\([^-+()]+\)", text):
         # Accounts put what is negative in brackets.
-        owed = read_number(domain, text[1:-1].strip())
+        owed = read_number(domain, text[1:-1].strip(), decimal_mark)
         return None if owed is None else -owed
     words = text.split(" ", 2)
     # Twelve is two words in Indonesian.
@@ -30,7 +30,7 @@ def read_number(domain: Domain, typed: str) -> float | None:
         if counted is not None and (not words[size:] or _is_its_unit(domain, " ".join(words[size:]))):
             return float(counted)
     if priced := _AFTER_A_CURRENCY.fullmatch(text):
-        return _price(domain, typed, *priced.groups())
+        return _price(domain, typed, decimal_mark, *priced.groups())
     written = re.match(f"[-+]?{_FIGURES}", text)
     if written is None:
         return None
@@ -44,8 +44,10 @@ def read_number(domain: Domain, typed: str) -> float | None:
     is_a_unit = not unit or _is_its_unit(domain, unit)
     if not is_a_unit and re.search(r"(?<![^\W\d_])\d", unit):
         raise Unreadable(language.say("{typed} is not a single number.", typed=shown(typed)))
-    digits = _digits(domain, written[0].strip())
-    return float(digits) if is_a_unit else _in_another_unit(domain, typed, digits, unit)
+    if not is_a_unit and (unit != "%" or domain.unit):
+        raise _wrong_unit(domain, typed, unit)
+    digits = _digits(domain, written[0].strip(), decimal_mark)
+    return float(digits) if is_a_unit else _share(domain, digits)
 
 
 def _is_its_unit(domain: Domain, unit: str) -> bool:
@@ -55,16 +57,14 @@ def _is_its_unit(domain: Domain, unit: str) -> bool:
     return any(is_same_unit(unit, each) for each in (domain.unit, *domain.unit_synonyms))
 
 
-def _price(domain: Domain, typed: str, sign: str, currency: str, figures: str) -> float | None:
+def _price(
+    domain: Domain, typed: str, decimal_mark: str | None, sign: str, currency: str, figures: str
+) -> float | None:
     if not (currency_of(domain.unit) and _is_its_unit(domain, currency)):
         if currency_of(currency):
             raise _wrong_unit(domain, typed, currency)
         return None
-    figures = sign + figures.strip()
-    # Shown in English it would be 1.50, but those who write it so mostly mean thousands.
-    if domain.language == ENGLISH and could_be_thousands(figures, ".") and not _has_mills(domain):
-        raise _ambiguous(domain, figures, figures.replace(".", ""), f"{figures}0")
-    return float(_digits(domain, figures))
+    return float(_digits(domain, sign + figures.strip(), decimal_mark))
 
 
 def _has_mills(domain: Domain) -> bool:
@@ -89,15 +89,26 @@ def point_may_mark_thousands(domain: Domain) -> bool:
     return thousands_mark(domain) == "." or (is_in_cents and domain.language.decimal_mark != ".")
 
 
-def _digits(domain: Domain, written: str) -> str:
+def _marks_thousands(domain: Domain, mark: str) -> bool | None:
+    """Whether the one mark of `1,500` or `1.500` does. None if it could be taken either way."""
+    language = domain.language
+    if mark == language.group_mark:
+        return True if domain.is_money or language != ENGLISH else None
+    if domain.is_money:
+        # Cents have two places, so three more likely come from someone used to other marks.
+        return False if mark == language.decimal_mark and _has_mills(domain) else None
+    return False
+
+
+def _digits(domain: Domain, written: str, decimal_mark: str | None) -> str:
     """As `float` reads them, from whichever way the thousands and the decimals were marked."""
-    mark = thousands_mark(domain)
-    if mark is None and could_be_thousands(written, ","):
-        raise _ambiguous(domain, written, written.replace(",", ""), written.replace(",", "."))
-    if mark in (",", ".") and could_be_thousands(written, mark):
-        return written.replace(mark, "")
-    if point_may_mark_thousands(domain) and could_be_thousands(written, "."):
-        raise _ambiguous(domain, written, written.replace(".", ""), domain.language.figure(written))
+    if could_be_thousands(written, ".,"):
+        mark = written[-4]
+        is_thousands = mark != decimal_mark if decimal_mark else _marks_thousands(domain, mark)
+        whole, fraction = written.replace(mark, ""), written.replace(mark, ".")
+        if is_thousands is None:
+            raise UnclearMark.between(domain.language, written, whole, sure_figure(domain, fraction))
+        return whole if is_thousands else fraction
     if re.fullmatch(r"[-+]?\d*[.,]?\d*(?:[eE][-+]?\d+)?", written):
         return written.replace(",", ".")
     grouped = re.fullmatch(r"([-+]?[1-9]\d{0,2}([.,' ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?", written)
@@ -110,22 +121,18 @@ def _digits(domain: Domain, written: str) -> str:
     return f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}"
 
 
-def _ambiguous(domain: Domain, typed: str, first: str, second: str) -> Unreadable:
-    reason = domain.language.say(
-        "{typed} could be {first} or {second}. Write the one that you mean.",
-        typed=shown(typed),
-        first=first,
-        second=second,
-    )
-    return Unreadable(reason, is_complete=True)
+def sure_figure(domain: Domain, digits: str) -> str:
+    """With the language's decimal mark, and a further 0 if that could be taken to mark thousands."""
+    figure = domain.language.figure(digits)
+    is_unclear = could_be_thousands(figure, ".,") and _marks_thousands(domain, figure[-4]) is not False
+    return f"{figure}0" if is_unclear else figure
 
 
-def _in_another_unit(domain: Domain, typed: str, digits: str, unit: str) -> float:
-    if unit != "%" or domain.unit:
-        raise _wrong_unit(domain, typed, unit)
+def _share(domain: Domain, digits: str) -> float:
     share = parse_number(f"{digits}%")
     if domain.high > 1:
-        raise _ambiguous(domain, f"{digits}%", *map(domain.language.figure, (digits, write_number(share))))
+        readings = map(domain.language.figure, (digits, write_number(share)))
+        raise Unclear.between(domain.language, f"{digits}%", *readings)
     return share
 
 

@@ -125,7 +125,7 @@ def _day(domain: Domain, raw: object, reader: AnswerReader) -> date:
         raise not_a_date(raw, domain.language)
     days = reader.everyday.days_from_today.get(loosely(raw))
     if days is None:
-        return read_date(raw, domain.language)
+        return read_date(raw, domain.language, reader.date_order)
     try:
         return (reader.today or date.today()) + timedelta(days)
     except OverflowError:

@@ -139,7 +139,7 @@ def _number(domain: Domain, reader: AnswerReader, raw: object, cf: float | None)
         raise Unreadable(say("the certainty of a number must be positive."))
     number: float | None = None
     if isinstance(raw, str):
-        number = None if domain.terms and reader.named(raw) else read_number(domain, raw)
+        number = None if domain.terms and reader.named(raw) else read_number(domain, raw, reader.decimal_mark)
         if number is None and (term := reader.word(raw)):
             return Answer(term=term, cf=cf or 1.0)
     elif isinstance(raw, int | float) and not isinstance(raw, bool):
