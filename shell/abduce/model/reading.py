@@ -22,6 +22,8 @@ UNKNOWN_WORDS = ("unknown", "don't-know", "don’t-know", "dont-know")
 EMPTY_CELLS = ("", "null", "?", "na", "n/a", "nan", "#n/a")
 DEGREE = r"[-+−]?(?:\d+(?:\.\d*|,\d+)?|[.,]\d+)(?:[eE][-+]?\d+)?(?: ?%|/\d+)?"
 _LONGEST_PHRASE = 40
+# The space of no width, and the marks of direction that go round numbers in right-to-left text.
+_INVISIBLE = "\u200b\u200e\u200f\u061c"
 
 # Which comes first in `06/04/2024`.
 Order: TypeAlias = Literal["day", "month"]
@@ -89,7 +91,7 @@ def shown(raw: object) -> str:
 
 
 def narrowed(text: str) -> str:
-    """With plain spaces, minus signs and widths. NFKC as a whole would turn 10⁵ into 105."""
+    """With plain spaces, minus signs and widths, and nothing invisible. NFKC would turn 10⁵ into 105."""
     if text.isascii():
         return text
     return "".join(
@@ -97,6 +99,7 @@ def narrowed(text: str) -> str:
         if letter.isspace() or unicodedata.east_asian_width(letter) == "F"
         else letter
         for letter in text.replace("−", "-")
+        if letter not in _INVISIBLE
     )
 
 
@@ -211,14 +214,23 @@ class AnswerReader:
             return plain(raw[0]), self.cf(plain(raw[1]))
         if isinstance(raw, str) and not self.named(raw):
             rest, _, last = " ".join(raw.split()).replace(" %", "%").rpartition(" ")
-            # With no values to deny, the Spanish `no 0.7` is a doubtful no.
-            is_denial = bool(self.words) and loosely(rest) in self.everyday.denial
+            is_denial = self._denies(rest, last)
             if rest and re.fullmatch(DEGREE, last) and not is_denial:
                 if rest.lower().endswith(" cf"):
                     return rest[:-3], self.cf(last)
                 if is_cf is None or is_cf(rest, last):
                     return rest, self.cf(last)
         return raw, None
+
+    def _denies(self, first: str, second: str) -> bool:
+        """The Spanish `no 0.7` is a doubtful no, where there is no such value to deny."""
+        if not self.words or loosely(first) not in self.everyday.denial:
+            return False
+        return not self.named(first) or bool(self.declared(second))
+
+    def amount_with_cf(self, raw: object, is_cf: Callable[[str, str], bool]) -> tuple[object, float | None]:
+        """JSON has no tuples, so where a list is no answer in itself, it stands for one."""
+        return self.with_cf(tuple(raw) if isinstance(raw, list) and len(raw) == 2 else raw, is_cf)
 
     def scaled(self, degree: float, cf: float | None) -> float:
         if cf is None:

@@ -16,6 +16,8 @@ _YEAR_FIRST = re.compile(r"(\d{4})([-/. ])(\d{1,2})\2(\d{1,2})")
 _COMPACT = re.compile(r"((?:19|20)\d\d)()(\d\d)(\d\d)")
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/. ]) ?(\d{1,2})\2 ?(\d{4}|\d{1,2})")
 _LONGEST = 80
+# Of a sample date. Neither can be the number of a month.
+_YEAR, _DAY = "1987", "23"
 
 
 @cache
@@ -51,7 +53,7 @@ def read_date(text: str, language: Language, order: Order | None = None) -> date
         return _existing(text, language, match[1], int(match[3]), int(match[4]))
     match = _YEAR_LAST.fullmatch(tidy)
     if match is None:
-        return _in_words(text, tidy, language)
+        return _as_shown(text, tidy, language) or _in_words(text, tidy, language)
     first, second, year = int(match[1]), int(match[3]), match[4]
     order = order_proved_by(tidy) or order or order_in(language)
     day, month = (second, first) if order == "month" else (first, second)
@@ -75,12 +77,42 @@ def _existing(text: str, language: Language, year: str, month: int, day: int) ->
         raise Unreadable(language.say("{typed} is not a day of the calendar.", typed=shown(text))) from None
 
 
+def _pieces(tidy: str) -> list[str]:
+    """Its numbers and its words."""
+    return re.findall(r"\d+|[^-\d\s,./]+", tidy.casefold())
+
+
+@cache
+def _samples(language: Language) -> list[list[str]]:
+    """The pieces of a date in each month, as the language shows it."""
+    return [_pieces(_tidied(language.date(date(int(_YEAR), month, int(_DAY))))) for month in range(1, 13)]
+
+
+def _as_shown(text: str, tidy: str, language: Language) -> date | None:
+    """`2024年4月6日` or `2024(e)ko apirilaren 6(a)`: what differs from a sample only in its day and year."""
+    pieces = _pieces(tidy)
+    for month, sample in enumerate(_samples(language), 1):
+        if len(sample) == len(pieces):
+            at_year, at_day = sample.index(_YEAR), sample.index(_DAY)
+            year, day, masked = pieces[at_year], pieces[at_day], pieces.copy()
+            masked[at_year], masked[at_day] = _YEAR, _DAY
+            if masked == sample and (year + day).isdecimal() and len(day) <= 2:
+                return _existing(text, language, year, month, int(day))
+    return None
+
+
+@cache
+def _ignored_in(language: Language) -> set[str]:
+    """With the words that it puts in every date, such as the Portuguese `de`."""
+    listed = language.spellings("typed within a date, and ignored", "of, the, on, st, nd, rd, th")
+    return set(listed) | set.intersection(*map(set, _samples(language)))
+
+
 def _in_words(text: str, tidy: str, language: Language) -> date:
     """`6 April 2024`, `Sat, Apr 6th, 2024` or `06-Apr-2024`."""
-    pieces, (months, weekdays) = re.findall(r"\d+|[^-\d\s,./]+", tidy), _names_in(language)
-    ignored = language.spellings("typed within a date, and ignored", "of, the, on, st, nd, rd, th")
+    pieces, (months, weekdays), ignored = _pieces(tidy), _names_in(language), _ignored_in(language)
     numbers = [piece for piece in pieces if piece.isdecimal()]
-    words = [loosely(piece) for piece in pieces if not piece.isdecimal() and piece.lower() not in ignored]
+    words = [loosely(piece) for piece in pieces if not piece.isdecimal() and piece not in ignored]
     month = _named(words[-1], months) if 1 <= len(words) <= 2 else None
     weekday = _named(words[0], weekdays) if len(words) == 2 else 0
     if month is None or weekday is None or len(numbers) != 2:

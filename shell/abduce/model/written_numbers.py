@@ -1,6 +1,8 @@
 """Numbers as people write them: with their marks, units and currencies."""
 
 import re
+import unicodedata
+from functools import lru_cache
 
 from abduce.model.currencies import currency_of
 from abduce.model.domains import Domain
@@ -8,10 +10,16 @@ from abduce.model.reading import Unclear, UnclearMark, Unreadable, narrowed, sho
 from abduce.model.units import is_same_unit
 from abduce.model.vocabulary import everyday_words, loosely
 from abduce.wording.figures import parse_number, write_number
-from abduce.wording.language import ENGLISH
+from abduce.wording.language import ENGLISH, Language
 
-_FIGURES = r"(?:\d[\d.,' ]*|[.,]\d+)(?:[eE][-+]?\d+)?"
-_AFTER_A_CURRENCY = re.compile(rf"([-+]?)([^\d\s.,+-]{{1,7}})\.? ?([-+]?{_FIGURES})")
+# Besides the point and the comma, each of which can mark either.
+_GROUP_MARKS, _ARABIC_DECIMAL_MARK = "'’،⹁٬ ", "٫"
+_FIGURES = rf"(?:\d[\d.,{_GROUP_MARKS}{_ARABIC_DECIMAL_MARK}]*|[.,]\d+)(?:[eE][-+]?\d+)?"
+_AFTER_A_CURRENCY = re.compile(rf"([-+]?)([^\d\s.,+-]{{1,7}})(\.? ?)([-+]?{_FIGURES})")
+_THOUSANDS, _LAKHS = (
+    re.compile(rf"([-+]?[1-9]{first}([.,{_GROUP_MARKS}])(?:{inner}\2)*\d{{3}})(?:(?!\2)[.,](\d+))?")
+    for first, inner in [(r"\d{0,2}", r"\d{3}"), (r"\d?", r"\d{2}")]
+)
 
 
 def read_number(domain: Domain, typed: str, decimal_mark: str | None = None) -> float | None:
@@ -23,14 +31,16 @@ def read_number(domain: Domain, typed: str, decimal_mark: str | None = None) -> 
         # Accounts put what is negative in brackets.
         owed = read_number(domain, text[1:-1].strip(), decimal_mark)
         return None if owed is None else -owed
+    if domain.is_money and (figures := _without_frame(domain, text)):
+        return float(_digits(domain, figures, decimal_mark))
     words = text.split(" ", 2)
     # Twelve is two words in Indonesian.
     for size in (1, 2):
         counted = everyday_words(language).numbers.get(loosely(" ".join(words[:size])))
-        if counted is not None and (not words[size:] or _is_its_unit(domain, " ".join(words[size:]))):
+        if counted is not None and (not words[size:] or is_its_unit(domain, " ".join(words[size:]))):
             return float(counted)
     if priced := _AFTER_A_CURRENCY.fullmatch(text):
-        return _price(domain, typed, decimal_mark, *priced.groups())
+        return _price(domain, typed, priced, decimal_mark)
     written = re.match(f"[-+]?{_FIGURES}", text)
     if written is None:
         return None
@@ -41,7 +51,7 @@ def read_number(domain: Domain, typed: str, decimal_mark: str | None = None) -> 
                 "{typed} is not in plain digits. Write 1e5 for 10⁵, and 0.5 for ½.", typed=shown(typed)
             )
         )
-    is_a_unit = not unit or _is_its_unit(domain, unit)
+    is_a_unit = not unit or is_its_unit(domain, unit)
     if not is_a_unit and re.search(r"(?<![^\W\d_])\d", unit):
         raise Unreadable(language.say("{typed} is not a single number.", typed=shown(typed)))
     if not is_a_unit and (unit != "%" or domain.unit):
@@ -50,20 +60,55 @@ def read_number(domain: Domain, typed: str, decimal_mark: str | None = None) -> 
     return float(digits) if is_a_unit else _share(domain, digits)
 
 
-def _is_its_unit(domain: Domain, unit: str) -> bool:
-    currency = currency_of(domain.unit)
-    if currency and unit.casefold() in map(str.casefold, currency.spellings):
+@lru_cache(maxsize=256)
+def _frames(unit: str, language: Language) -> dict[str, tuple[str, str]]:
+    """For each sign, what the language shows before and after the figures of an amount."""
+    samples = {sign: narrowed(language.money(int(f"{sign}7"), unit, 0)).partition("7") for sign in "+-"}
+    return {sign: (before.strip(), after.strip()) for sign, (before, _, after) in samples.items()}
+
+
+def _without_frame(domain: Domain, text: str) -> str | None:
+    """The figures of an amount that is written as its language shows it, such as `€ 5,20-` in Frisian."""
+    for sign, (before, after) in _frames(domain.unit, domain.language).items():
+        if text.startswith(before) and text.endswith(after):
+            figures = text.removeprefix(before).removesuffix(after).strip()
+            if figures[:1].isdecimal() and re.fullmatch(_FIGURES, figures):
+                return sign.strip("+") + figures
+    return None
+
+
+@lru_cache(maxsize=256)
+def _spellings(unit: str, language: Language) -> set[str]:
+    """Of a currency, if the unit is one, wherever in an amount they stand."""
+    currency = currency_of(unit)
+    if currency is None:
+        return set()
+    local = _folded("".join(_frames(unit, language)["+"]))
+    # One letter will do only in its frame: `5k` is not five kwacha.
+    return {*map(_folded, currency.spellings), *([] if len(local) == 1 and local.isalpha() else [local])}
+
+
+def _folded(currency: str) -> str:
+    return currency.casefold().replace(" ", "").removesuffix(".")
+
+
+def is_its_unit(domain: Domain, unit: str) -> bool:
+    if _folded(unit) in _spellings(domain.unit, domain.language):
         return True
     return any(is_same_unit(unit, each) for each in (domain.unit, *domain.unit_synonyms))
 
 
-def _price(
-    domain: Domain, typed: str, decimal_mark: str | None, sign: str, currency: str, figures: str
-) -> float | None:
-    if not (currency_of(domain.unit) and _is_its_unit(domain, currency)):
+def _price(domain: Domain, typed: str, priced: re.Match[str], decimal_mark: str | None) -> float | None:
+    sign, currency, gap, figures = priced.groups()
+    if not (currency_of(domain.unit) and is_its_unit(domain, currency)):
         if currency_of(currency):
             raise _wrong_unit(domain, typed, currency)
         return None
+    # The point of `Rp.50` ends an abbreviation. That of `$.50` is a decimal one, but `₹.500` is written too.
+    if gap == "." and unicodedata.category(currency[-1]) == "Sc":
+        if len(figures) > 2:
+            return None
+        figures = f".{figures}"
     return float(_digits(domain, sign + figures.strip(), decimal_mark))
 
 
@@ -78,15 +123,12 @@ def could_be_thousands(written: str, mark: str) -> bool:
 
 def thousands_mark(domain: Domain) -> str | None:
     """None if nothing says whether `1,500` is more than a thousand."""
-    if domain.language == ENGLISH and (not currency_of(domain.unit) or _has_mills(domain)):
-        return None
-    return domain.language.group_mark
+    mark = domain.language.group_mark
+    return mark if _marks_thousands(domain, mark) else None
 
 
 def point_may_mark_thousands(domain: Domain) -> bool:
-    """Those who put spaces between thousands also put points there, and cents have only two places."""
-    is_in_cents = domain.is_money and not _has_mills(domain)
-    return thousands_mark(domain) == "." or (is_in_cents and domain.language.decimal_mark != ".")
+    return _marks_thousands(domain, ".") is not False
 
 
 def _marks_thousands(domain: Domain, mark: str) -> bool | None:
@@ -109,9 +151,12 @@ def _digits(domain: Domain, written: str, decimal_mark: str | None) -> str:
         if is_thousands is None:
             raise UnclearMark.between(domain.language, written, whole, sure_figure(domain, fraction))
         return whole if is_thousands else fraction
-    if re.fullmatch(r"[-+]?\d*[.,]?\d*(?:[eE][-+]?\d+)?", written):
-        return written.replace(",", ".")
-    grouped = re.fullmatch(r"([-+]?[1-9]\d{0,2}([.,' ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?", written)
+    figures = written.replace(_ARABIC_DECIMAL_MARK, ".")
+    if re.fullmatch(r"[-+]?\d*[.,]?\d*(?:[eE][-+]?\d+)?", figures):
+        return figures.replace(",", ".")
+    grouped = _THOUSANDS.fullmatch(figures)
+    if grouped is None and domain.language.has_lakhs:
+        grouped = _LAKHS.fullmatch(figures)
     if grouped is None:
         raise Unreadable(
             domain.language.say(
@@ -121,11 +166,15 @@ def _digits(domain: Domain, written: str, decimal_mark: str | None) -> str:
     return f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}"
 
 
+def needs_a_fourth_place(domain: Domain, digits: str) -> bool:
+    """Whether a fraction such as `1.125` would be refused, as it is for most money."""
+    return domain.is_money and not _has_mills(domain) and could_be_thousands(digits, ".")
+
+
 def sure_figure(domain: Domain, digits: str) -> str:
     """With the language's decimal mark, and a further 0 if that could be taken to mark thousands."""
     figure = domain.language.figure(digits)
-    is_unclear = could_be_thousands(figure, ".,") and _marks_thousands(domain, figure[-4]) is not False
-    return f"{figure}0" if is_unclear else figure
+    return f"{figure}0" if needs_a_fourth_place(domain, digits) else figure
 
 
 def _share(domain: Domain, digits: str) -> float:

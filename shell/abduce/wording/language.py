@@ -4,6 +4,7 @@ A message is a whole English sentence with named arguments, written as a literal
 extracted. English needs no catalogue, so Babel is imported only for other languages.
 """
 
+import re
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
@@ -124,6 +125,11 @@ class Language:
 
         return get_group_symbol(self._locale)
 
+    @property
+    def has_lakhs(self) -> bool:
+        """Whether digits are grouped as in 1,50,000."""
+        return "1,50,000" in self.number(150_000).replace(self.group_mark, ",") + self.money(150_000, "¤")
+
     def figure(self, digits: str) -> str:
         """A number that is rounded and written already, such as `0.868`, with this language's mark."""
         return digits.replace(".", self.decimal_mark)
@@ -148,13 +154,20 @@ class Language:
         locale = Locale.parse(self._locale)
         pattern = copy(locale.currency_formats["standard"] if currency else locale.decimal_formats[None])
         pattern.frac_prec = (places, places)
+        if pattern.grouping[0] < 3:
+            # A last group of two digits could not be told from cents.
+            pattern.grouping = (3, 3)
         return str(pattern.apply(number, locale, currency=currency, currency_digits=False))
 
     def date(self, day: "datetime.date") -> str:
         """With the month in words, so that it cannot be read two ways."""
-        from babel.dates import format_date
+        from babel.dates import format_date, get_date_format
 
-        words = format_date(day, "long", "en_GB" if self.tag == "en" else self._locale)
+        locale = "en_GB" if self.tag == "en" else self._locale
+        pattern = get_date_format("long", locale).pattern
+        # The year 24 must not look like 2024. What is in quotes is not a field.
+        pattern = re.sub("('[^']*')|y+", lambda field: field[1] or "yyyy", pattern)
+        words = format_date(day, pattern, locale)
         # Babel's patterns have no ordinals, and French needs one for the first of the month.
         return f"1er{words[1:]}" if day.day == 1 and self.tag.partition("-")[0] == "fr" else words
 

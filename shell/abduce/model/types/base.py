@@ -181,7 +181,7 @@ class ValueType(ABC):
         return write_number(number)
 
     def to_json(self, domain: Domain, answer: Answer) -> object:
-        """As a case file holds it."""
+        """As a case file holds it. It reads back as the same answer in every language."""
         return self.write(domain, answer)
 
     @abstractmethod
@@ -239,6 +239,10 @@ class ValueType(ABC):
     @abstractmethod
     def schema(self, domain: Domain) -> dict[str, Any]:
         """JSON Schema for a certain answer. Text, as typed at the prompt, and null are answers too."""
+
+    def answer_schemas(self, domain: Domain) -> list[dict[str, Any]]:
+        """For each form but text that `to_json` gives."""
+        return [self.schema(domain)]
 
     @abstractmethod
     def answers_to_try(

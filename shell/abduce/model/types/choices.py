@@ -107,5 +107,5 @@ def _written(values: tuple[str, ...], value: str, cf: float) -> str:
     if abs(cf) == 1:
         return words
     degree = write_number(abs(cf))
-    looks_like_a_value = matches(f"{words} {degree}", values) or degree in values
+    looks_like_a_value = matches(f"{words} {degree}", values) or degree in values or fold(value) == "cf"
     return f"{words} cf {degree}" if looks_like_a_value else f"{words} {degree}"

@@ -40,7 +40,7 @@ class DateType(QuantityType):
     def parse(self, domain: Domain, raw: object, reader: AnswerReader) -> Answer:
         say = domain.language.say
         # With no `cf` before it, a last number is the year.
-        raw, cf = reader.with_cf(raw, lambda *_: False)
+        raw, cf = reader.amount_with_cf(raw, lambda *_: False)
         if cf is not None and cf <= 0:
             raise Unreadable(say("the certainty of a date must be positive."))
         day = _day(domain, raw, reader)

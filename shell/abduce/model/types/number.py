@@ -1,6 +1,7 @@
 """`number`: a quantity, which may have a range, a unit and fuzzy terms."""
 
 import math
+import re
 from decimal import Decimal
 from typing import Any
 
@@ -13,12 +14,14 @@ from abduce.model.domains import Answer, Domain, Value
 from abduce.model.reading import AnswerReader, Unreadable, shown
 from abduce.model.types.base import Field, Speller, Statement, to_three_places
 from abduce.model.types.quantities import QuantityType
-from abduce.model.written_numbers import read_number
-from abduce.wording.figures import attach_unit, show_number, to_places, write_number
+from abduce.model.written_numbers import is_its_unit, needs_a_fourth_place, read_number, sure_figure
+from abduce.wording.figures import attach_unit, show_number, to_digits, to_places, write_number
 
 # From here on, neighbouring whole numbers share a float.
 MAX_WHOLE = 10**15 - 1
 MAX_DECIMALS = 15
+# Numbers that differ within so many digits never compare as equal.
+_DISTINCT_DIGITS = 11
 
 
 class NumberType(QuantityType):
@@ -34,23 +37,23 @@ class NumberType(QuantityType):
     def parse(self, domain: Domain, raw: object, reader: AnswerReader) -> Answer:
         def is_cf(rest: str, _: str) -> bool:
             """After a term, a number is a certainty. After digits it could be more digits."""
-            return rest[:1].isalpha() and reader.word(rest) is not None
+            return rest[:1].isalpha() and not is_its_unit(domain, rest) and reader.word(rest) is not None
 
-        return _number(domain, reader, *reader.with_cf(raw, is_cf))
+        return _number(domain, reader, *reader.amount_with_cf(raw, is_cf))
 
     def with_certainty(self, answer: Answer, cf: object) -> object:
         return answer.term or answer.number, cf
 
     def write(self, domain: Domain, answer: Answer) -> str:
-        digits = write_number(answer.number or 0).replace(".", domain.language.decimal_mark)
-        amount = answer.term or attach_unit(digits, domain.unit)
+        amount = answer.term or attach_unit(write_figure(domain, answer.number or 0), domain.unit)
         return amount if answer.cf == 1 else f"{amount} cf {write_number(answer.cf)}"
 
     def to_json(self, domain: Domain, answer: Answer) -> object:
-        if answer.number is None or answer.cf != 1:
+        if answer.number is None:
             return self.write(domain, answer)
         is_whole = answer.number.is_integer() and abs(answer.number) <= MAX_WHOLE
-        return int(answer.number) if is_whole else answer.number
+        number = int(answer.number) if is_whole else answer.number
+        return number if answer.cf == 1 else [number, answer.cf]
 
     def expectations(self, domain: Domain, name: str, belief: Any, spell: Speller) -> list[Statement]:
         amount = (
@@ -92,6 +95,11 @@ class NumberType(QuantityType):
         limits = {key: end for key, end in ends.items() if math.isfinite(end)}
         return {"type": "integer" if domain.whole else "number", **limits}
 
+    def answer_schemas(self, domain: Domain) -> list[dict[str, Any]]:
+        number, cf = self.schema(domain), {"type": "number", "exclusiveMinimum": 0, "maximum": 1}
+        pair = {"type": "array", "prefixItems": [number, cf], "minItems": 2, "maxItems": 2}
+        return [number, pair | {"description": "A number and its certainty."}]
+
     def belief(self, domain: Domain, answer: Answer) -> Belief:
         if answer.term is None:
             return super().belief(domain, answer)
@@ -114,6 +122,8 @@ class NumberType(QuantityType):
             digits = f"{number:.15g}" if stated else show_number(number)
         else:
             places = max(places, min(_decimals_in(number), MAX_DECIMALS)) if stated else places
+            if places == 3 and needs_a_fourth_place(domain, f"{number:.3f}"):
+                places = 4
             if currency:
                 return (
                     language.money(number, domain.unit, places)
@@ -129,8 +139,14 @@ class NumberType(QuantityType):
         return int if domain.whole else float
 
     def fits(self, ops: Operations, domain: Domain, numbers: Num) -> Mask:
-        is_exact = abs(numbers) <= MAX_WHOLE if domain.whole else abs(numbers) < INF
-        return within(ops, numbers, domain.low, domain.high, domain.whole) & is_exact
+        # Whether a longer one will do depends on how it was written.
+        return within(ops, numbers, domain.low, domain.high, domain.whole) & (abs(numbers) <= MAX_WHOLE)
+
+
+def write_figure(domain: Domain, number: float) -> str:
+    """With no unit, so that it reads back as the same number in the variable's language."""
+    digits = write_number(number)
+    return sure_figure(domain, f"{Decimal(digits):e}" if _is_too_long(digits, number) else digits)
 
 
 def _number(domain: Domain, reader: AnswerReader, raw: object, cf: float | None) -> Answer:
@@ -150,14 +166,22 @@ def _number(domain: Domain, reader: AnswerReader, raw: object, cf: float | None)
         if math.isfinite(number) and domain.low <= number <= domain.high:
             raise Unreadable(say("{typed} is not a whole number.", typed=shown(raw)))
         raise Unreadable(say("{typed} is out of range.", typed=shown(raw)))
-    if domain.whole and abs(number) > MAX_WHOLE:
+    if (domain.whole and abs(number) > MAX_WHOLE) or _is_too_long(raw, number):
         reason = say(
             "{typed} is too long to be held exactly: the limit is {limit}.",
             typed=shown(raw),
             limit=domain.language.number(MAX_WHOLE),
         )
-        raise Unreadable(reason, is_complete=True)
+        hint = say("A code, such as the number of a card, needs a question of the type `text`.")
+        raise Unreadable(reason, hint, is_complete=True)
     return Answer(number=number + 0.0, cf=cf or 1.0)
+
+
+def _is_too_long(raw: object, number: float) -> bool:
+    """Whether it spells out digits that would be lost. A float, an exponent or a round figure does not."""
+    if abs(number) <= MAX_WHOLE or isinstance(raw, float) or re.search(r"[\d.,][eE][-+]?\d", str(raw)):
+        return False
+    return to_digits(number, _DISTINCT_DIGITS) != number
 
 
 def _decimals_in(number: float) -> int:

@@ -15,6 +15,7 @@ from abduce.wording.names import fold
 from abduce.wording.quoting import quote
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_UNKNOWN = ("unknown", "#n/a")
 
 
 def comparable(text: str) -> str:
@@ -30,7 +31,7 @@ def text_matches(relation: str, text: str, pattern: str) -> bool:
 
 
 def _needs_quotes(text: str) -> bool:
-    return fold(text.strip().strip('"')) == "unknown"
+    return fold(text.strip().strip('"')) in _UNKNOWN
 
 
 class TextType(SymbolsType):
@@ -41,7 +42,7 @@ class TextType(SymbolsType):
         """Nan, Null and Skip are people's names, so away from the prompt only `unknown` itself is."""
         if reader.at_prompt:
             return loosely(raw.rstrip(".!")) in reader.everyday.unknown
-        return fold(raw) in ("", "unknown", "#n/a")
+        return fold(raw) in ("", *_UNKNOWN)
 
     def understand(self, domain: Domain, raw: object, reader: AnswerReader) -> Answer | None:
         if isinstance(raw, str) and self.means_unknown(raw, reader):
