@@ -35,11 +35,12 @@ def test_the_digits_hold(cli, tmp_path, text):
     assert done.status == 0, done.out
 
 
-def test_a_point_before_three_figures_of_french_money_is_unclear():
+def test_a_mark_before_three_figures_of_french_money_is_unclear():
     kb = abduce.loads('language fr\nask prix: number unit "€"\nlet double = 2 * prix\ngoal prix')
-    with pytest.raises(abduce.AnswerError, match=r"1500.*1,500"):
-        kb.run({"prix": "1.500"})
-    assert [kb.run({"prix": typed})["prix"].value for typed in ("1.50", "1,500", "1 500")] == [1.5, 1.5, 1500]
-    assert kb.run(kb.run({"prix": "1,125 cf 0.8"}).answers)["prix"].value == 1.125
+    for unclear in "1.500", "1,500":
+        with pytest.raises(abduce.AnswerError, match=r"1500.*1,500"):
+            kb.run({"prix": unclear})
+    assert [kb.run({"prix": typed})["prix"].value for typed in ("1.50", "1,50", "1 500")] == [1.5, 1.5, 1500]
+    assert kb.run(kb.run({"prix": "1,1250 cf 0.8"}).answers)["prix"].value == 1.125
     with pytest.raises(abduce.AbduceError, match=r"1500.*1,500"):
         kb.batch({"prix": ["2.25", "1.500"]}, goals=["double"])

@@ -264,7 +264,7 @@ def test_dates_are_dates_in_the_working_and_its_json():
 
 def test_rounding_does_not_hide_a_comparison():
     text = 'ask cost: number unit "£" let dear = cost > 100 goal dear'
-    assert why(text, cost=100.004)[1] == "This is because cost is £100.004 (above £100.00)."
+    assert why(text, cost=100.004)[1] == "This is because cost is £100.0040 (above £100.00)."
 
 
 def test_the_reason_of_a_goal_that_does_not_apply_is_its_condition():

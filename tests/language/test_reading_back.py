@@ -23,7 +23,10 @@ from abduce.wording.language import Language
 
 TRANSLATED = ["en", "en-GB", "fr", "es", "id"]
 # Each has a mark, a grouping, a place for the minus sign or a form of date that few others have.
-UNUSUAL = "en-IN pt de-CH fy luy he ar-EG bgn ff-Adlm tok ja vi eu ca th pl da pt-CV".split()
+UNUSUAL = [
+    *("en-IN", "de-CH", "fy", "luy", "he", "ar-EG", "bgn", "ff-Adlm", "tok", "pl", "da", "pt-CV"),
+    *("pt", "ja", "vi", "eu", "ca", "th"),
+]
 UNITS = ["£", "€", "$", "Rp", "₦", "USD", "EUR", "JPY", "KWD", "CHF", "PLN", "SEK", "NGN", "INR", "XOF"]
 AMOUNTS = [0, 0.05, 1.125, 7.5, 999, 2500, 150_000, 12_345_678.25]
 
@@ -148,7 +151,7 @@ def test_a_currency_is_not_the_start_of_a_term():
     "raw", ["4000123412341234", "4000123412343000", 4000123412341234, "4,000,123,412,341,234"]
 )
 def test_a_card_number_is_refused(declaration, raw):
-    with pytest.raises(abduce.AnswerError, match="too long to be held exactly.*`text`"):
+    with pytest.raises(abduce.AnswerError, match=r"too long to be held exactly.*`text`"):
         read_answer(variable(declaration), raw)
 
 
@@ -165,7 +168,7 @@ def test_a_card_number_is_refused_in_a_table_and_in_run_after_run(cli, tmp_path)
 @pytest.mark.parametrize(
     ("tag", "raw"),
     [
-        *(("pt", "6 de abril de 2024"), ("pt", "6 de abr. de 2024"), ("ja", "2024年4月6日")),
+        *(("pt", "6 de abril de 2024"), ("pt", "6 de abr. de 2024"), ("ja", "2024年04月06日")),
         *(
             ("ru", "6 апреля 2024 г."),
             ("ru", "6 апреля 2024"),
@@ -241,6 +244,14 @@ def test_a_doubtful_number_is_saved_as_a_pair():
     assert saved["x"] == [1.125, 0.8]
     result = spanish.run(saved)["x"]
     assert (result.value, result.cf) == (1.125, 0.8)
+    x = english.model.variables["x"]
+    certain, pair = x.type.answer_schemas(x)
+    assert [each["type"] for each in (certain, pair, *pair["prefixItems"])] == [
+        "number",
+        "array",
+        "number",
+        "number",
+    ]
 
 
 if __name__ == "__main__":

@@ -85,7 +85,12 @@ def _pieces(tidy: str) -> list[str]:
 @cache
 def _samples(language: Language) -> list[list[str]]:
     """The pieces of a date in each month, as the language shows it."""
-    return [_pieces(_tidied(language.date(date(int(_YEAR), month, int(_DAY))))) for month in range(1, 13)]
+    days = (date(int(_YEAR), month, int(_DAY)) for month in range(1, 13))
+    return [_unpadded(_pieces(_tidied(language.date(day)))) for day in days]
+
+
+def _unpadded(pieces: list[str]) -> list[str]:
+    return [piece.lstrip("0") for piece in pieces]
 
 
 def _as_shown(text: str, tidy: str, language: Language) -> date | None:
@@ -94,7 +99,7 @@ def _as_shown(text: str, tidy: str, language: Language) -> date | None:
     for month, sample in enumerate(_samples(language), 1):
         if len(sample) == len(pieces):
             at_year, at_day = sample.index(_YEAR), sample.index(_DAY)
-            year, day, masked = pieces[at_year], pieces[at_day], pieces.copy()
+            year, day, masked = pieces[at_year], pieces[at_day], _unpadded(pieces)
             masked[at_year], masked[at_day] = _YEAR, _DAY
             if masked == sample and (year + day).isdecimal() and len(day) <= 2:
                 return _existing(text, language, year, month, int(day))

@@ -128,7 +128,8 @@ class Language:
     @property
     def has_lakhs(self) -> bool:
         """Whether digits are grouped as in 1,50,000."""
-        return "1,50,000" in self.number(150_000).replace(self.group_mark, ",") + self.money(150_000, "¤")
+        samples = self.number(150_000), self.money(150_000, "$")
+        return any("1,50,000" in each.replace(self.group_mark, ",") for each in samples)
 
     def figure(self, digits: str) -> str:
         """A number that is rounded and written already, such as `0.868`, with this language's mark."""
