@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
 from numbers import Real
-from typing import SupportsFloat
+from typing import Literal, SupportsFloat, TypeAlias
 
 from abduce.errors import AnswerError
 from abduce.maths.operations import FLOATS
@@ -22,6 +22,11 @@ UNKNOWN_WORDS = ("unknown", "don't-know", "don’t-know", "dont-know")
 EMPTY_CELLS = ("", "null", "?", "na", "n/a", "nan", "#n/a")
 DEGREE = r"[-+−]?(?:\d+(?:\.\d*|,\d+)?|[.,]\d+)(?:[eE][-+]?\d+)?(?: ?%|/\d+)?"
 _LONGEST_PHRASE = 40
+# The space of no width, and the marks of direction that go round numbers in right-to-left text.
+_INVISIBLE = "\u200b\u200e\u200f\u061c"
+
+# Which comes first in `06/04/2024`.
+Order: TypeAlias = Literal["day", "month"]
 
 
 class Unreadable(AnswerError):
@@ -31,6 +36,28 @@ class Unreadable(AnswerError):
         self.reason = sentences(*reasons)
         super().__init__(self.reason)
         self.is_complete = is_complete
+
+
+class Unclear(Unreadable):
+    """An answer that has two readings."""
+
+    @classmethod
+    def between(cls, language: Language, typed: str, first: str, second: str) -> "Unclear":
+        reason = language.say(
+            "{typed} could be {first} or {second}. Write the one that you mean.",
+            typed=shown(typed),
+            first=first,
+            second=second,
+        )
+        return cls(reason, is_complete=True)
+
+
+class UnclearMark(Unclear):
+    """A number such as `1,500`, which a `decimal_mark` would settle."""
+
+
+class UnclearOrder(Unclear):
+    """A date such as `06/04/2024`, which a `date_order` would settle."""
 
 
 def plain(raw: object) -> object:
@@ -64,7 +91,7 @@ def shown(raw: object) -> str:
 
 
 def narrowed(text: str) -> str:
-    """With plain spaces, minus signs and widths. NFKC as a whole would turn 10⁵ into 105."""
+    """With plain spaces, minus signs and widths, and nothing invisible. NFKC would turn 10⁵ into 105."""
     if text.isascii():
         return text
     return "".join(
@@ -72,6 +99,7 @@ def narrowed(text: str) -> str:
         if letter.isspace() or unicodedata.east_asian_width(letter) == "F"
         else letter
         for letter in text.replace("−", "-")
+        if letter not in _INVISIBLE
     )
 
 
@@ -99,6 +127,9 @@ class AnswerReader:
     commands: Collection[str]
     # The day of the case, if it has one.
     today: date | None
+    # What is known from outside the answer. None leaves it to the language.
+    decimal_mark: str | None
+    date_order: Order | None
 
     @property
     def language(self) -> Language:
@@ -183,14 +214,23 @@ class AnswerReader:
             return plain(raw[0]), self.cf(plain(raw[1]))
         if isinstance(raw, str) and not self.named(raw):
             rest, _, last = " ".join(raw.split()).replace(" %", "%").rpartition(" ")
-            # With no values to deny, the Spanish `no 0.7` is a doubtful no.
-            is_denial = bool(self.words) and loosely(rest) in self.everyday.denial
+            is_denial = self._denies(rest, last)
             if rest and re.fullmatch(DEGREE, last) and not is_denial:
                 if rest.lower().endswith(" cf"):
                     return rest[:-3], self.cf(last)
                 if is_cf is None or is_cf(rest, last):
                     return rest, self.cf(last)
         return raw, None
+
+    def _denies(self, first: str, second: str) -> bool:
+        """The Spanish `no 0.7` is a doubtful no, where there is no such value to deny."""
+        if not self.words or loosely(first) not in self.everyday.denial:
+            return False
+        return not self.named(first) or bool(self.declared(second))
+
+    def amount_with_cf(self, raw: object, is_cf: Callable[[str, str], bool]) -> tuple[object, float | None]:
+        """JSON has no tuples, so where a list is no answer in itself, it stands for one."""
+        return self.with_cf(tuple(raw) if isinstance(raw, list) and len(raw) == 2 else raw, is_cf)
 
     def scaled(self, degree: float, cf: float | None) -> float:
         if cf is None:
