@@ -274,6 +274,14 @@ def test_yesterday_goes_by_the_day_of_the_case_wherever_it_is_said(cli, tmp_path
         assert '"value": 1.0' in cli(command, path, "--case", file, "d=yesterday", "--json").out
 
 
+def test_a_range_to_today_holds_even_if_the_day_of_the_case_is_unknown():
+    kb = abduce.loads("ask born: date 1900-01-01 to today\nlet age = years(born, today)\ngoal age")
+    for _ in range(1500):
+        assert kb.run({"born": "2000-01-01", "today": None})["age"].value is None
+    with pytest.raises(abduce.AnswerError, match="cannot be after today"):
+        kb.run({"born": "2999-01-01", "today": None})
+
+
 def test_today_can_have_no_source():
     with pytest.raises(abduce.AbduceError, match="never asked"):
         DATED.run({"born": "2000-01-01"}, sources={"today": lambda _: "2010-01-01"})

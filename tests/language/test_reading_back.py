@@ -254,6 +254,14 @@ def test_a_doubtful_number_is_saved_as_a_pair():
     ]
 
 
+@pytest.mark.parametrize(
+    ("tag", "saved"), [("en", "1.125 € cf 0.8"), ("fr", "1,125 € cf 0.8"), ("es", "1.125 € cf 0.8")]
+)
+def test_a_doubtful_amount_that_was_saved_as_text(tag, saved):
+    kb = abduce.loads(f'language {tag}\nask x: number unit "€"\ngoal x')
+    assert kb.run({"x": saved, "$case": {"offered": {}}})["x"].value == 1.125
+
+
 if __name__ == "__main__":
     for identifier in locale_identifiers():
         check_reading_back(identifier.replace("_", "-"), UNITS, AMOUNTS)

@@ -29,7 +29,7 @@ from abduce.language.cases import has_today
 from abduce.language.phrases import Phrases
 from abduce.model.domains import Answer, Answers, Outdated
 from abduce.model.instances import Instances, Population, census, declared_name
-from abduce.model.model import Model, first_instance, lineage
+from abduce.model.model import Model, first_instance, is_implied, lineage
 from abduce.model.source import Source
 from abduce.model.types.date import answer_for
 
@@ -152,12 +152,24 @@ class Inquiry:
         if programs.model.requirements:
             routes = map(self.instances.route_to, programs.model.requirements)
             self._required = tuple(name for route in routes for name, is_result in route if is_result)
-            case = Case(self.program, self.answers, self._required, all_reaches=False)
-            breaches = list(breaches_in(case, answers, programs.behind))
-            self.breaches = [
-                each for each in breaches if provisional and can_be_mended(case, self.goals, each.requirement)
-            ]
-            refuse([each.refusal for each in breaches if each.refusal and each not in self.breaches])
+            self._judge_requirements(provisional)
+
+    def _judge_requirements(self, provisional: bool) -> None:
+        judged = [(self.answers, self._required)]
+        if self.answers.get("today", ()) is None and has_today(self.programs.model):
+            # A date's range ends on some day, even if that of the case is unknown.
+            dated = {**self.answers, **with_today(self.programs.model, {})}
+            judged.append((dated, tuple(each for each in self._required if is_implied(declared_name(each)))))
+        waiting, refusals = [], []
+        for answers, required in judged:
+            case = Case(self.program, answers, required, all_reaches=False)
+            for breach in breaches_in(case, self.stated, self.programs.behind):
+                if provisional and can_be_mended(case, self.goals, breach.requirement):
+                    waiting.append(breach)
+                elif breach.refusal:
+                    refusals.append(breach.refusal)
+        refuse(refusals)
+        self.breaches = waiting
 
     @property
     def is_provisional(self) -> bool:

@@ -110,6 +110,8 @@ def sift_case(
                 answer = _read_as_offered(variable, raw, offered[fold(path)])
                 if answer and not answer.cfs:
                     continue
+            elif ABOUT in case and record.format < 3 and (mark := _mark_of_doubtful_number(variable, raw)):
+                answer = read_answer(variable, raw, decimal_mark=mark)
             elif raw is None or (type(raw) is str and _reads_the_same_again(variable, raw)):
                 if (variable.name, raw) not in words:
                     words[variable.name, raw] = read_answer(variable, raw, signed)
@@ -169,6 +171,14 @@ def _today_first(record: CaseRecord, said: Iterable[tuple[Any, object]]) -> list
     pairs = list(said)
     saved = [] if record.today is None else [("today", record.today)]
     return [*(list(filter(is_today, pairs)) or saved), *filterfalse(is_today, pairs)]
+
+
+def _mark_of_doubtful_number(variable: Variable, raw: object) -> str | None:
+    """Format 2 saved one as text, in the language of the day, and never marked its thousands."""
+    saved = (
+        isinstance(raw, str) and variable.type.is_quantity and re.fullmatch(r"-?\d+([.,])\d+\D* cf \S+", raw)
+    )
+    return saved[1] if saved else None
 
 
 def _check_unit(variable: Variable, raw: object, then: str) -> None:

@@ -9,14 +9,11 @@ from abduce.language.conditions import ConditionReader
 from abduce.language.scope import Scope
 from abduce.language.syntax import Syntax, form_of, is_reference, name_in, text_of
 from abduce.model.formulas import YES, Condition, Holds, all_of, any_of, leaves, settled
-from abduce.model.model import Gate, lineage
+from abduce.model.model import IMPLIED, Gate, lineage
 from abduce.model.source import Place
 from abduce.model.types.yes_no import YES_NO
 from abduce.model.variables import Advice, Variable
 from abduce.wording.names import fold
-
-# No name that is written has a dot.
-_IMPLIED = "range."
 
 
 def _named(scope: Scope, name: str, condition: Condition, place: Place, context: str) -> Variable:
@@ -53,16 +50,11 @@ def limit(scope: Scope, condition: Condition, message: object, place: Place) -> 
     """A requirement that a declaration implies, as `date 1900-01-01 to today` does."""
     context = max(scope.variables[fold(leaf.variable)].context for leaf in leaves(condition))
     variable, advice = (
-        _named(scope, f"{_IMPLIED}{len(scope.variables)}", condition, place, context),
+        _named(scope, f"{IMPLIED}{len(scope.variables)}", condition, place, context),
         Advice(None, (scope.language.text_of(message),)),
     )
     scope.variables[fold(variable.name)] = replace(variable, advice=(advice,))
     return variable.name
-
-
-def is_implied(name: str) -> bool:
-    """Whether a variable stands for a requirement that the author did not write as one."""
-    return name.startswith(_IMPLIED)
 
 
 def _innermost_context(scope: Scope, syntax: Syntax) -> str:

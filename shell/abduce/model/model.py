@@ -17,6 +17,8 @@ from abduce.wording.names import fold
 
 DEFAULT_THRESHOLD = 0.2
 MAX_INSTANCES = 10_000
+# No name that is written has a dot.
+IMPLIED = "range."
 
 
 class Gate(NamedTuple):
@@ -87,6 +89,11 @@ class Model:
             for name, variable in self.variables.items()
             if not variable.type.is_condition
         }
+
+
+def is_implied(requirement: str) -> bool:
+    """Whether a declaration implies it, and the author did not write it as a `require`."""
+    return requirement.startswith(IMPLIED)
 
 
 def lineage(contexts: Mapping[str, str], context: str) -> list[str]:

@@ -7,12 +7,12 @@ from abduce.errors import AnswerError
 from abduce.language.answers import read_answer
 from abduce.model.domains import Answer
 from abduce.model.types.base import Field
+from abduce.model.types.number import write_figure
 from abduce.model.variables import Variable
 from abduce.views.questions import Question
 from abduce.web.date_boxes import PARTS, BadDate, boxes_in, date_in
 from abduce.web.exchange import Form, field_of
 from abduce.web.words import sureness, with_capital
-from abduce.wording.figures import write_number
 from abduce.wording.language import Language
 
 _LISTS = ("radio", "checkbox")
@@ -138,7 +138,7 @@ def entry_of(variable: Variable, answer: Answer | None, language: Language) -> E
     elif isinstance(result, date):
         values = [str(result.day), str(result.month), f"{result.year:04}"]
     elif field.control == "number" and answer.number is not None:
-        values = [language.figure(write_number(answer.number))]
+        values = [write_figure(variable, answer.number)]
     else:
         held = variable.type.to_json(variable, answer)
         values = [held if isinstance(held, str) else variable.type.write(variable, answer)]

@@ -146,7 +146,7 @@ def _answer(model: Model, variable: Variable) -> Schema:
     instances = [_list(_answers(model, variable.name))] if variable.role == "context" else []
     return {
         "description": question_for(variable, model.language),
-        "anyOf": [variable.type.schema(variable), *instances, typed, _NULL],
+        "anyOf": [*variable.type.answer_schemas(variable), *instances, typed, _NULL],
     }
 
 

@@ -7,7 +7,6 @@ from abduce.authoring.lint.examples import Examples
 from abduce.authoring.lint.finding import Finding, cite, finding
 from abduce.authoring.lint.survey import Survey, is_fuzzy
 from abduce.engine.method import Method, RuleMethod
-from abduce.language.guidance import is_implied
 from abduce.maths.certainty import combine
 from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS
 from abduce.model.formulas import (
@@ -26,6 +25,7 @@ from abduce.model.formulas import (
     leaves,
 )
 from abduce.model.keys import key_of
+from abduce.model.model import is_implied
 from abduce.model.rules import Rule
 from abduce.model.variables import Variable
 from abduce.wording.degrees import show_degree

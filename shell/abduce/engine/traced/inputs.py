@@ -94,6 +94,8 @@ def _fix_today(model: Model, case: dict[str, object], name: str) -> date | None:
     """The day of the case, which is then kept among its answers."""
     given = {"today": read_answer(model.variables["today"], case[name])} if name in case else {}
     answers = with_today(model, given)
+    if answers["today"] is None:
+        raise ValueError("only a plain run judges the ranges of dates on an unknown day")
     case[name] = answers["today"]
     return today_in(model, answers)
 
