@@ -78,18 +78,15 @@ def fresh_answers(kb, volunteered, replies, quick=False):
     """A consultation from the start, which skips what has no reply. None if a `require` will not let it."""
     fresh, skipped = kb.consult(volunteered, quick=quick), set()
     while question := fresh.question:
-        for answer in [replies[question.name]] if question.name in replies else []:
-            try:
-                fresh.answer(answer)
-                break
-            except abduce.AnswerError:
-                pass
-        else:
-            skipped.add(question.name)
-            try:
-                fresh.answer(None)
-            except abduce.AnswerError:
+        try:
+            fresh.answer(replies.get(question.name))
+        except abduce.AnswerError:
+            # To a `require`, a question that is skipped is still open, and one answered unknown is not.
+            if skipped or question.name not in replies:
                 return None
+            replies = {name: each for name, each in replies.items() if name != question.name}
+        else:
+            skipped |= {question.name} - replies.keys()
     return {name: answer for name, answer in fresh.answers.items() if name not in skipped}
 
 

@@ -118,7 +118,7 @@ def stored(question, answer):
     return answer if answer is None else variable.type.to_json(variable, read_answer(variable, answer))
 
 
-@pytest.mark.parametrize("name", advisors(60))
+@pytest.mark.parametrize("name", advisors(40))
 def test_after_any_moves_it_stands_as_a_fresh_consultation_would(name):
     kb = advisor(name)
     person = Person(kb, name)

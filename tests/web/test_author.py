@@ -70,3 +70,22 @@ def test_the_rule_book(draft):
 def test_every_kind_of_variable_has_its_page(name):
     client, variables = author_of(name), abduce.load(name).model.by_folded_name.values()
     assert {client.get(f"/{name}/rules/{each.name}").status_code for each in variables} == {200}
+
+
+def test_a_mend_is_seen_in_a_file_other_than_the_one_with_the_error(draft, visit):
+    client, more = author_of(draft), draft.with_name("more.kb")
+    more.write_text("ask windi: yes/no\n")
+    edit(draft, "goal enjoy", 'include "more.kb"\nrule: if windy then enjoy cf -0.1\ngoal enjoy')
+    assert "It does not load" in visit("picnic", client=client).text
+    more.write_text("ask  windy: yes/no\n")
+    assert "It loads" in visit("picnic", client=client).text
+
+
+def test_it_starts_on_a_broken_file_and_waits_for_a_mend(draft, visit):
+    edit(draft, "sky is grey", "sky is gray")
+    client = author_of(draft, "rain")
+    assert "It does not load" in client.get("/").text
+    assert "picnic.kb, line 26" in client.get("/picnic/").text
+    assert client.get("/picnic/api").status_code == 503
+    edit(draft, "sky is gray", "sky is  grey")
+    assert visit("picnic", client=client).question == "outdoors"

@@ -60,6 +60,9 @@ def give(page, question, answer):
             values = [answer := question.values[0]]
         for selector in [f'[name=answer][value="{value}"]' for value in values] or ["[name=none]"]:
             page.locator(selector).press("Space")
+    elif question.kind == "date" and answer is not None:
+        for part, typed in zip(("year", "month", "day"), answer.split("-"), strict=True):
+            page.fill(f"[name={part}]", typed)
     elif answer is not None:
         page.fill("#answer", ", ".join(map(str, values)))
     with page.expect_navigation():
@@ -112,6 +115,45 @@ def test_the_keyboard_alone_and_the_browsers_back_and_reload(either_page, addres
     assert not page.context.cookies()
 
 
+def test_the_browsers_back_shows_each_control_as_it_was_left(either_page, address):
+    page = either_page
+    start(page, address, "parcel")
+    page.fill("#answer", "Jo")
+    press(page, "Continue")
+    page.get_by_label("Books or papers").check()
+    for typed in ("£1,500", "250"):
+        press(page, "Continue")
+        page.fill("#answer", typed)
+    press(page, "Continue")
+    for label, typed in {"Day": "6", "Month": "4", "Year": "2024"}.items():
+        page.get_by_label(label).fill(typed)
+    press(page, "Continue")
+    page.go_back()
+    expect(page.get_by_label("Year")).to_have_value("2024")
+    for typed in ("250", "£1,500"):
+        page.go_back()
+        expect(page.locator("#answer")).to_have_value(typed)
+    page.go_back()
+    expect(page.get_by_label("Books or papers")).to_be_checked()
+    press(page, "Continue")
+    assert page.locator(".given").all_inner_texts() == ["Jo", "Books or papers"]
+
+
+def test_the_pages_own_back_shows_the_reply_and_continue_keeps_the_rest(either_page, address):
+    page = either_page
+    start(page, address, "rain")
+    page.get_by_label("Dark").check()
+    press(page, "Continue")
+    page.fill("#answer", "48")
+    press(page, "Continue")
+    press(page, "Back")
+    assert page.input_value("#answer") == "48"
+    press(page, "Back")
+    assert page.get_by_label("Dark").is_checked()
+    press(page, "Continue")
+    assert page.locator(".given").all_inner_texts() == ["Dark", "48 km/h"]
+
+
 def assert_accessible(page):
     for each in page.locator("details.aside:not([open]), .folds > details:not([open])").element_handles():
         each.evaluate("details => details.open = true")
@@ -152,10 +194,16 @@ def test_text_money_a_date_and_an_alert_are_accessible(page, address):
     page.get_by_label("Who is sending it?").fill("Jo")
     press(page, "Continue")
     page.get_by_label("Books or papers").check()
-    for typed in ("£1,500", "250", "2024-04-06"):
+    for typed in ("£1,500", "250"):
         press(page, "Continue")
         page.fill("#answer", typed)
+    press(page, "Continue")
+    for label, typed in {"Day": "31", "Month": "4", "Year": "2024"}.items():
+        page.get_by_label(label).fill(typed)
+    press(page, "Continue")
+    expect(page.get_by_label("Day")).to_be_focused()
     assert_accessible(page)
+    page.get_by_label("Day").fill("6")
     press(page, "Continue")
     press(page, "Change What is it worth?")
     assert page.input_value("#answer") == "1500"
@@ -212,9 +260,35 @@ def test_saving_a_file_refreshes_the_authors_page_and_keeps_the_answers(page, se
         assert page.locator(".given").all_inner_texts() == ["Yes"]
         draft.write_text("rule broken: if")
         expect(page.locator("main")).to_contain_text("last good rules", timeout=30_000)
-        page.wait_for_load_state()
         assert_accessible(page)
         for path in ("", "enjoy", "guests"):
             page.goto(f"{server.address}picnic/rules/{path}")
             assert_accessible(page)
         page.close()
+
+
+def test_a_save_loses_nothing_that_the_author_has_typed_or_opened(browser, serving, tmp_path):
+    draft, text = tmp_path / "a.kb", 'ask a: number "First?"\nask b: number "Second {}?"\ngoal {}'
+    draft.write_text("ask a: numbr")
+    with browser.new_page() as page:
+        with serving(draft, "--author") as server:
+            page.goto(server.address)
+            expect(page.locator(".review")).to_contain_text("a.kb, line 1")
+            draft.write_text(text.format(1, "a, b"))
+            page.get_by_role("button", name="Start now").click()
+            page.fill("#answer", "5")
+            draft.write_text(text.format(22, "a, b"))
+            press(page, "Continue")
+            page.get_by_text("Why is this asked?").click()
+            page.locator("#answer").press_sequentially("12")
+            draft.write_text(text.format(333, "a, b"))
+            expect(page.locator("h1")).to_have_text("Second 333?", timeout=30_000)
+            page.keyboard.type("3")
+            assert (page.input_value("#answer"), page.locator("details[open]").count()) == ("123", 1)
+            assert page.locator(".given").all_inner_texts() == ["5"]
+            page.go_back()
+            stamp = page.request.get(f"{server.address}a/stamp").json()
+            expect(page.locator(".review")).to_have_attribute("data-stamp", stamp, timeout=30_000)
+            assert (page.inner_text("h1"), page.input_value("#answer")) == ("First?", "5")
+        expect(page.get_by_text("The server does not answer")).to_be_visible(timeout=30_000)
+        expect(page.get_by_text("It loads.")).to_be_hidden()

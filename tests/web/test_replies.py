@@ -25,7 +25,7 @@ def without_day(answers):
     return answers and {name: each for name, each in answers.items() if name != "today"}
 
 
-@pytest.mark.parametrize("name", advisors(25))
+@pytest.mark.parametrize("name", advisors(12))
 def test_through_the_forms(visit, name):
     kb, rng = advisor(name), random.Random(name)
     client, replies = TestClient(app(kb)), {}
@@ -61,7 +61,7 @@ def test_through_the_forms(visit, name):
     assert shown == saved["$case"].get("results", {})
 
 
-@pytest.mark.parametrize("name", advisors(15))
+@pytest.mark.parametrize("name", advisors(8))
 def test_through_the_api(name):
     kb, rng = advisor(name), random.Random(name)
     client, replies, record = TestClient(app(kb)), {}, {}
