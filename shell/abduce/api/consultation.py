@@ -1,7 +1,7 @@
 """A consultation: a knowledge base and its answers. It does no input or output of its own."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date
 from os import PathLike
@@ -17,7 +17,7 @@ from abduce.engine.belief_bounds import BeliefBounds
 from abduce.engine.chainer import Link
 from abduce.engine.inquiry import with_today, without_outdated
 from abduce.engine.questions import as_asked
-from abduce.engine.replies import Interview, Transcript
+from abduce.engine.replies import START, Checkpoint, Interview, Transcript
 from abduce.errors import AbduceError, AnswerError, refuse
 from abduce.language.answers import read_answer
 from abduce.language.cases import find_question, read_case, today_in, write_case, written_answers
@@ -44,7 +44,7 @@ class Consultation:
         kb: RuleBase,
         transcript: Transcript,
         sources: Sources | None = None,
-        checked: Sequence[str] = (),
+        checked: Checkpoint = START,
         vet: Callable[[Transcript], Transcript] | None = None,
     ) -> None:
         """`vet` may refuse or amend each transcript before it is played, as a server must."""
@@ -52,9 +52,9 @@ class Consultation:
         self._moves: list[_Move] = []
         self._adopt(self._played(transcript, checked))
 
-    def _played(self, transcript: Transcript, checked: Sequence[str] = ()) -> Interview:
+    def _played(self, transcript: Transcript, checked: Checkpoint = START) -> Interview:
         vetted = self._vet(transcript) if self._vet else transcript
-        return Interview(vetted, self._sources, checked if vetted is transcript else ())
+        return Interview(vetted, self._sources, checked if vetted is transcript else START)
 
     def _adopt(self, interview: Interview) -> None:
         self.interview = interview
@@ -151,7 +151,7 @@ class Consultation:
 
     def question_about(self, variable: Variable) -> Question:
         """As this case words it, and with only the values that it leaves possible."""
-        is_next = self._chain and self._open_name == variable.name
+        is_next = self._chain and self.open_name == variable.name
         interview = self.interview if is_next else self.counted
         if variable.question_parts and variable.name in interview.inquiry.program.model.variables:
             variable = as_asked(interview.inquiry.case, variable)
@@ -160,16 +160,15 @@ class Consultation:
     @property
     def refusal(self) -> str | None:
         """Why the question is put again, if a `require` now refuses the reply that it had."""
-        refusal = self.interview.refusals.get(self._open_name) if self.chain else None
+        refusal = self.interview.refusals.get(self.open_name)
         return self.kb.language.text_of(refusal) if refusal else None
 
     @property
-    def _open_name(self) -> str:
-        if not self.chain:
-            raise AbduceError(
-                self.kb.language.say("there is no question to answer: the consultation is over")
-            )
-        return self.chain[-1].method.variable.name
+    def open_name(self) -> str:
+        """That of the question, or nothing at the end."""
+        if self._is_done:
+            return ""
+        return self.interview.open_name or "".join(link.method.variable.name for link in self.chain[-1:])
 
     @property
     def today(self) -> date | None:
@@ -225,18 +224,21 @@ class Consultation:
 
     def answer(self, answer: object) -> None:
         """Answers the question. None is unknown. If the answer is refused, the question stays open."""
-        name = self._open_name
+        if not (name := self.open_name):
+            raise AbduceError(
+                self.kb.language.say("there is no question to answer: the consultation is over")
+            )
         transcript = self.transcript.with_reply(
-            name, self._read(name, self.chain[-1].method.variable, answer)
+            name, self._read(name, self.interview.inquiry.program.model.variables[name], answer)
         )
         self.interview.reply(self._vet(transcript) if self._vet else transcript, name)
         self._adopt(self.interview)
 
     def keep(self) -> None:
         """Answers the question as it was answered before."""
-        if self._open_name not in self.transcript.replies:
+        if self.open_name not in self.transcript.replies:
             raise AbduceError("this question has not been answered before, so there is no reply to keep")
-        self.answer(self.transcript.replies[self._open_name])
+        self.answer(self.transcript.replies[self.open_name])
 
     def change(self, name: str, answer: object) -> None:
         """Changes one answer, or volunteers one, and keeps the others."""
@@ -251,7 +253,7 @@ class Consultation:
     def revise(self, changes: Answers, put: str = "") -> None:
         """A change is a reply if its question has been put. `put` names one that a page has shown."""
         transcript = before = self.transcript
-        put = self._open_name if self._is_put and not put else put
+        put = self.open_name if self._is_put and not put else put
         if put in changes and put not in before.replies and put not in before.volunteered:
             transcript = before.with_reply(put, changes[put])
         counting: Answers = {}
@@ -308,7 +310,7 @@ class Consultation:
             now = now.as_replies([last], self.interview.inquiry.answers)
         else:
             raise AbduceError(self.kb.language.say("there is nothing to undo"))
-        checked = taken[: taken.index(last)] if last in taken else ()
+        checked = Checkpoint(taken[: taken.index(last)]) if last in taken else START
         self._adopt(self._played(now._replace(reopened=now.reopened | {last}), checked))
         return last
 
@@ -342,7 +344,7 @@ class Consultation:
                 volunteered=volunteered, replies=replies | dict(opened.replies), reopened=opened.reopened
             )
             try:
-                interview = self._played(transcript, opened.checked(transcript) or ())
+                interview = self._played(transcript, opened.checked(transcript))
             except AnswerError as error:
                 if error.name not in added:
                     refuse([*refusals, error] if refusals and type(error) is AnswerError else [])

@@ -40,4 +40,4 @@ class KnowledgeBase(RuleBase):
         refuse(opened.refusals)
         transcript = opened.transcript(self.programs, self.chosen_goals(goals), quick)
         evidence = None if sources is None else Sources(self.model, sources)
-        return Consultation(self, transcript, evidence, opened.checked(transcript) or ())
+        return Consultation(self, transcript, evidence, opened.checked(transcript))

@@ -1,13 +1,14 @@
 """Case files: a consultation's transcript as one, and back again."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from datetime import date
 from typing import Any, NamedTuple
 
 from abduce.engine.inquiry import Inquiry, ProgramCache, with_today
-from abduce.engine.replies import Evidence, Interview, Transcript
+from abduce.engine.replies import START, Checkpoint, Evidence, Interview, Transcript
 from abduce.engine.results import result_of
 from abduce.errors import AbduceError, AnswerError, refuse
 from abduce.language.case_records import ABOUT, CaseRecord, record_in
@@ -46,16 +47,16 @@ class OpenedCase(NamedTuple):
 
     def ending(self, transcript: Transcript, sources: Evidence | None) -> Interview:
         """With nobody to ask again, a reply that is refused is an error, unless it had been set aside."""
-        ended = Interview(transcript, sources, self.checked(transcript) or ()).ending(fetches=True)
+        ended = Interview(transcript, sources, self.checked(transcript)).ending(fetches=True)
         idle = set(map(fold, self.record.set_aside)).difference(map(fold, self.record.replies))
         ended.refuse(name for name in transcript.replies if fold(name) not in idle)
         return ended
 
-    def checked(self, transcript: Transcript) -> list[str] | None:
-        """The replies that need not be played through again, if nothing has changed since they were."""
-        count = self.record.checked.partition("-")[0]
-        names = list(self.replies)[: int(count)] if count.isdecimal() and len(count) < 9 else None
-        return names if names is not None and checksum(transcript, names) == self.record.checked else None
+    def checked(self, transcript: Transcript) -> Checkpoint:
+        """How far the case was played through when it was saved, unless anything has changed since."""
+        stamp = re.fullmatch(r"(\d{1,8}) \w+ ?(.*)", self.record.checked)
+        checkpoint = Checkpoint(list(self.replies)[: int(stamp[1])], stamp[2]) if stamp else START
+        return checkpoint if stamp and checksum(transcript, checkpoint) == stamp[0] else START
 
 
 def open_case(model: Model, case: Mapping[str, object], today: date | None = None) -> OpenedCase:
@@ -118,17 +119,20 @@ def _unless_foreign(
     return refusals
 
 
-def checksum(transcript: Transcript, names: Sequence[str]) -> str:
+def checksum(transcript: Transcript, checkpoint: Checkpoint) -> str:
     """Changes with anything that could make other questions the first to be asked."""
     from hashlib import sha256
 
     _, goals, quick, volunteered, replies, _ = transcript
-    revision = transcript.programs.model.place.source.revision
-    basis = revision, goals, quick, sorted(volunteered.items()), [(name, replies[name]) for name in names]
-    return f"{len(names)}-{sha256(ascii(basis).encode()).hexdigest()[:12]}"
+    taken, revision = (
+        [(name, replies[name]) for name in checkpoint.taken],
+        transcript.programs.model.place.source.revision,
+    )
+    basis = revision, goals, quick, sorted(volunteered.items()), taken, checkpoint.next
+    return f"{len(taken)} {sha256(ascii(basis).encode()).hexdigest()[:12]} {checkpoint.next}".rstrip()
 
 
-def record_for(transcript: Transcript, answers: Answers, checked: Sequence[str]) -> CaseRecord:
+def record_for(transcript: Transcript, answers: Answers, checked: Checkpoint) -> CaseRecord:
     """What is recorded of any transcript, given the answers that are written with it."""
     model = transcript.programs.model
     return record_of(model, answers)._replace(
@@ -147,7 +151,7 @@ def save_case(
     left_out = set() if with_sourced else set(counted.fetched)
     answers = {path: each for path, each in counted.inquiry.stated.items() if path not in left_out}
     aside = {path: each for path, each in transcript.replies.items() if path not in answers}
-    checked = [name for name, same in zip(front.taken, counted.taken, strict=False) if name == same]
+    checked = front.checkpoint if counted.taken[: len(front.taken)] == front.taken else START
     record = record_for(transcript, answers | aside, checked)._replace(
         replies=[path for path in answers if path not in transcript.volunteered],
         set_aside=written_answers(model, aside),

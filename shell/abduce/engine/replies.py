@@ -76,6 +76,17 @@ class Transcript(NamedTuple):
         return self._replace(volunteered=kept, replies=replies | moved)
 
 
+class Checkpoint(NamedTuple):
+    """How an interview is known to begin, which spares it finding that out again."""
+
+    taken: Sequence[str] = ()
+    # The question that comes after those, if it is known.
+    next: str = ""
+
+
+START = Checkpoint()
+
+
 class Evidence(Protocol):
     """Functions that answer some questions before anyone is asked."""
 
@@ -88,12 +99,13 @@ class Interview:
     """Puts the questions in order, and takes the reply to each that has one."""
 
     def __init__(
-        self, transcript: Transcript, sources: Evidence | None = None, checked: Sequence[str] = ()
+        self, transcript: Transcript, sources: Evidence | None = None, checked: Checkpoint = START
     ) -> None:
-        """`checked` names the replies that are known to be the first that it would take."""
         self.transcript, self._sources = transcript, sources
+        # What the sources gave is not kept, and may be different this time.
+        checked = START if sources else checked
         # The replies that count, in order, and the answers from sources.
-        self.taken = [] if sources else list(checked)
+        self.taken = list(checked.taken)
         self.fetched: list[str] = []
         # Why a `require` refuses each reply that it does.
         self.refusals: dict[str, AnswerError] = {}
@@ -101,6 +113,8 @@ class Interview:
         self._bounds: BeliefBounds | None = None
         answers = {**transcript.volunteered, **{name: transcript.replies[name] for name in self.taken}}
         self.inquiry = Inquiry(transcript.programs, answers, transcript.goals, provisional=True)
+        # The open question, if that is known without looking for it.
+        self.open_name = "" if self._recall(checked.next) else checked.next
 
     @property
     def bounds(self) -> BeliefBounds:
@@ -116,18 +130,23 @@ class Interview:
         spent = (self.taken, self.fetched, self._passed, self.refusals)
         return not transcript.reopened.union(*spent).issuperset(transcript.replies)
 
+    @property
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint(self.taken, self.open_name)
+
     def advance(self) -> list[Link]:
         """Goes as far as the first question that is open, and gives the chain from a goal down to it."""
         while chain := self._next_chain():
             name = chain[-1].method.variable.name
             if not (self._fetch(name) or self._recall(name)):
+                self.open_name = name
                 break
         return chain
 
     def reply(self, transcript: Transcript, name: str) -> None:
         """Goes on with a transcript that has gained a reply to the open question, unless that is refused."""
         self._take({name: transcript.replies[name]})
-        self.transcript = transcript
+        self.transcript, self.open_name = transcript, ""
         self.taken.append(name)
         self.refusals.pop(name, None)
 
@@ -231,6 +250,7 @@ class Interview:
             return False
         new = {path: each for path, each in given.items() if path == name or path not in self.inquiry.stated}
         self._take(new)
+        self.open_name = ""
         self.fetched += new
         return True
 

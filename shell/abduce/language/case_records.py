@@ -26,7 +26,8 @@ class CaseRecord(NamedTuple):
     replies: Sequence[str] = ()
     set_aside: Mapping[str, object] = _EMPTY
     reopened: Sequence[str] = ()
-    # How many of the first replies were asked for in turn, and a hash of all that this depends on.
+    # How many of the first replies were asked for in turn, a hash of all that this depends on, and what was
+    # asked next.
     checked: str = ""
     # Those of the consultation, if they were not the file's.
     goals: Sequence[str] = ()

@@ -80,13 +80,14 @@ def _next_step(service: Service, request: Json) -> Json:
     consultation, refusals = service.consult(case)
     refuse(refusals)
     record, chain = record_in(case), consultation.chain
-    transcript, taken = consultation.transcript, consultation.interview.taken
+    transcript, checkpoint = consultation.transcript, consultation.interview.checkpoint
     put = [link.method.variable.name for link in chain[-1:]]
     # With nothing changed before it, this is the answer that was asked for, and not an old one.
-    if record.checked == checksum(transcript, taken):
+    if record.checked == checksum(transcript, checkpoint):
         consultation.interview.refuse(put)
-    record = record_for(transcript, {**transcript.volunteered, **transcript.replies}, taken)._replace(
-        replies=list(dict.fromkeys([*taken, *put, *record.replies])), set_aside=_still_aside(record, case)
+    record = record_for(transcript, {**transcript.volunteered, **transcript.replies}, checkpoint)._replace(
+        replies=list(dict.fromkeys([*checkpoint.taken, *put, *record.replies])),
+        set_aside=_still_aside(record, case),
     )
     disclosed = (
         None if chain else service.secrecy.disclose(consultation.outcome, consultation.counted.fetched)

@@ -120,7 +120,7 @@ class _Turn:
                 answer = answers[name]
             else:
                 answer = read_entry(variable, entry, self.service.kb.model.signed, consultation.today)
-            if self._is_next(name):
+            if name == consultation.open_name:
                 consultation.answer(answer)
             else:
                 consultation.revise({name: answer}, put=name)
@@ -130,10 +130,6 @@ class _Turn:
             self.visit = Visit(self.service, self.case)
             return self._question(variable, entry, error)
         return self._onward()
-
-    def _is_next(self, name: str) -> bool:
-        chain = self.visit.consultation.chain
-        return bool(chain) and chain[-1].method.variable.name == name
 
     def _apply(self, changes: str) -> None:
         try:
@@ -153,7 +149,7 @@ class _Turn:
     ) -> Reply:
         """Unless something was typed, the controls hold the answer that it had."""
         consultation, name, answers = self.visit.consultation, variable.name, self.visit.answers
-        is_next, earlier = self._is_next(name), ""
+        is_next, earlier = name == consultation.open_name, ""
         question = consultation.question_about(self.service.within_limits(variable))
         if entry is None:
             entry = entry_of(variable, answers.get(name), self.language)
