@@ -63,9 +63,18 @@ def _quoted(message: str) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", text(with_capital(message))))
 
 
+def _is_template(name: str) -> bool:
+    """Not what a file manager leaves in a folder, such as `.DS_Store` or `._base.html`."""
+    return name.endswith(".html") and not name.startswith(".")
+
+
 _TEMPLATES = Environment(
     loader=DictLoader(
-        {each.name: each.read_text(encoding="utf-8") for each in _FOLDER.joinpath("templates").iterdir()}
+        {
+            each.name: each.read_text("utf-8")
+            for each in _FOLDER.joinpath("templates").iterdir()
+            if _is_template(each.name)
+        }
     ),
     autoescape=True,
     auto_reload=False,
