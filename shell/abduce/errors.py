@@ -1,7 +1,8 @@
 """Every error that a user can cause."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 _EXCERPT_WIDTH = 100
@@ -84,3 +85,16 @@ def text_width(text: str) -> int:
         0 if unicodedata.combining(letter) else 1 + (unicodedata.east_asian_width(letter) in "WF")
         for letter in text
     )
+
+
+@contextmanager
+def importing(library: str, extra: str) -> Iterator[None]:
+    """For a library that only an extra installs. Tells one that is not installed from one that is broken."""
+    try:
+        yield
+    except ImportError as error:
+        if isinstance(error, ModuleNotFoundError) and error.name == library:
+            raise AbduceError(
+                f'this needs {library}, from the extra `{extra}`: run `pip install ".[{extra}]"` in a clone'
+            ) from None
+        raise AbduceError(f"{library} is installed, but cannot be imported: {error}") from None

@@ -23,7 +23,7 @@ from abduce.language import cache
 from abduce.model.formulas import AtLeast, Call, Compare, Is, Number, Read
 from abduce.model.model import Model
 from abduce.model.rules import Conclusion, Rule
-from abduce.model.source import Place, Source
+from abduce.model.source import Place, Source, read_workbook
 
 # A smaller knowledge base is checked in about a hundredth of a second.
 FEWEST_CHARACTERS = 20_000
@@ -41,8 +41,8 @@ class _Basis(NamedTuple):
     day: date | None
     # Where each path that it names led.
     links: dict[str, str]
-    # The name and digest of each other file.
-    others: list[tuple[str, str]]
+    # The name and digest of each other file. A sheet has its text too, which is slow to get afresh.
+    others: list[tuple[str, str, str | None]]
 
 
 def load_cached(source: Source) -> ProgramCache:
@@ -92,7 +92,7 @@ def _entry(model: Model) -> bytes | None:
         return None
     root = model.place.source
     day = date.today() if any(each.type.is_date for each in model.variables.values()) else None
-    others = [(each.name, cache.digest(each.text)) for each in root.included]
+    others = list(map(_identity, root.included))
     positions = {each: at for at, each in enumerate((root, *root.included))}
     entry = io.BytesIO()
     pickle.dump(tuple(_Basis(code, day, root.links, others)), entry)
@@ -110,6 +110,18 @@ def _entry(model: Model) -> bytes | None:
     except RecursionError:
         return None
     return entry.getvalue()
+
+
+def _identity(source: Source) -> tuple[str, str, str | None]:
+    if source.workbook:
+        return source.name, source.workbook, source.text
+    return source.name, cache.digest(source.text), None
+
+
+def _read_again(name: str, sheet: str | None) -> Source:
+    if sheet is None:
+        return Source.read(name)
+    return Source(name, sheet, os.path.realpath(name), workbook=read_workbook(name)[1])
 
 
 def _by_constructor(kind: type[Any]) -> Callable[[Any], Any]:
@@ -146,10 +158,10 @@ def _restored(content: bytes, root: Source) -> Model | None:
     if any(os.path.realpath(path) != real for path, real in basis.links.items()):
         return None
     try:
-        included = [Source.read(name) for name, _ in basis.others]
+        included = [_read_again(name, sheet) for name, _, sheet in basis.others]
     except AbduceError:
         return None
-    if [(each.name, cache.digest(each.text)) for each in included] != basis.others:
+    if list(map(_identity, included)) != basis.others:
         return None
     root.included[:] = included
     root.links.update(basis.links)

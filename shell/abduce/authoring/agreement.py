@@ -18,7 +18,7 @@ from abduce.model.instances import declared_name
 from abduce.model.keys import keys_in
 from abduce.model.rules import Rule
 from abduce.tables.batch import Batch, Chunk
-from abduce.tables.cells import Cells, distinct, read_column
+from abduce.tables.cells import distinct, read_column
 
 # Rules are traced one row at a time, so only in the first wrong rows: as many as have this many rules in all.
 _RULES_TRACED = 100_000
@@ -65,10 +65,10 @@ class Agreement:
     def blames(self) -> list[Blame]:
         return sorted(self._blames.values(), key=lambda blame: (-blame.wrong_rows, blame.rule.place.start))
 
-    def add(self, chunk: Chunk, cells: Cells, rows_before: int) -> None:
-        labels, strange = read_column(self.variable, cells, None, signed=False)
+    def add(self, chunk: Chunk, labels: AnswerColumn, strange: dict[int, str], rows_before: int) -> None:
+        """`strange` has the reason for each label that could not be read."""
         found, usable = chunk.results[self.path], np.ones(chunk.size, bool)
-        usable[list(chunk.refusals)] = False
+        usable[[*chunk.refusals, *chunk.totals]] = False
         if strange and not self.strange_labels:
             self.first_strange = f"row {rows_before + min(strange) + 1}: {strange[min(strange)]}"
         self.strange_labels += len(strange)

@@ -1,10 +1,9 @@
 """Reads one cell of a decision table as the condition or the conclusion that a rule would spell out."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import pairwise
-from typing import NamedTuple
 
 from lark import Token, Tree
 
@@ -12,119 +11,35 @@ from abduce.errors import AnswerError
 from abduce.language import percentages, rules
 from abduce.language.answers import read_answer
 from abduce.language.conditions import ConditionReader
-from abduce.language.parser import parse
-from abduce.language.scope import Mistake, Scope
-from abduce.language.syntax import Syntax, form_of, is_reference, text_of
-from abduce.language.tokens import tokenize
+from abduce.language.figures import Figures, Piece, unquoted
+from abduce.language.syntax import Syntax, form_of, is_reference
 from abduce.maths.shapes import HEDGES
 from abduce.model.domains import Answer
 from abduce.model.formulas import Compare, Condition, Number, Read, all_of, any_of
 from abduce.model.rules import Conclusion
-from abduce.model.source import Place, Source
+from abduce.model.source import Source
 from abduce.model.variables import Variable
 from abduce.wording.figures import parse_number
 from abduce.wording.names import fold, matches
 
-_LET = "let x = "
 _is_plain_number = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]{1,17})?%?").fullmatch
-_is_quoted = re.compile(r'"(?:[^"\\]|\\.)*"|“[^“”]*”').fullmatch
-_ITEM = re.compile(r'\s*("(?:[^"\\]|\\.)*"|“[^“”]*”)\s*(?=,|$)|[^,]*')
+_ITEM = re.compile(
+    r'\s*(?:(?:[=!]?=|≠|contains|starts\s+with)\s*)?("(?:[^"\\]|\\.)*"|“[^“”]*”)\s*(?=,|$)|[^,]*',
+    re.IGNORECASE,
+)
+_EQUALITY = re.compile(r"(!=|≠|==?)\s*(?=\S)")
+_UNKNOWN_TEST = re.compile(r"ends\s+with\s|<>", re.IGNORECASE)
+# As DMN writes it. A bracket that is round, or faces away, leaves its end out.
+_INTERVAL = re.compile(r"([\[\](])([^\[\]()]+?)\.\.([^\[\]()]+)([\[\])])")
 _NOT = re.compile(r"not\s+", re.IGNORECASE)
 _RELATION = re.compile(r"[<>!=]=|[<>≤≥≠=]")
 _PLAIN_RELATIONS = ("=", "<", "<=", ">", ">=")
 _TEXT_TEST = re.compile(r"(contains|starts\s+with)\s+", re.IGNORECASE)
-_DASHED_RANGE = re.compile(r"([0-9.]+%?)\s*[-–—]\s*([0-9.]+%?)")
+_DASHED_RANGE = re.compile(r"([0-9.,]+%?)\s*[-–—]\s*([0-9.,]+%?)")
 _is_date_in_figures = re.compile(r"[0-9]+([-/.])[0-9]+\1[0-9]+").fullmatch
-_BRACKETED = re.compile(r"\(([0-9.]+%?)\)")
-_NUMERAL = re.compile(r"(?<![\w.])[0-9]+(?:[.,][0-9]+)+")
-_is_grouped = re.compile(r"[1-9][0-9]{0,2}(?:[.,][0-9]{3})+").fullmatch
-
-
-class Piece(NamedTuple):
-    """A cell or a part of one, with where it starts in its file."""
-
-    text: str
-    start: int
-
-    def part(self, start: int, end: int | None = None) -> "Piece":
-        text = self.text[start:end]
-        return Piece(text.strip(), self.start + start + len(text) - len(text.lstrip()))
-
-    def token(self, kind: str) -> Token:
-        return Token(kind, self.text, self.start)
-
-
-def decimal_marks(cells: Iterable[str]) -> set[str]:
-    """The marks that these numbers show to be decimal ones, as `4,50` does and `1,500` does not."""
-    numerals = {numeral for cell in cells for numeral in _NUMERAL.findall(cell)}
-    marks = (re.findall("[.,]", numeral) for numeral in numerals if not _is_grouped(numeral))
-    return {found[0] for found in marks if len(found) == 1}
-
-
-def unquoted(text: str) -> str:
-    return text_of(Token("STRING", text)) if _is_quoted(text) else text
-
-
-class Figures:
-    """Reads the numbers of one table."""
-
-    def __init__(self, scope: Scope, marks: set[str] | None) -> None:
-        """`marks` has the decimal marks of a file separated by semicolons, and is None for any other."""
-        self.scope, self.marks = scope, marks
-
-    def refuse(self, piece: Piece, message: str, hint: str = "") -> Mistake:
-        place = Place(self.scope.source, piece.start, piece.start + len(piece.text))
-        return self.scope.report(place, message, hint)
-
-    def with_points(self, cell: Piece) -> Piece:
-        """The cell with a point for each decimal comma. A number that could be read two ways is refused."""
-        if self.marks is None and "," not in cell.text:
-            return cell
-
-        def pointed(match: re.Match[str]) -> str:
-            numeral, before = match[0], cell.text[: match.start()]
-            is_argument = before.count("(") > before.count(")")
-            if self.marks is None:
-                is_clear = is_argument or "," not in numeral
-            else:
-                mark, *others = re.findall("[.,]", numeral)
-                is_clear = not (_is_grouped(numeral) and self.marks != {mark})
-                # `6.4.2024` is left for the reader of dates.
-                is_clear = "," not in numeral if others else is_clear and not (is_argument and mark == ",")
-            if not is_clear:
-                hint = (
-                    "Write decimals with a point, thousands with no mark, and a space after a list's commas."
-                )
-                if self.marks is not None:
-                    hint = "Write thousands with no mark, and decimals with one mark all through the file."
-                raise self.refuse(cell.part(*match.span()), f"`{numeral}` could be read in two ways", hint)
-            return numeral if self.marks is None else numeral.replace(",", ".")
-
-        return Piece(_NUMERAL.sub(pointed, cell.text), cell.start)
-
-    def parsed(self, piece: Piece) -> Syntax | None:
-        """The tree of an expression, with its tokens at their places in the file."""
-        parsed = parse(Source("", _LET + piece.text.replace("\n", " ")))
-        if parsed.problems or parsed.comments or [len(each.children) for each in parsed.statements] != [3]:
-            return None
-        for token in parsed.tokens:
-            token.start_pos = (token.start_pos or 0) + piece.start - len(_LET)
-        return parsed.statements[0].children[2]
-
-    def cf(self, cell: Piece) -> Syntax:
-        """The degree that a cell gives."""
-        cell = self.with_points(cell)
-        tokens = [
-            Token(each.type, str(each), cell.start + (each.start_pos or 0)) for each in tokenize(cell.text)
-        ]
-        match [token.type for token in tokens]:
-            case ["NUMBER"]:
-                return tokens[0]
-            case ["MINUS" | "PLUS", "NUMBER"]:
-                return Tree("signed", list(tokens))
-            case ["NUMBER", "SLASH", "NUMBER"]:
-                return Tree("fraction", list(tokens))
-        raise self.refuse(cell, f"a cf is a number from -1 to 1, not `{cell.text[:60]}`")
+_BRACKETED = re.compile(r"\(([0-9.,]+%?)\)")
+_PARTS = re.compile(rf"{_INTERVAL.pattern}|(?:[\w-]|(?<=[0-9]),(?=[0-9]))+|[(),]")
+_TWO_WHOLE_NUMBERS = re.compile(r"([1-9][0-9]*),([1-9][0-9]?)")
 
 
 class CellReader:
@@ -145,6 +60,7 @@ class CellReader:
         self._has_points: bool | None = None
         # Once one plain number has passed the checks on conclusions, so will any other.
         self._takes_numbers = False
+        self._expects_commas = figures.has_semicolons or variable.language.decimal_mark == ","
 
     def _subject(self, piece: Piece) -> Token:
         return Token("NAME", self.variable.name, piece.start)
@@ -157,14 +73,16 @@ class CellReader:
             return self._is(cell, Tree("knowledge", [cell.token(cell.text.upper())]))
         negated, cell = self._denial(cell)
         if variable.values:
+            if not matches(cell.text, variable.values) and (test := _EQUALITY.match(cell.text)):
+                negated, cell = negated != _denies(test), cell.part(test.end())
             condition = self._is(cell, self._claim(cell))
         elif variable.type.is_quantity:
-            choices = _split(self.figures.with_points(cell), ",")
+            choices = _split(cell, ",")
             if choices[1:] and variable.type.is_date and self._as_answer(cell):
                 choices = [cell]  # `Apr 6, 2024`
             condition = _joined(any_of, list(map(self._range, choices)))
         else:
-            condition = _joined(any_of, list(map(self._text_test, _items(cell))))
+            condition = _joined(any_of, list(map(self._text_test, self._text_items(cell))))
         return condition.negated_if(negated)
 
     def conclusions(self, cell: Piece, cf: Syntax | None) -> list[Conclusion]:
@@ -176,11 +94,7 @@ class CellReader:
             if variable.type.values_stand_alone and claim.data == "among":
                 claims = [Tree("hedged", [value]) for value in claim.children[0].children]
             said: list[Syntax] = [Tree("assert", [subject(cell), denial, each, cf]) for each in claims]
-        elif (
-            self._takes_numbers
-            and cf is None
-            and (number := self._plain(cell := self.figures.with_points(cell)))
-        ):
+        elif self._takes_numbers and cf is None and (number := self._plain(cell)):
             return [Conclusion(variable.name, 1.0, expression=number)]
         elif term := self._term(self._denial(cell)[1]):
             said = [
@@ -189,7 +103,6 @@ class CellReader:
                 )
             ]
         else:
-            cell = self.figures.with_points(cell)
             said = [self._with_points_marked(cell, Tree("assign", [subject(cell), self._operand(cell), cf]))]
         found = [each for syntax in said for each in rules.checked_conclusions(self.reader, syntax, variable)]
         self._takes_numbers |= found[0].expression is not None
@@ -245,7 +158,35 @@ class CellReader:
         escaped = unquoted(piece.text).replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
         return Token("STRING", f'"{escaped}"', piece.start)
 
+    def _text_items(self, cell: Piece) -> list[Piece]:
+        """What could be part of a text, or could mean something, is refused."""
+        items, refuse, whole = _items(cell), self.figures.refuse, cell.text[:60]
+        as_text = f'Write `"{whole}"`, with its quotes in the cell, for that very text'
+        for first, second in pairwise(items):
+            is_tight = cell.text[second.start - cell.start - 1] == "," or not second.text
+            if is_tight and not (first.text.endswith(('"', "”")) and second.text):
+                listed = ", ".join(each.text for each in items if each.text)[:80]
+                hint = f"{as_text}, or `{listed}` for a list."
+                raise refuse(cell, f"`{whole}` could be one text, or a list", hint)
+        for item in items:
+            test = _EQUALITY.match(item.text) or _TEXT_TEST.match(item.text)
+            text = item.text[test.end() if test else 0 :]
+            if "*" in text and unquoted(text) == text:
+                hint = f"{as_text}, `-` for anything, or a test such as `starts with AB` or `contains AB`."
+                raise refuse(item, "`*` could be part of the text, or stand for any text", hint)
+            if unknown := _UNKNOWN_TEST.match(item.text):
+                hint = f"{as_text}. The tests are `=`, `!=`, `contains` and `starts with`."
+                raise refuse(item, f"there is no test `{unknown[0].strip()}`", hint)
+            if test and _denies(test) and items[1:]:
+                raise refuse(
+                    item, f"`{test[1]}` cannot be part of a list", "For none of them, write `not a, b`."
+                )
+        return items
+
     def _text_test(self, item: Piece) -> Condition:
+        if test := _EQUALITY.match(item.text):
+            equality = self._comparison("=", item, self._text(item.part(test.end())))
+            return self.reader.condition(equality).negated_if(_denies(test))
         if test := _TEXT_TEST.match(item.text):
             form = "_".join(test[1].lower().split())
             return self.reader.condition(Tree(form, [self._subject(item), self._text(item.part(test.end()))]))
@@ -254,24 +195,36 @@ class CellReader:
     # Numbers and dates
 
     def _range(self, piece: Piece) -> Condition:
-        """`5`, a term, `< 5`, `5 to 10`, or several joined by `and`."""
+        """`5`, a term, `< 5`, `5 to 10`, `[5..10)`, or several joined by `and`."""
         parts: list[Condition] = []
         for part in _split(piece, "and"):
             if relation := _RELATION.match(part.text):
                 parts.append(self._compared(relation[0], part.part(relation.end())))
+            elif interval := _INTERVAL.fullmatch(part.text):
+                relations = ">=" if interval[1] == "[" else ">", "<=" if interval[4] == "]" else "<"
+                parts += self._between(
+                    part, part.part(*interval.span(2)), part.part(*interval.span(3)), *relations
+                )
             elif len(ends := _split(part, "to")) == 2 and all(end.text for end in ends):
-                parts += self._between(part, *ends)
+                parts += self._between(part, ends[0], ends[1])
             elif term := self._term(part):
                 parts.append(self._is(part, term))
             elif dashed := _DASHED_RANGE.fullmatch(part.text):
                 message = f"`{part.text}` could be a range or a subtraction"
                 raise self.figures.refuse(part, message, f"Write `{dashed[1]} to {dashed[2]}`.")
+            elif (pair := _TWO_WHOLE_NUMBERS.fullmatch(part.text)) and not self._expects_commas:
+                message = f"`{part.text}` could be one number, or a list"
+                raise self.figures.refuse(
+                    part, message, f"Write `{pair[1]}.{pair[2]}` or `{pair[1]}, {pair[2]}`."
+                )
             else:
                 parts.append(self._compared("=", part))
         return _joined(all_of, parts)
 
-    def _between(self, whole: Piece, low: Piece, high: Piece) -> list[Condition]:
-        ends = [self._compared(">=", low), self._compared("<=", high)]
+    def _between(
+        self, whole: Piece, low: Piece, high: Piece, above: str = ">=", below: str = "<="
+    ) -> list[Condition]:
+        ends = [self._compared(above, low), self._compared(below, high)]
         match ends:
             case [Compare(right=Number(least)), Compare(right=Number(most))] if least > most:
                 raise self.figures.refuse(whole, "this range runs backwards", "Put the lower end first.")
@@ -305,7 +258,7 @@ class CellReader:
 
     def _plain(self, piece: Piece) -> Number | None:
         """Large tables are mostly plain numbers, which need no parser."""
-        text = piece.text
+        text = literal.text if (literal := self.figures.with_points(piece, self.variable)) else ""
         if not (self.variable.type.reads_numbers and _is_plain_number(text)):
             return None
         if text[-1] != "%":
@@ -333,18 +286,17 @@ class CellReader:
             )
         is_date = variable.type.is_date
         is_written_date = is_date and _is_date_in_figures(text)
-        syntax = None if is_written_date else self.figures.parsed(piece)
+        literal = self.figures.with_points(piece, variable)
+        syntax = None if is_written_date or literal is None else self.figures.parsed(literal)
         if syntax is not None and form_of(syntax) != "STRING":
             if is_reference(syntax) and variable.terms and fold(text) not in self.scope.variables:
                 self.scope.term(piece.token("NAME"), variable)
             return syntax
         reason = ""
-        # At the prompt, a second number would be a certainty.
-        # Nor may a word such as `yesterday` stand for the day on which the table was read.
-        figures = len(re.findall(r"[0-9.]+", text))
-        if figures == 1 or (figures and is_date):
+        # A word such as `yesterday` may not stand for the day on which the table was read.
+        if re.search("[0-9]", text):
             try:
-                answer = read_answer(variable, unquoted(text))
+                answer = self.figures.answer(piece, variable)
             except AnswerError as error:
                 answer, reason = None, str(error)
             if answer and answer.number is not None and answer.cf == 1:
@@ -355,7 +307,11 @@ class CellReader:
         forms = (
             "A condition is like `5`, `< 5`, `5 to 10` or `>= 5 and < 10`, and a conclusion is an expression."
         )
-        raise self.figures.refuse(piece, message, reason if re.search("[0-9]", text) and reason else forms)
+        raise self.figures.refuse(piece, message, reason or forms)
+
+
+def _denies(test: re.Match[str]) -> bool:
+    return test[1] in ("!=", "≠")
 
 
 def _joined(join: Callable[..., Condition], parts: list[Condition]) -> Condition:
@@ -372,11 +328,11 @@ def _items(cell: Piece) -> list[Piece]:
 
 
 def _split(piece: Piece, separator: str) -> list[Piece]:
-    """At a comma or a word, but not inside brackets."""
+    """At a comma or a word, but not inside brackets or a number."""
     if separator not in piece.text.lower():
         return [piece]
     cuts, depth = [(0, 0)], 0
-    for match in re.finditer(r"[(),]|[\w-]+", piece.text):
+    for match in _PARTS.finditer(piece.text):
         depth += (match[0] == "(") - (match[0] == ")")
         if not depth and match[0].lower() == separator:
             cuts.append(match.span())

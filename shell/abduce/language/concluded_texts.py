@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import islice
 
 from abduce.language import decisions, rules
-from abduce.language.cells import unquoted
 from abduce.language.declarations import options_in
-from abduce.language.grids import file_grid, inline_grid, table_file
+from abduce.language.figures import unquoted
+from abduce.language.grids import grid_of
 from abduce.language.scope import Scope
 from abduce.language.syntax import Syntax, form_of, name_in, text_of
 from abduce.model.source import Source
@@ -60,12 +60,7 @@ def _in_rule(scope: Scope, statement: Syntax, key: str) -> Iterator[str]:
 
 def _in_table(scope: Scope, root: Source, statement: Syntax, variable: Variable) -> Iterator[str]:
     body, headings = statement.children[2:], decisions.headings_in(scope)
-    if form_of(body[0]) == "STRING":
-        grid = file_grid(
-            scope, table_file(scope, root, body[0]), lambda cell: fold(unquoted(cell)) in headings
-        )
-    else:
-        grid = inline_grid(scope, body)
+    grid = grid_of(scope, root, body, headings, decisions.concluded_in(statement))
     header, *rows = [line.cells for line in islice(grid.lines, decisions.MAX_ROWS + 1)] or [[]]
     for at, heading in enumerate(header):
         if [each.name for each in headings.get(fold(unquoted(heading)), ())] == [variable.name]:

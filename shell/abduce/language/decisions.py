@@ -1,6 +1,7 @@
 """Checks a decision table, and lowers each of its rows to a rule."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,9 +10,10 @@ from typing import Any
 
 from lark import Token
 
-from abduce.language.cells import CellReader, Figures, Piece, decimal_marks, unquoted
+from abduce.language.cells import CellReader
 from abduce.language.conditions import ConditionReader
-from abduce.language.grids import Grid, Line, file_grid, inline_grid, table_file
+from abduce.language.figures import Figures, Piece, unquoted
+from abduce.language.grids import Grid, Line, grid_of
 from abduce.language.rules import check_can_be_concluded
 from abduce.language.scope import Mistake, Scope
 from abduce.language.syntax import Syntax, form_of, name_in
@@ -20,12 +22,15 @@ from abduce.model.formulas import AtLeast, Condition, all_of, with_atoms
 from abduce.model.rules import Conclusion, Row, Rule
 from abduce.model.source import Source
 from abduce.model.variables import Variable
+from abduce.sheets.cells import SURE_ERRORS, spreadsheet_fault
 from abduce.wording.names import counted, fold, sentences
 
 MAX_ROWS = 100_000
 MAX_COLUMNS = 200
 MAX_CELL_LENGTH = 10_000
 EXTRA_COLUMNS = ("cf", "because", "source")
+# The headers of columns that are only for people.
+_is_aside = re.compile(r"(?s)#.*|no\.?|id|notes?|comments?|description").fullmatch
 EMPTY = frozenset({"", "-", "–", "—"})
 
 
@@ -53,7 +58,9 @@ class DecisionTables:
         scope, (keyword, references, *body) = self.scope, statement.children
         body = [each for each in body if each is not None]
         decided = [scope.attempt(self._decided, reference) for reference in references.children]
-        source = table_file(scope, self.root, body[0]) if form_of(body[0]) == "STRING" else None
+        headings = headings_in(scope)
+        grid = grid_of(scope, self.root, body, headings, concluded_in(statement))
+        source = grid.source
         if None in decided:
             raise Mistake
         variables = {each.name: each for each in decided if each}
@@ -63,11 +70,6 @@ class DecisionTables:
         name = os.path.basename(source.name) if source else ", ".join(variables)
         self._names[name] += 1
         name += f" ({self._names[name]})" if self._names[name] > 1 else ""
-        headings = headings_in(scope)
-        if source:
-            grid = file_grid(scope, source, lambda cell: fold(unquoted(cell)) in headings)
-        else:
-            grid = inline_grid(scope, body)
         lines = list(islice(grid.lines, MAX_ROWS + 2))
         if len(lines) < 2:
             message = f"{source.name} has no rows" if source else "this table has no rows"
@@ -117,18 +119,22 @@ class _Table:
         self.tables, self.scope, self.row = tables, tables.scope, row
         self.header, *self.lines = lines
         self.reader = ConditionReader(self.scope, next(iter(decided.values())).context)
-        self.figures = Figures(self.scope, None)
+        self.figures = Figures(self.scope, grid.separator, grid.stored)
         self.conditions: list[_Column] = []
         self.conclusions: dict[str, _Column] = {}
         self.extras: dict[str, int] = {}
         self._cfs: dict[str, Syntax] = {}
         self._read_header(decided, headings)
-        if grid.separator == ";":
-            columns = [*self.conditions, *self.conclusions.values()]
-            numeric = [each.position for each in columns if each.cells.variable.type.reads_numbers]
-            numeric += [self.extras["cf"]] if "cf" in self.extras else []
-            cells = {cell for line in self.lines for at in numeric for cell in line.cells[at : at + 1]}
-            self.figures.marks = decimal_marks(cells)
+        columns = [*self.conditions, *self.conclusions.values()]
+        numeric = {
+            each.position: each.cells.variable.name
+            for each in columns
+            if each.cells.variable.type.reads_numbers
+        }
+        numeric |= {self.extras["cf"]: ""} if "cf" in self.extras else {}
+        if grid.separator == ";" or any("," in cell for line in self.lines for cell in line.cells):
+            for at, name in numeric.items():
+                self.figures.survey(name, {cell for line in self.lines for cell in line.cells[at : at + 1]})
 
     def _read_header(self, decided: dict[str, Variable], headings: dict[str, list[Variable]]) -> None:
         scope, header = self.scope, self.header
@@ -149,10 +155,12 @@ class _Table:
         if key == "today" and key not in headings and (today := scope.today(place)):
             headings[key] = [today]
         if key not in headings:
+            if _is_aside(key):
+                return True
             if key in scope.excused or scope.incomplete:
                 raise Mistake
             names = [each[0].name if each else name for name, each in headings.items()]
-            hint = "A header is a variable's name or label, or `cf`, `because` or `source`."
+            hint = "A header is a variable's name or label, `cf`, `because`, `source`, or `#` and a remark."
             message = f"the header of column {at + 1}, `{heading[:60]}`, names no variable"
             raise scope.report(place, message, sentences(scope.suggest(heading, names), hint))
         if len(meant := headings[key]) > 1:
@@ -250,6 +258,8 @@ class _Table:
         scope, text, place = self.scope, line.cells[at], line.place_of(at)
         problems, undeclared = len(scope.problems), len(scope.undeclared)
         try:
+            if text in SURE_ERRORS:
+                raise scope.report(place, spreadsheet_fault(text))
             found = read(Piece(text, place.start), *arguments)
         except Mistake:
             found = None

@@ -1,23 +1,29 @@
-"""The cells of a decision table, in the file itself or in a `.csv` or `.tsv` file, each with its place."""
+"""The cells of a decision table, in the file itself or in a text file or a workbook, each with its place."""
 
 import csv
 import io
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from lark import Token
 
 from abduce.errors import AbduceError
+from abduce.language.figures import unquoted
 from abduce.language.scope import Scope
-from abduce.language.syntax import Syntax, text_of
+from abduce.language.syntax import Syntax, form_of, text_of
 from abduce.language.tokens import tokenize
-from abduce.model.source import MAX_CHARACTERS, Place, Source
+from abduce.model.source import MAX_CHARACTERS, Place, Source, read_workbook
+from abduce.model.variables import Variable
+from abduce.sheets.cells import Percentage
+from abduce.wording.names import fold, listing
 
-TABLE_SUFFIXES = (".csv", ".tsv")
+_WORKBOOKS = (".xlsx", ".xlsm")
+TABLE_SUFFIXES = (".csv", ".tsv", *_WORKBOOKS)
 # A header of one column fits them all and takes the first, so that its cells may hold commas.
 _SEPARATORS = "\t,;|"
 _HEADER_SEARCH = 100
@@ -25,6 +31,11 @@ _WORDS = ("NAME", "NUMBER", "DAY", "STRING")
 _BAR = re.compile(r"(?<!\\)\|")
 # Markdown's rule under a header, or the fence round a table.
 _is_markup = re.compile(r":?-+:?|```\w*").fullmatch
+# A sheet's XML takes several times the room of its cells.
+_MAX_UNPACKED = 8 * MAX_CHARACTERS
+
+# The variables that each heading could mean.
+Headings: TypeAlias = Mapping[str, Sequence[Variable]]
 
 
 class Line(NamedTuple):
@@ -47,7 +58,12 @@ class Line(NamedTuple):
 class Grid(NamedTuple):
     # The header first. Empty rows and rows of dashes are left out.
     lines: Iterator[Line]
+    # Empty in a workbook.
     separator: str
+    # None if the table is written in the knowledge base.
+    source: Source | None = None
+    # The cells that a workbook holds as numbers.
+    stored: Collection[str] = ()
 
 
 def split_row(row: str) -> list[str]:
@@ -78,8 +94,13 @@ def is_ruler(cells: Sequence[str]) -> bool:
     return all(map(_is_markup, filter(None, cells)))
 
 
-def inline_grid(scope: Scope, rows: Sequence[Syntax]) -> Grid:
-    lines = (Line(scope.place(row), [cell.replace("\\|", "|") for cell in split_row(row)]) for row in rows)
+def grid_of(
+    scope: Scope, root: Source, body: Sequence[Syntax], headings: Headings, decided: Collection[str]
+) -> Grid:
+    """`body` has the rows, or the name of a file. `decided` has the folded names of what is concluded."""
+    if form_of(body[0]) == "STRING":
+        return _file_grid(scope, root, body[0], headings, decided)
+    lines = (Line(scope.place(row), [cell.replace("\\|", "|") for cell in split_row(row)]) for row in body)
     return Grid(_with_content(lines), "|")
 
 
@@ -87,44 +108,104 @@ def _with_content(lines: Iterable[Line]) -> Iterator[Line]:
     return (line for line in lines if not is_ruler(line.cells))
 
 
-def table_file(scope: Scope, root: Source, string: Syntax) -> Source:
+def _file_grid(
+    scope: Scope, root: Source, string: Syntax, headings: Headings, decided: Collection[str]
+) -> Grid:
     """Found as an include is, and counted with the includes among the knowledge base's files."""
     path = str(Path(scope.source.name).parent / text_of(string).replace("\\", "/"))
     try:
         real = root.links[path] = os.path.realpath(path)
         # Errors quote lines, so a stranger's knowledge base must not be able to open just any file.
         if not real.lower().endswith(TABLE_SUFFIXES):
-            raise AbduceError(f"a table is read from a .csv or .tsv file, and {path} is not one")
-        source = next((each for each in root.included if each.path == real), None) or Source.read(path)
+            raise AbduceError(
+                f"a table is read from a .csv or .tsv file or an .xlsx workbook, and {path} is not one"
+            )
+        if real.lower().endswith(_WORKBOOKS):
+            grid = _sheet_grid(root, path, headings, decided)
+        else:
+            grid = _text_grid(scope, _counted(root, Source.read(path)), headings)
     except ValueError:
         raise scope.report(string, "this is not the name of a file") from None
     except AbduceError as error:
         raise scope.report(string, str(error)) from None
-    if source not in root.included:
-        root.included.append(source)
     if sum(len(each.text) for each in (root, *root.included)) > MAX_CHARACTERS:
         raise scope.report(string, f"together these files pass the limit of {MAX_CHARACTERS:,} characters")
+    return grid
+
+
+def _counted(root: Source, source: Source) -> Source:
+    for known in root.included:
+        if (known.path, known.text) == (source.path, source.text):
+            return known
+    root.included.append(source)
     return source
 
 
-def file_grid(scope: Scope, source: Source, is_name: Callable[[str], bool]) -> Grid:
-    """The header is the first of the top rows to have the most names, under the separator that gives most."""
+def _header_among(rows: Iterable[Sequence[str]], headings: Headings) -> tuple[int, int]:
+    """The most names that a row has, and the position of the header."""
+    counts = [sum(fold(unquoted(cell.strip())) in headings for cell in cells) for cells in rows]
+    most = max(counts, default=0)
+    # A row may name variables too, so the first that has two names is taken before a later one.
+    return most, next((at for at, count in enumerate(counts) if count >= min(most, 2)), 0)
+
+
+def _sheet_grid(root: Source, path: str, headings: Headings, decided: Collection[str]) -> Grid:
+    """From the visible sheet that has a column for what is decided."""
+    from abduce.sheets.workbooks import opened
+
+    content, digest = read_workbook(path)
+    with opened(path, content) as book:
+        if book.unpacked_size > _MAX_UNPACKED:
+            raise AbduceError(
+                f"{path} is too large: the limit is {_MAX_UNPACKED:,} bytes once it is unpacked"
+            )
+        found = []
+        for sheet in book.visible_sheets():
+            most, start = _header_among(top := sheet.top(_HEADER_SEARCH), headings)
+            meant = [headings.get(fold(unquoted(cell.strip())), ()) for cell in top[start]] if top else []
+            decides = any(fold(variable.name) in decided for each in meant for variable in each)
+            found.append(((decides, min(most, 2)), sheet, start, meant))
+        if not found:
+            raise AbduceError(f"{path} has no visible sheet")
+        rank, sheet, start, meant = max(found, key=lambda each: each[0])
+        if len(rivals := [f"`{each[1].name}`" for each in found if each[0] == rank]) > 1 and rank[0]:
+            raise AbduceError(
+                f"the table could be on the sheet {listing(rivals)} of {path}. Hide all but one."
+            )
+        texts = {at for at, each in enumerate(meant) if not (each and each[0].type.is_quantity)}
+        first = book.complete(sheet, start, texts) if meant else 0
+    rows = [list(map(str.strip, cells)) for cells in sheet.top(len(sheet.rows))]
+    texts_of_rows = [" ".join(" | ".join(cells).splitlines()) for cells in rows]
+    source = _counted(root, Source(path, "\n".join(texts_of_rows), os.path.realpath(path), workbook=digest))
+    lines = (
+        Line(Place(source, begin, begin + len(text)), cells)
+        for at, (begin, text, cells) in enumerate(zip(source.line_starts, texts_of_rows, rows, strict=False))
+        if at == start or at >= first
+    )
+    stored = {
+        text
+        for texts_of_row, cells in zip(rows, sheet.rows, strict=True)
+        for text, cell in zip(texts_of_row, cells, strict=True)
+        if type(cell) in (float, Percentage)
+    }
+    return Grid(_with_content(lines), "", source, stored)
+
+
+def _text_grid(scope: Scope, source: Source, headings: Headings) -> Grid:
+    """Under the separator that gives the header most names."""
 
     def best_header(separator: str) -> tuple[int, int]:
-        counts = []
-        try:
-            for cells in islice(_reader(source, separator), _HEADER_SEARCH):
-                counts.append(sum(map(is_name, map(str.strip, cells))))
-        except csv.Error:
-            pass
-        most = max(counts, default=0)
-        # A row may name variables too, so the first that has two names is taken before a later one.
-        return most, next((at for at, count in enumerate(counts) if count >= min(most, 2)), 0)
+        top: list[list[str]] = []
+        with suppress(csv.Error):
+            top.extend(islice(_reader(source, separator), _HEADER_SEARCH))
+        return _header_among(top, headings)
 
     headers = {separator: best_header(separator) for separator in _SEPARATORS}
     separator = max(headers, key=lambda each: headers[each][0])
     return Grid(
-        _with_content(islice(_lines(scope, source, separator), headers[separator][1], None)), separator
+        _with_content(islice(_lines(scope, source, separator), headers[separator][1], None)),
+        separator,
+        source,
     )
 
 

@@ -24,6 +24,8 @@ class Source:
     included: list["Source"] = field(default_factory=list, repr=False)
     # Also for that file: where each path in an `include` or a `decide` led, through any links.
     links: dict[str, str] = field(default_factory=dict, repr=False)
+    # If the text only shows a sheet, a line for each row, this is the digest of its workbook.
+    workbook: str = ""
 
     @classmethod
     def of(cls, text: str, name: str, path: str = "") -> "Source":
@@ -52,6 +54,20 @@ class Source:
     @cached_property
     def line_starts(self) -> list[int]:
         return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
+
+def read_workbook(path: str) -> tuple[bytes, str]:
+    """Its content, and the digest of that."""
+    from hashlib import sha256
+
+    try:
+        with open(path, "rb") as file:
+            content = file.read(MAX_CHARACTERS + 1)
+    except OSError as error:
+        raise AbduceError(f"cannot read {path}: {error.strerror}") from None
+    if len(content) > MAX_CHARACTERS:
+        raise AbduceError(f"{path} is too large: the limit is {MAX_CHARACTERS:,} bytes")
+    return content, sha256(content).hexdigest()
 
 
 class Place(NamedTuple):

@@ -25,6 +25,8 @@ from abduce.tables.nesting import Nesting
 from abduce.tables.relative_dates import move_to_their_days
 from abduce.tables.results import ASSUMED, NOTICES, GoalColumns, blank, groups
 
+PASSED_OVER = "it is the total of rows above it, and no case."
+
 
 class Refusal(NamedTuple):
     # Empty if the row as a whole is at fault.
@@ -48,6 +50,8 @@ class Chunk(NamedTuple):
     answers: dict[str, AnswerColumn]
     results: dict[str, Column]
     refusals: dict[int, list[Refusal]]
+    # The rows that are no cases, but add up others.
+    totals: list[int]
 
     def case(self, row: int) -> dict[str, Answer | None]:
         return {
@@ -61,6 +65,7 @@ class Chunk(NamedTuple):
         is_blank = np.ones(self.size, bool)
         for column in self.answers.values():
             is_blank &= column.codes == ABSENT
+        is_blank[self.totals] = False
         return [row for row in np.flatnonzero(is_blank).tolist() if row not in self.refusals]
 
     def complaints(self, rows_before: int) -> Iterator[str]:
@@ -97,16 +102,17 @@ class Batch:
         gates = [self.model.gates[goal].variable for goal in self.goals if goal in self.model.gates]
         return column_plan(self.programs, (*gates, *goals))
 
-    def read(self, columns: Mapping[int, Cells], size: int) -> Chunk:
-        """The answers in the columns, which are by their position in the header. It has no results yet."""
-        chunk = Chunk(size, {}, {}, defaultdict(list))
+    def read(self, columns: Mapping[int, Cells], size: int, marks: Mapping[int, str | None] = {}) -> Chunk:
+        """The answers, with no results yet. The columns and their decimal marks are by position."""
+        chunk = Chunk(size, {}, {}, defaultdict(list), [])
         layout, model = self.layout, self.model
         for path, position in layout.answers.items():
             certainties = columns[layout.certainties[path]] if path in layout.certainties else None
             variable = model.variables[declared_name(path)]
-            chunk.answers[path], reasons = read_column(variable, columns[position], certainties, model.signed)
+            cells, mark = columns[position], marks.get(position)
+            chunk.answers[path], reasons = read_column(variable, cells, certainties, model.signed, mark)
             # A cell that can be read by itself is refused only for its certainty.
-            bad_cells = read_column(variable, columns[position], None, model.signed)[1] if reasons else {}
+            bad_cells = read_column(variable, cells, None, model.signed, mark)[1] if reasons else {}
             for row, reason in reasons.items():
                 culprit = position if row in bad_cells else layout.certainties[path]
                 chunk.refusals[row].append(Refusal(layout.header[culprit].strip(), reason))
@@ -131,12 +137,13 @@ class Batch:
         singly = np.ones(size, bool)
         if self.plan and size:
             singly &= self._run_columns(chunk)
-        singly[list(chunk.refusals)] = False
+        singly[[*chunk.refusals, *chunk.totals]] = False
         self._run_singly(chunk, np.flatnonzero(singly))
-        if refused := list(chunk.refusals):
+        if refused := [*chunk.refusals, *chunk.totals]:
             for name, kind in self.types.items():
                 results[name][refused] = blank(kind, 1)
-            results[NOTICES][refused] = [" ".join(map(str, chunk.refusals[row])) for row in refused]
+            reasons = [" ".join(map(str, each)) for each in chunk.refusals.values()]
+            results[NOTICES][refused] = reasons + [PASSED_OVER] * len(chunk.totals)
 
     def _run_columns(self, chunk: Chunk) -> Any:
         """Gives the rows that may have notices which only a single run can put into words."""

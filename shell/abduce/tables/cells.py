@@ -17,19 +17,16 @@ import numpy as np
 from abduce.engine.columns import ABSENT, IN_BULK, AnswerColumn, Column
 from abduce.errors import AnswerError
 from abduce.language.answers import read_answer
+from abduce.language.marks import OTHER_MARK, implied_mark
 from abduce.maths.columns import COLUMNS
 from abduce.maths.operations import NAN
 from abduce.model.domains import Answer
 from abduce.model.variables import Variable
-from abduce.model.written_numbers import could_be_thousands, point_may_mark_thousands
+from abduce.sheets.cells import SPREADSHEET_ERROR, SURE_ERRORS, Percentage, spreadsheet_fault
 
 # A list, a NumPy array or a Polars series.
 Cells: TypeAlias = Any
 
-# Stands in a workbook's cell for a formula whose value was never saved.
-UNCALCULATED = "#UNCALCULATED!"
-# #N/A is not among them: it is a spreadsheet's way to say unknown.
-SPREADSHEET_ERROR = r"^\s*(?:#[A-Z][A-Z/0_]+[!?]|#GETTING_DATA|#{3,}|Err:\d{3})\s*$"
 # The day from which Polars and NumPy count.
 EPOCH = date(1970, 1, 1).toordinal()
 
@@ -113,8 +110,9 @@ def plain_days(cells: Cells) -> Column:
 
         if cells.dtype == pl.String:
             is_iso = cells.str.contains(r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$").fill_null(False)
-            days = cells.str.to_date("%Y-%m-%d", strict=False).cast(pl.Float64).to_numpy()
-            return np.where(is_iso.to_numpy(), days + EPOCH, NAN)
+            # Older releases of Polars panic at text of another form.
+            iso = cells if is_iso.sum() == cells.count() else cells.set(~is_iso, None)
+            return np.asarray(iso.str.to_date("%Y-%m-%d", strict=False).cast(pl.Float64).to_numpy() + EPOCH)
         if cells.dtype in (pl.Date, pl.Datetime):
             return np.asarray(cells.dt.date().cast(pl.Float64).to_numpy() + EPOCH)
     return np.full(len(cells), NAN)
@@ -130,14 +128,6 @@ def _taken(cells: Cells, rows: Column) -> Cells:
     if len(rows) == len(cells):
         return cells
     return [cells[row] for row in rows.tolist()] if isinstance(cells, Sequence) else cells[rows]
-
-
-def spreadsheet_fault(cell: str) -> str:
-    if cell == UNCALCULATED:
-        return (
-            "this formula has no saved value. Open the workbook in a spreadsheet, recalculate it and save it."
-        )
-    return f"`{cell}` is a spreadsheet's error. Mend the cell, or empty it if the answer is unknown."
 
 
 def widened(cells: Cells) -> Cells:
@@ -160,11 +150,11 @@ def is_empty(cell: object) -> bool:
 
 
 def read_column(
-    variable: Variable, cells: Cells, certainties: Cells | None, signed: bool
+    variable: Variable, cells: Cells, certainties: Cells | None, signed: bool, decimal_mark: str | None = None
 ) -> tuple[AnswerColumn, dict[int, str]]:
     """The answers, and the reason for each row that is refused."""
     cells, certainties = widened(cells), widened(certainties)
-    numbers, cfs, in_bulk = _bulk(variable, cells, certainties, signed)
+    numbers, cfs, in_bulk = _bulk(variable, cells, certainties, signed, decimal_mark)
     codes, rest = np.full(len(cells), IN_BULK, np.int32), np.flatnonzero(~in_bulk)
     answers: list[Answer | None] = []
     refusals: dict[int, str] = {}
@@ -178,7 +168,7 @@ def read_column(
         code_of, reasons = np.full(len(pairs), ABSENT), {}
         for index, (raw, cf) in enumerate(pairs):
             try:
-                answer = _answer(variable, raw, cf, signed)
+                answer = _answer(variable, raw, cf, signed, decimal_mark)
             except AnswerError as error:
                 is_error = isinstance(raw, str) and re.match(SPREADSHEET_ERROR, raw)
                 reasons[index] = spreadsheet_fault(raw) if is_error else str(error)
@@ -198,15 +188,15 @@ def read_column(
 
 
 def _bulk(
-    variable: Variable, cells: Cells, certainties: Cells | None, signed: bool
+    variable: Variable, cells: Cells, certainties: Cells | None, signed: bool, decimal_mark: str | None
 ) -> tuple[Any, Any, Column]:
     """The numbers, the cfs, and the rows in which these are the whole answer."""
     if not (variable.type.reads_numbers or variable.type.is_date):
         return 0.0, 0.0, np.zeros(len(cells), bool)
     if variable.type.is_condition and certainties is None:
-        cfs = plain_numbers(cells)
+        cfs = _with_either_mark(cells)
         return cfs, cfs, variable.type.fits(COLUMNS, variable, cfs)
-    cfs = np.ones(len(cells)) if certainties is None else plain_numbers(certainties)
+    cfs = np.ones(len(cells)) if certainties is None else _with_either_mark(certainties)
     if certainties is not None and len(others := np.flatnonzero(np.isnan(cfs))):
         raws, positions = distinct(_taken(certainties, others))
         cfs = cfs.copy()
@@ -215,26 +205,53 @@ def _bulk(
     if variable.type.is_condition:
         signs = read_column(variable, cells, None, signed)[0].belief().pro[0]
         return cfs, signs * cfs, is_doubt & (abs(signs) == 1)
-    numbers = plain_days(cells) if variable.type.is_date else plain_numbers(cells) + 0.0
-    if variable.type.reads_numbers and point_may_mark_thousands(variable) and _may_be_text(cells):
-        # In such a language the text `1.500` is no plain number.
-        raws, positions = distinct(cells)
-        is_grouped = np.array(
-            [isinstance(raw, str) and could_be_thousands(raw.strip(), ".") for raw in raws], bool
-        )
-        numbers = np.where(is_grouped[positions], NAN, numbers)
+    numbers = plain_days(cells) if variable.type.is_date else _amounts(variable, cells, decimal_mark) + 0.0
     with np.errstate(all="ignore"):
         return numbers, cfs, is_doubt & variable.type.fits(COLUMNS, variable, numbers)
 
 
-def _may_be_text(cells: Cells) -> bool:
-    return not (cells.dtype.is_numeric() if is_polars(cells) else _is_array_of(cells, "iuf"))
+def _is_polars_text(cells: Cells) -> bool:
+    return is_polars(cells) and str(cells.dtype) == "String"
 
 
-def _answer(variable: Variable, raw: object, cf: object, signed: bool) -> Answer | None:
-    if variable.type.is_text and isinstance(raw, str) and raw == UNCALCULATED:
-        raise AnswerError(spreadsheet_fault(UNCALCULATED))
-    answer = read_answer(variable, raw, signed)
+def _with_either_mark(cells: Cells) -> Column:
+    """As `plain_numbers`, but a file's column may have decimal commas."""
+    if _is_polars_text(cells) and cells.str.contains(",", literal=True).any():
+        cells = cells.str.replace(",", ".", literal=True)
+    return plain_numbers(cells)
+
+
+def _amounts(variable: Variable, cells: Cells, decimal_mark: str | None) -> Column:
+    """The plain numbers, with `1,500` and `1.500` as the reader of answers takes them."""
+    numbers = _with_either_mark(cells)
+    if not _is_polars_text(cells) and (is_polars(cells) or _is_array_of(cells, "iuf")):
+        return numbers
+    for mark in OTHER_MARK if is_polars(cells) else ".":
+        implied = implied_mark(variable, mark, decimal_mark)
+        if implied != mark and np.any(rows := _grouped(cells, mark)):
+            thousands = np.rint(np.where(rows, numbers, 0) * 1000)
+            numbers = np.where(rows, thousands if implied else NAN, numbers)
+    return numbers
+
+
+def _grouped(cells: Cells, mark: str) -> Any:
+    """The rows whose text has this mark where it could stand between thousands."""
+    pattern = rf"^ *[-+]?[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}} *$"
+    if is_polars(cells):
+        has_mark = cells.str.contains(mark, literal=True).any()
+        return has_mark and cells.str.contains(pattern).fill_null(False).to_numpy()
+    if not any(issubclass(kind, str) for kind in set(map(type, cells))):
+        return False
+    raws, positions = distinct(cells)
+    return np.array([isinstance(raw, str) and bool(re.match(pattern, raw)) for raw in raws], bool)[positions]
+
+
+def _answer(
+    variable: Variable, raw: object, cf: object, signed: bool, decimal_mark: str | None
+) -> Answer | None:
+    if variable.type.is_text and isinstance(raw, str) and raw in SURE_ERRORS:
+        raise AnswerError(spreadsheet_fault(raw))
+    answer = read_answer(variable, raw, signed, decimal_mark="." if type(raw) is Percentage else decimal_mark)
     if answer is None or is_empty(cf):
         return answer
     cf = cf.strip() if isinstance(cf, str) else cf

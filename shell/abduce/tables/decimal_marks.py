@@ -1,99 +1,69 @@
-"""Decimal commas in a table file. One cell alone cannot tell what `1,234` is, but its neighbours can."""
+"""Decimal marks in a table file. Other cells may put `1,234` in doubt, but never give it another meaning."""
 
-import re
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 
-from abduce.tables.extras import importing
+from abduce.errors import importing
+from abduce.language.marks import OTHER_MARK, implied_mark
+from abduce.model.variables import Variable
 
 with importing("polars", "tables"):
     import polars as pl
 
+MARKS: Mapping[str | None, str] = {"comma": ",", "point": "."}
 # A currency may come first, as its sign or its code.
-_SPACED = r"^\s*[-+]?(?:(?:[A-Z]{0,2}\p{Sc}|[A-Z]{3}|Rp)\s?[-+]?)?"
-_END = r"(?:$|[^\d.,eE])"
+_START = r"^[^0-9.,]{0,10}"
+_END = r"(?:$|[^0-9.,eE])"
 
 
-def _grouped(mark: str, groups: str) -> str:
-    return rf"({_SPACED}[1-9]\d{{0,2}})(?:[{mark}](\d{{3}})){groups}({_END})"
+def _grouped(mark: str, groups: str = "") -> str:
+    return rf"{_START}[1-9][0-9]{{0,2}}(?:[{mark}][0-9]{{3}}){groups}{_END}"
 
 
-def with_sure_point(number: str) -> str:
-    """A number that was stored as one, spelt so that its point cannot be taken to mark thousands."""
-    return re.sub(r"^-?[1-9]\d{0,2}\.\d{3}(?=%?$)", r"\g<0>0", number)
-
-
-def _marks_in(column: pl.Series) -> set[str]:
-    """The marks that can only be decimal ones."""
-    return {
-        mark
-        for mark, other in (",.", ".,")
-        if (
-            column.str.contains(rf"{_SPACED}[\d{other}]*[{mark}]\d+(?:[eE]|{_END})")
-            & ~column.str.contains(_grouped(mark, "+"))
-        ).any()
-    }
+def _proves(column: pl.Series, mark: str) -> bool:
+    """Whether some cell has this mark where it can only be a decimal one."""
+    if not column.str.contains(mark, literal=True).any():
+        return False
+    has_mark = column.str.contains(rf"{_START}[0-9\s'’{OTHER_MARK[mark]}]*[{mark}][0-9]+(?:[eE]|{_END})")
+    return bool((has_mark & ~column.str.contains(_grouped(mark, "+"))).any())
 
 
 class DecimalMarks:
-    def __init__(
-        self,
-        sample: pl.DataFrame,
-        numeric: Collection[int],
-        stated: str | None,
-        has_semicolons: bool = False,
-        thousands: Mapping[int, str | None] | None = None,
-    ) -> None:
-        """`stated` is comma, point, or None to go by the sample: a column's own cells, or else the rest.
+    def __init__(self, stated: str | None, likely: str = "") -> None:
+        """`stated` is comma or point. The mark that is `likely` counts until some number shows one."""
+        self.stated, self._likely = MARKS.get(stated), set(likely)
+        self._proved: dict[int, set[str]] = defaultdict(set)
 
-        `thousands` has the mark that a language or a currency gives a column. It holds unless some cell
-        shows otherwise.
-        """
-        self._thousands = thousands or {}
-        columns = {at: column for at in numeric if (column := sample.to_series(at)).dtype == pl.String}
-        may_have_commas = (
-            has_semicolons
-            or not {None, ","}.issuperset(self._thousands.values())
-            or any(column.str.contains(",", literal=True).any() for column in columns.values())
+    def survey(self, position: int, typed: pl.Series) -> None:
+        """Takes note of some more of a column of numbers."""
+        if typed.dtype == pl.String and not self.stated:
+            proved = self._proved[position]
+            proved.update([mark for mark in OTHER_MARK.keys() - proved if _proves(typed, mark)])
+
+    def mark_for(self, position: int, variable: Variable) -> str | None:
+        """A column's own decimal commas settle a `1,234` that has no meaning as a single answer."""
+        has_commas = self._proved[position] == {","} and not variable.is_money
+        return self.stated or ("," if has_commas and not implied_mark(variable, ",") else None)
+
+    def doubts(self, position: int, variable: Variable, typed: pl.Series) -> dict[int, str]:
+        """The reason for each row whose number could be a thousand times too large or too small."""
+        if self.stated or typed.dtype != pl.String:
+            return {}
+        shown = self._proved[position] or set[str]().union(*self._proved.values()) or self._likely
+        settled = {",": self.mark_for(position, variable)}
+        implied = {mark: implied_mark(variable, mark, settled.get(mark)) for mark in OTHER_MARK}
+        doubtful = "".join(
+            mark
+            for mark, decimal in implied.items()
+            if (decimal is None or shown - {decimal}) and typed.str.contains(mark, literal=True).any()
         )
-        found = {at: _marks_in(column) if may_have_commas else set() for at, column in columns.items()}
-        # Between semicolons either mark is likely, until some number shows which it is.
-        in_any = set[str]().union(*found.values()) or ({",", "."} if has_semicolons else set())
-        self.marks = {at: marks or in_any for at, marks in found.items()}
-        self._stated = {at: stated or self._expected(at, found) for at in found}
-
-    def _expected(self, position: int, found: Mapping[int, set[str]]) -> str | None:
-        thousands = self._thousands.get(position)
-        if thousands is None:
-            return None
-        decimal, other = (".", ",") if thousands == "," else (",", ".")
-        proved = found[position] or set[str]().union(*found.values())
-        is_doubtful = other in proved or (not proved and thousands == "," and "," in self.marks[position])
-        return None if is_doubtful else "point" if decimal == "." else "comma"
-
-    def with_points(self, position: int, column: pl.Series) -> tuple[pl.Series, dict[int, str]]:
-        """The column with decimal points, and the reason for each row that stays ambiguous."""
-        marks = self.marks.get(position)
-        if marks is None:
-            return column, {}
-        if stated := self._stated[position]:
-            column = column.str.replace(_grouped("." if stated == "comma" else ",", ""), "${1}${2}${3}")
-        has_commas = stated == "comma" if stated else marks == {","}
-        doubtful = _grouped(("." if "," in marks else "") + ("" if has_commas else ","), "")
-        rows = [] if stated else column.str.contains(doubtful).arg_true().to_list()
-        doubts = {row: _doubt(column[row]) for row in rows}
-        if doubts:
-            column = column.clone().scatter(rows, None)
-        if has_commas:
-            column = column.str.replace(rf"({_SPACED}\d+),(\d+(?:[eE]|{_END}))", "${1}.${2}")
-        if self._thousands.get(position):
-            # What is left is surely a decimal point, and a further 0 tells the reader of answers so.
-            column = column.str.replace(_grouped(".", ""), "${1}.${2}0${3}")
-        return column, doubts
+        rows = typed.str.contains(_grouped(doubtful)).arg_true() if doubtful else ()
+        return {row: _doubt(typed[row]) for row in rows}
 
 
 def _doubt(cell: str) -> str:
-    whole, mark, rest = re.split("([.,])", cell, maxsplit=1)
+    mark = min(OTHER_MARK, key=lambda each: (cell + each).index(each))
     return (
-        f"`{cell}` is {whole}{rest} if `{mark}` marks thousands, and far less if it marks decimals. "
-        "Name the decimal mark: --decimal comma or --decimal point."
+        f"`{cell}` is {cell.replace(mark, '', 1)} if `{mark}` marks thousands, and far less if it marks "
+        "decimals. Name the decimal mark: --decimal comma or --decimal point."
     )

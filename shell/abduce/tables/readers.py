@@ -6,21 +6,23 @@ import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TextIO, TypeAlias
 
-from abduce.errors import AbduceError
+from abduce.errors import AbduceError, importing
 from abduce.model.instances import declared_name
-from abduce.tables.decimal_marks import with_sure_point
-from abduce.tables.extras import importing
+from abduce.sheets.cells import Day, Percentage
 from abduce.wording.names import fold, listing, sentences, suggestion
 
 with importing("polars", "tables"):
     import polars as pl
+
+if TYPE_CHECKING:
+    from abduce.sheets.workbooks import Sheet
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
@@ -33,8 +35,11 @@ _BLOCK_CHARACTERS = 200_000
 _BLOCK_CELLS = 1_000_000
 # The fence that Markdown puts round a table, and its rule under the header.
 _MARKDOWN = r"^\s*(?:(?:```|~~~)\w*|(?:\|\s*:?---+:?\s*)+\|)\s*$"
-_is_total = re.compile(r"(?i)\s*((grand|sub)[ -]?)?(total|sum|average|mean|median)s?\W*").fullmatch
-TOTALS = "it looks like a row of totals. Delete it or, if it is a case, reword its first cell."
+_JSON_NUMBER = r"^-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?$"
+# JSON has no bytes, so they can stand for a number with the very digits that it was written with.
+_json_in = json.JSONDecoder(
+    parse_float=str.encode, parse_constant=lambda word: None if word == "NaN" else word.encode()
+).decode
 
 
 class Block(NamedTuple):
@@ -51,18 +56,48 @@ class Block(NamedTuple):
     choices: tuple[str, ...] = ()
     # Semicolons are what a spreadsheet puts between cells where the comma is the decimal mark.
     has_semicolons: bool = False
+    # A text file or a workbook may end in rows that are no cases.
+    is_typed_by_hand: bool = False
+    # By position, the cells of a column of text in which some were stored as numbers.
+    stored: Mapping[int, list[Any]] = {}
+    # By position, the text of a column of numbers, such as `1.10`.
+    written: Mapping[int, pl.Series] = {}
+    # The columns that the workbook may show otherwise, and those that have dates.
+    unsure: Collection[int] = ()
+    dated: Collection[int] = ()
+    # The rows that add up those above them.
+    totals: Sequence[int] = ()
+
+    def values(self, position: int) -> Any:
+        """With a number for each cell that was stored as one."""
+        return self.stored.get(position) or self.cells.to_series(position)
+
+    def texts(self, position: int) -> pl.Series:
+        """As they were written or shown."""
+        column = self.written.get(position, self.cells.to_series(position))
+        return column.cast(pl.String) if column.dtype == pl.Decimal else column
+
+    def typed(self, position: int) -> pl.Series:
+        """Without the cells that were stored as numbers."""
+        return (
+            typed_among(self.stored[position]) if position in self.stored else self.cells.to_series(position)
+        )
+
+
+def typed_among(cells: list[Any]) -> pl.Series:
+    return pl.Series([cell if type(cell) is str else None for cell in cells], dtype=pl.String)
 
 
 def read_blocks(
-    path: FilePath, header_names: Collection[str], encoding: str = "utf-8", texts: Collection[str] = ()
+    path: FilePath, header_names: Collection[str], encoding: str = "utf-8", amounts: Collection[str] = ()
 ) -> Iterator[Block]:
-    """The header is the row that has the most of `header_names`. Those among `texts` take any word."""
+    """The header is the row that has the most of `header_names`. Under `amounts`, no format counts."""
     suffix = Path(path).suffix.lower()
     try:
         if suffix == ".parquet":
             yield from _parquet(path)
         elif suffix in (".xlsx", ".xlsm"):
-            yield _workbook(path, header_names, texts)
+            yield _workbook(path, header_names, amounts)
         elif suffix in (".xls", ".xlsb", ".ods"):
             raise AbduceError(f"{path}: a workbook is read only as .xlsx. Save it as that, or as CSV.")
         elif suffix in JSON_LINES:
@@ -70,7 +105,7 @@ def read_blocks(
         elif suffix == ".json":
             raise AbduceError(f"{path}: a table in JSON has one object on each line, and is named .jsonl")
         else:
-            yield from _delimited(path, header_names, encoding, texts)
+            yield from _delimited(path, header_names, encoding)
     except UnicodeError:
         raise _not_text(path, encoding) from None
     except (OSError, pl.exceptions.PolarsError) as error:
@@ -85,7 +120,7 @@ def as_text(column: pl.Series) -> pl.Series:
     return text.str.strip_suffix(".0") if column.dtype.is_float() else text
 
 
-def _text_of(cell: object) -> str | None:
+def _text_of(cell: object, other: Callable[[Any], object] = str) -> str | None:
     if cell is None:
         return None
     if not isinstance(cell, list | dict | bool):
@@ -94,7 +129,7 @@ def _text_of(cell: object) -> str | None:
         return (
             ", ".join(f'"{item}"' if re.search("[,;]", str(item)) else str(item) for item in cell) or "none"
         )
-    return json.dumps(cell, ensure_ascii=False, default=str)
+    return json.dumps(cell, ensure_ascii=False, default=other)
 
 
 def _not_text(path: FilePath, encoding: str) -> AbduceError:
@@ -133,28 +168,11 @@ def _find_header(path: FilePath, rows: Sequence[Sequence[str]], names: Collectio
     return scores.index(max(scores))
 
 
-def _totals(header: Sequence[str], cells: pl.DataFrame, names: Collection[str]) -> dict[int, str]:
-    """The last rows, while each starts with a word such as Total that is no answer, and that no other has."""
-    questions, faults = set(map(fold, names)), {}
-    for row in reversed(range(cells.height)):
-        position, word = next(
-            (at, cell) for at, cell in enumerate([*cells.row(row), "-"]) if cell not in (None, "")
-        )
-        if not _is_total(str(word)) or fold(header[position]) in questions:
-            break
-        if (cells.to_series(position) == word).sum() > 1:
-            break
-        faults[row] = TOTALS
-    return faults
-
-
 def _by_position(cells: pl.DataFrame) -> pl.DataFrame:
     return cells.rename({name: str(index) for index, name in enumerate(cells.columns)})
 
 
-def _delimited(
-    path: FilePath, names: Collection[str], encoding: str, texts: Collection[str]
-) -> Iterator[Block]:
+def _delimited(path: FilePath, names: Collection[str], encoding: str) -> Iterator[Block]:
     with _text_file(path, encoding) as file:
         top = list(islice(file, HEADER_SEARCH))
         if any("\0" in line for line in top):
@@ -177,18 +195,11 @@ def _delimited(
                 records = pl.Series([text]).str.split("\n")[0]
                 (cells, faults), height = _split(records, delimiter, len(header)), len(records) - 1
             lines_read, characters = lines_read + height, characters + len(text)
-            if not (text := file.read(block_size) + file.readline()):
-                yield Block(
-                    header,
-                    cells,
-                    _totals(header, cells, {*names} - {*texts}) | faults,
-                    1.0,
-                    choices,
-                    delimiter == ";",
-                )
+            text = file.read(block_size) + file.readline()
+            progress = 1.0 if not text else min(0.999, characters / size) if size else 0.0
+            yield Block(header, cells, faults, progress, choices, delimiter == ";", is_typed_by_hand=True)
+            if not text:
                 return
-            progress = min(0.999, characters / size) if size else 0.0
-            yield Block(header, cells, faults, progress, choices, delimiter == ";")
 
 
 def _passed_over(unit: str, filled_above: Sequence[bool]) -> tuple[str, ...]:
@@ -232,16 +243,14 @@ def _split(records: pl.Series, delimiter: str, width: int) -> tuple[pl.DataFrame
     return _by_position(cells.select(pl.when(pl.all() != "").then(pl.all()))), dict.fromkeys(surplus, fault)
 
 
-def _workbook(path: FilePath, names: Collection[str], texts: Collection[str]) -> Block:
+def _workbook(path: FilePath, names: Collection[str], amounts: Collection[str]) -> Block:
     """The visible sheet whose header has the most names. Of equals, the widest and then the first."""
-    from abduce.tables.workbooks import WORKBOOK_ERRORS, Workbook
+    from abduce.sheets.workbooks import opened
 
-    wanted, headed, refusals = set(map(fold, names)), [], []
-    try:
-        book = Workbook(Path(path).read_bytes())
+    wanted, numeric, headed, refusals = set(map(fold, names)), set(map(fold, amounts)), [], []
+    with opened(str(path), Path(path).read_bytes()) as book:
         for sheet in book.visible_sheets():
-            sheet.fill_down()
-            top = [[_text_of(cell) or "" for cell in row] for row in sheet.rows[:HEADER_SEARCH]]
+            top = sheet.top(HEADER_SEARCH)
             try:
                 start = _find_header(path, top, names)
             except AbduceError as refusal:
@@ -251,34 +260,51 @@ def _workbook(path: FilePath, names: Collection[str], texts: Collection[str]) ->
         if not headed:
             raise refusals[0] if refusals else AbduceError(f"{path} has no visible sheet")
         _, sheet, start = max(headed, key=itemgetter(0))
-        book.complete(sheet)
-    except WORKBOOK_ERRORS as error:
-        raise AbduceError(f"cannot read {path} as a workbook: {error}") from None
-    first_case = sheet.row_after(start)
-    sheet.fill_down()
-    sheet.fill_across(first_case)
-    header = [(_text_of(cell) or "").removesuffix(".0") for cell in sheet.rows[start]]
-    columns = [_sheet_column([row[at] for row in sheet.rows[first_case:]]) for at in range(len(header))]
-    cells = pl.DataFrame({str(at): column for at, column in enumerate(columns)})
-    cells = cells.filter(pl.any_horizontal(pl.all().cast(pl.String).str.contains(r"\S")))
+        header = sheet.top(start + 1)[start]
+        texts = {at for at, name in enumerate(header) if not _count_named([name], numeric)}
+        first_case = book.complete(sheet, start, texts)
     choices = [f"Read the sheet `{sheet.name}`."] if book.sheet_count > 1 else []
     if others := [f"`{each.name}`" for _, each, _ in headed if each is not sheet]:
         choices.append(f"Not read: {listing(others, 'and')}. To read another sheet, hide this one.")
     choices += _passed_over("row", [any(row) for row in sheet.rows[:start]])
-    return Block(header, cells, _totals(header, cells, {*names} - {*texts}), 1.0, tuple(choices))
+    return _sheet_block(sheet, header, first_case, tuple(choices))
 
 
-def _sheet_column(cells: list[Any]) -> pl.Series:
-    """Numbers if it has nothing else, so that no decimal mark is looked for in them."""
-    if set(map(type, cells)) - {type(None)} == {float}:
-        numbers = pl.Series(cells, dtype=pl.Float64)
-        is_whole = ((numbers == numbers.floor()) & (numbers.abs() < 2**53)).all()
-        return numbers.cast(pl.Int64) if is_whole else numbers
-    texts = (
-        cell if cell is None or type(cell) is str else with_sure_point(str(cell).removesuffix(".0"))
-        for cell in cells
-    )
-    return pl.Series([text or None for text in texts], dtype=pl.String)
+def _sheet_block(sheet: "Sheet", header: list[str], first_case: int, choices: tuple[str, ...]) -> Block:
+    rows = [at for at, row in enumerate(sheet.rows) if at >= first_case and any(map(_is_filled, row))]
+    cases = [sheet.rows[row] for row in rows]
+    columns, stored, written, dated = {}, {}, {}, []
+    for at in range(len(header)):
+        cells = [case[at] for case in cases]
+        kinds = set(map(type, cells)) - {type(None)}
+        numbers = _sheet_numbers(cells) if kinds == {float} else None
+        if numbers is not None and at not in sheet.shown and at not in sheet.unsure:
+            columns[str(at)] = numbers
+            continue
+        if float in kinds or at in sheet.shown:
+            text = pl.Series([sheet.text(row, at) or None for row in rows], dtype=pl.String)
+        else:
+            text = pl.Series([cell or None for cell in cells], dtype=pl.String)
+        if numbers is not None and text.str.contains(_JSON_NUMBER).all():
+            columns[str(at)], written[at] = numbers, text
+            continue
+        columns[str(at)] = text
+        if kinds & {float, Percentage}:
+            stored[at] = [int(cell) if type(cell) is float and not cell % 1 else cell for cell in cells]
+        if Day in kinds:
+            dated.append(at)
+    block = Block(header, pl.DataFrame(columns), {}, 1.0, choices, is_typed_by_hand=True)
+    return block._replace(stored=stored, written=written, unsure=sheet.unsure, dated=dated)
+
+
+def _is_filled(cell: str | float | None) -> bool:
+    return cell is not None and not (isinstance(cell, str) and not cell.strip())
+
+
+def _sheet_numbers(cells: list[float | None]) -> pl.Series:
+    numbers = pl.Series(cells, dtype=pl.Float64)
+    is_whole = ((numbers == numbers.floor()) & (numbers.abs() < 2**53)).all()
+    return numbers.cast(pl.Int64) if is_whole else numbers
 
 
 def _parquet(path: FilePath) -> Iterator[Block]:
@@ -297,7 +323,7 @@ def _objects(path: FilePath, encoding: str) -> Iterator[dict[str, Any]]:
             if line.isspace():
                 continue
             try:
-                record = json.loads(line)
+                record = _json_in(line)
             except (ValueError, RecursionError):
                 record = None
             if not isinstance(record, dict):
@@ -326,21 +352,29 @@ def _json_lines(path: FilePath, encoding: str) -> Iterator[Block]:
     typed: list[tuple[set[type], pl.DataType]] = [
         ({bool}, pl.Boolean()),
         ({int}, pl.Int64()),
-        ({int, float}, pl.Float64()),
+        ({int, bytes}, pl.Float64()),
         ({list}, pl.List(str)),
     ]
     dtypes = [next((dtype for kinds, dtype in typed if found <= kinds), None) for found in types.values()]
     records, done = _objects(path, encoding), 0
     while block := list(islice(records, max(1, _BLOCK_CELLS // 10 // len(types)))):
-        columns: list[pl.Series] = []
-        for key, dtype in zip(types, dtypes, strict=True):
+        columns, stored, written = {}, {}, {}
+        for at, (key, dtype) in enumerate(zip(types, dtypes, strict=True)):
             cells = [record.get(key) for record in block]
+            if dtype is not None and bytes not in types[key]:
+                columns[str(at)] = pl.Series(cells, dtype=dtype)
+                continue
             # Beside lists of objects, an empty list is one too, and not an `any of` with no values.
             cells = ["[]" if cell == [] else cell for cell in cells] if dict in types[key] else cells
-            if not dtype:
-                cells = [
-                    with_sure_point(str(cell)) if type(cell) is float else _text_of(cell) for cell in cells
-                ]
-            columns.append(pl.Series(str(len(columns)), cells, dtype or pl.String))
+            texts = [
+                cell if type(cell) is str else cell.decode() if type(cell) is bytes else _text_of(cell, float)
+                for cell in cells
+            ]
+            columns[str(at)] = text = pl.Series(texts, dtype=pl.String)
+            if dtype is not None:
+                columns[str(at)], written[at] = text.cast(dtype), text
+            elif bytes in types[key]:
+                pairs = zip(cells, texts, strict=True)
+                stored[at] = [float(cell) if type(cell) is bytes else typed for cell, typed in pairs]
         done += len(block)
-        yield Block(list(types), pl.DataFrame(columns), {}, done / height)
+        yield Block(list(types), pl.DataFrame(columns), {}, done / height, stored=stored, written=written)

@@ -9,6 +9,8 @@ import polars as pl
 from abduce.errors import AbduceError
 from abduce.tables.readers import JSON_LINES, as_text
 
+# The formats in which a number is not text.
+TYPED = (*JSON_LINES, ".parquet")
 _DELIMITERS = {".csv": ",", ".txt": ",", "": ",", ".tsv": "\t", ".tab": "\t"}
 # A spreadsheet runs a cell that starts so, unless it is a number or has nothing more to it.
 _FORMULA = r"^\s*[=+\-@]"
@@ -59,7 +61,7 @@ def write_table(draft: Path, suffix: str, header: Sequence[str], frames: Iterabl
 
 def output_suffix(path: str) -> str:
     suffix = Path(path).suffix.lower()
-    if suffix not in (*_DELIMITERS, *JSON_LINES, ".parquet"):
+    if suffix not in (*_DELIMITERS, *TYPED):
         raise AbduceError(f"cannot write {path}: name it .csv, .tsv, .jsonl or .parquet")
     return suffix
 

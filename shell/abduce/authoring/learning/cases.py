@@ -1,7 +1,7 @@
 """A table as labelled cases: the goal, the columns to learn from, and what was left out."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,16 +11,19 @@ from abduce.authoring.learning.columns import (
     IDENTIFIES,
     Array,
     Column,
+    Numbers,
     Unusable,
     bad_cell,
     known_cells,
     names_for,
+    number_variable,
     read_column,
     without_doubtful,
 )
 from abduce.authoring.learning.slips import slips_in
 from abduce.errors import AbduceError
 from abduce.tables.decimal_marks import DecimalMarks
+from abduce.tables.readers import as_text, typed_among
 from abduce.tables.results import ASSUMED, NOTICES
 from abduce.wording.names import fold, listing, matches, sentences, suggestion
 
@@ -35,7 +38,7 @@ _NO_HEADER, _SHARED_HEADER = "has no header", "has the same name as another colu
 class Cases:
     goal: Column
     columns: tuple[Column, ...]
-    # The cells as they were typed, under their variables' names, for the engine to read.
+    # The answers, under their variables' names, for the engine to read.
     table: pl.DataFrame
 
     @property
@@ -52,7 +55,8 @@ def labelled_cases(
     ignored: Iterable[str] = (),
     typed: Sequence[str] = (),
     decimal: str | None = None,
-    has_semicolons: bool = False,
+    likely_mark: str = "",
+    stored: Mapping[str, list[object]] = {},
 ) -> tuple[Cases, list[str]]:
     """With a sentence for each thing that was left out. `typed` is the header before it was made distinct."""
     goal, ignored = _header(table, goal), {_header(table, each) for each in ignored}
@@ -65,13 +69,13 @@ def labelled_cases(
     # The results of a batch have columns of these names.
     names = names_for([goal, *table.columns], [NOTICES, ASSUMED])
     try:
-        labels = read_column(table[goal], names[goal])
+        labels = read_column(as_text(table[goal]), names[goal])
     except Unusable as reason:
         fault = "is different in nearly every row" if str(reason) == IDENTIFIES else reason
         hint = "A goal is yes/no or one of a few values, with several cases of each."
         raise AbduceError(f"`{goal}` cannot be the goal: it {fault}. {hint}") from None
     columns, cells, notes = _read_columns(
-        table.drop(ignored | {goal}), names, faults, decimal, has_semicolons
+        table.drop(ignored | {goal}), names, faults, DecimalMarks(decimal, likely_mark), stored
     )
     if not columns:
         raise AbduceError(sentences(f"there is no column to learn `{goal}` from.", *notes))
@@ -118,28 +122,38 @@ def _read_columns(
     table: pl.DataFrame,
     names: dict[str, str],
     faults: dict[str, str],
-    decimal: str | None,
-    has_semicolons: bool,
+    marks: DecimalMarks,
+    stored: Mapping[str, list[object]],
 ) -> tuple[list[Column], dict[str, pl.Series], list[str]]:
     """The columns that can be learnt from, their cells, and notes on the others."""
-    numeric = [position for position, cells in enumerate(table) if _is_mostly_digits(cells)]
-    marks = DecimalMarks(table, numeric, decimal, has_semicolons)
+    typed = {
+        cells.name: typed_among(stored[cells.name]) if cells.name in stored else cells for cells in table
+    }
+    numeric = {position for position, cells in enumerate(table) if _is_mostly_digits(as_text(cells))}
+    for position in numeric:
+        marks.survey(position, typed[table.columns[position]])
     positions = {fold(header): position for position, header in enumerate(table.columns)}
     columns: list[Column] = []
     kept: dict[str, pl.Series] = {}
     left_out: dict[str, list[str]] = {}
-    for position, cells in enumerate(table):
-        header = cells.name
-        pointed, doubts = marks.with_points(position, cells)
+    for position, given in enumerate(table):
+        header, cells = given.name, as_text(given)
         try:
             if header in faults:
                 raise Unusable(faults[header])
-            if doubts:
+            variable = number_variable(cells, names[header])
+            if position in numeric and (doubts := marks.doubts(position, variable, typed[header])):
                 raise bad_cell(header, *min(doubts.items()))
-            column = read_column(cells, names[header], pointed)
-            answers = {column.name: pointed if column.type.is_quantity else cells}
+            numbers = Numbers(variable, stored.get(header, given), marks.mark_for(position, variable))
+            column = read_column(cells, names[header], numbers)
+            answers = {
+                column.name: pl.Series(column.cells, nan_to_null=True) if column.type.is_quantity else cells
+            }
             if (beside := positions.get(f"{fold(header)}.cf")) is not None:
-                answers[f"{column.name}.cf"] = table.to_series(beside)
+                answers[f"{column.name}.cf"] = as_text(table.to_series(beside))
+            elif column.cfs is not None:
+                answers[f"{column.name}.cf"] = pl.Series(header, column.cfs, nan_to_null=True)
+            if len(answers) > 1:
                 column = without_doubtful(column, *answers.values())
         except Unusable as reason:
             left_out.setdefault(str(reason), []).append(header)
@@ -151,7 +165,7 @@ def _read_columns(
 
 def _is_mostly_digits(cells: pl.Series) -> bool:
     known = known_cells(cells)
-    return known.str.contains(r"^\s*[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?\D*$").sum() > len(known) / 2
+    return known.str.contains(r"^\s*[-+]?\p{Sc}?\s?[\d.,]*\d(?:[eE][-+]?\d+)?\D*$").sum() > len(known) / 2
 
 
 def _note(reason: str, headers: Sequence[str]) -> str:

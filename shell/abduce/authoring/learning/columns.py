@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -24,8 +24,9 @@ from abduce.model.types.number import NUMBER
 from abduce.model.types.one_of import ONE_OF
 from abduce.model.types.yes_no import YES_NO
 from abduce.model.variables import Variable
+from abduce.sheets.cells import SPREADSHEET_ERROR, spreadsheet_fault
 from abduce.tables.batch import Refusal
-from abduce.tables.cells import SPREADSHEET_ERROR, plain_numbers, spreadsheet_fault
+from abduce.tables.cells import Cells, plain_numbers
 from abduce.tables.cells import read_column as read_answers
 from abduce.wording.names import fold
 
@@ -35,6 +36,7 @@ MAX_VALUES = 100
 MAX_VALUE_LENGTH = 200
 # A column with more different numbers than this, and only a few other cells, has mistakes in it.
 _FEW_NUMBERS = 10
+_SAMPLE = 100
 _IDENTIFYING_WORDS = frozenset({"id", "key", "index", "row", "no", "nr", "number", "code", "serial"})
 IDENTIFIES = "only identifies a row"
 _NOWHERE = Place(Source.of("", ""), 0, 0)
@@ -55,9 +57,19 @@ class Column:
     cells: Array
     values: tuple[str, ...] = ()
     unit: str = ""
+    # The certainty of each number, if any cell gives one.
+    cfs: Array | None = None
 
     def at(self, rows: Array) -> "Column":
-        return replace(self, cells=self.cells[rows])
+        return replace(self, cells=self.cells[rows], cfs=None if self.cfs is None else self.cfs[rows])
+
+
+class Numbers(NamedTuple):
+    """How a column is read, if it is one of numbers."""
+
+    variable: Variable
+    cells: Cells
+    decimal_mark: str | None
 
 
 def names_for(headers: Iterable[str], others: Iterable[str] = ()) -> dict[str, str]:
@@ -80,8 +92,8 @@ def names_for(headers: Iterable[str], others: Iterable[str] = ()) -> dict[str, s
     return names
 
 
-def read_column(cells: pl.Series, name: str, pointed: pl.Series | None = None) -> Column:
-    """It can be a number only if `pointed` gives the same cells with decimal points.
+def read_column(cells: pl.Series, name: str, as_numbers: Numbers | None = None) -> Column:
+    """It can be a number only if `as_numbers` says how to read it as one.
 
     Only the column's own cells decide what it is, so this tells nothing of any case's label.
     """
@@ -94,7 +106,7 @@ def read_column(cells: pl.Series, name: str, pointed: pl.Series | None = None) -
         raise Unusable("holds long text")
     if positions := _yes_or_no(known):
         column = Column(cells.name, name, YES_NO, _meant(cells, known, positions), ("yes", "no"))
-    elif pointed is not None and (numbers := _numbers(pointed, name)):
+    elif as_numbers and (numbers := _numbers(cells, known, as_numbers)):
         column = numbers
     else:
         values, positions = _values(known, int(cells.is_in(known.implode()).sum()))
@@ -138,31 +150,32 @@ def _yes_or_no(known: pl.Series) -> list[float]:
     return [] if {0, -1} <= set(plain_numbers(known)) else positions
 
 
-def _unit(cells: Iterable[str]) -> str:
-    """What most often follows a number. In one cell alone, such as `12o`, it is a slip."""
-    endings = (re.fullmatch(r"[-+−]?[\d.,' ]*\d\s*([^\d\s.,+-]\D*)", cell.strip()) for cell in cells)
-    units = Counter(ending[1] for ending in endings if ending)
-    return next((unit for unit, count in units.most_common(1) if count > 1), "")
+def number_variable(cells: pl.Series, name: str) -> Variable:
+    """Its unit is what most often stands by a number. In one cell alone, such as `12o`, that is a slip."""
+    others = _not_plain(cells.drop_nulls().unique(maintain_order=True))
+    after = others.str.extract(r"^\s*[-+−]?[\d.,' ]*\d\s*([^\d\s.,+-]\D*?)\s*$")
+    before = others.str.extract(r"^\s*[-+−]?(\p{Sc})\s?[-+−]?[\d.,' ]*\d\s*$")
+    units = Counter(after.fill_null(before).drop_nulls()).most_common(1)
+    return Variable(name, NUMBER, "ask", _NOWHERE, unit=next((unit for unit, n in units if n > 1), ""))
 
 
-def _numbers(cells: pl.Series, name: str) -> Column | None:
-    known = known_cells(cells)
+def _numbers(cells: pl.Series, known: pl.Series, reading: Numbers) -> Column | None:
     if known.str.contains(r"^\s*0\d+\s*$").any():
         return None  # Codes, such as 007.
-    variable = Variable(name, NUMBER, "ask", _NOWHERE, unit=_unit(_not_plain(known)))
-    numbers = plain_numbers(known) + 0.0
-    refusals: dict[str, AnswerError] = {}
-    for index in np.flatnonzero(~np.isfinite(numbers)).tolist():
-        try:
-            numbers[index] = (read_answer(variable, known[index]) or Answer()).number
-        except AnswerError as error:
-            refusals[known[index]] = error
-            if len(refusals) > len(known) / 4 or len(known) - len(refusals) <= _FEW_NUMBERS:
-                return None
+    variable, sample = reading.variable, known.gather_every(len(known) // _SAMPLE + 1)
+    if len(read_answers(variable, sample, None, False, ".")[1]) > len(sample) / 2:
+        return None  # There is no need to read a million names.
+    answers, refusals = read_answers(variable, reading.cells, None, False, reading.decimal_mark)
     if refusals:
-        row = int(cells.is_in(list(refusals)).arg_true()[0])
-        raise bad_cell(cells.name, row, str(refusals[cells[row]]))
-    return Column(cells.name, name, NUMBER, _meant(cells, known, numbers), unit=variable.unit)
+        strays = cells[list(refusals)].n_unique()
+        if strays > len(known) / 4 or len(known) - strays <= _FEW_NUMBERS:
+            return None
+        raise bad_cell(cells.name, *min(refusals.items()))
+    belief = answers.belief()
+    cfs = np.where(np.isnan(belief.value), np.nan, belief.cf)
+    return Column(
+        cells.name, variable.name, NUMBER, belief.value, (), variable.unit, cfs if (cfs < 1).any() else None
+    )
 
 
 def without_doubtful(column: Column, cells: pl.Series, certainties: pl.Series) -> Column:

@@ -57,33 +57,37 @@ def command(
     from abduce.authoring.agreement import Agreement
     from abduce.tables.files import TableFile, holds_results
     from abduce.tables.results import ASSUMED, NOTICES
-    from abduce.tables.writers import delimited_text, output_suffix, write_table
+    from abduce.tables.writers import TYPED, delimited_text, output_suffix, write_table
 
     kb, screen = load(kb_name), Screen(sys.stderr)
     table = TableFile(kb.programs, cases, kb.chosen_goals(goals or None), beliefs, encoding, decimal)
     agreements = [Agreement(table.batch, path) for path in table.batch.layout.labels]
+    suffix = output_suffix(output or "")
     complaints: list[str] = []
     rows = bad_rows = bad_cells = noticed = assuming = blank = first_blank = 0
+    totals: list[int] = []
 
     def frames(advance: Callable[[float, int], None]) -> "Iterator[pl.DataFrame]":
         nonlocal rows, bad_rows, bad_cells, noticed, assuming, blank, first_blank
-        for rows_before, chunk, labels, frame, progress in table.run():
+        for rows_before, chunk, labels, frame, progress in table.run(as_written=suffix not in TYPED):
             complaints.extend(islice(chunk.complaints(rows_before), _BAD_CELLS_SHOWN - len(complaints)))
             rows, bad_rows = rows + chunk.size, bad_rows + len(chunk.refusals)
             bad_cells += sum(map(len, chunk.refusals.values()))
-            noticed += int(chunk.results[NOTICES].astype(bool).sum()) - len(chunk.refusals)
+            noticed += (
+                int(chunk.results[NOTICES].astype(bool).sum()) - len(chunk.refusals) - len(chunk.totals)
+            )
+            totals.extend(rows_before + row + 1 for row in chunk.totals)
             if kb.model.can_assume:
                 assuming += int(chunk.results[ASSUMED].astype(bool).sum())
             if unanswered := chunk.unanswered():
                 blank, first_blank = blank + len(unanswered), first_blank or rows_before + unanswered[0] + 1
             for agreement in agreements:
-                agreement.add(chunk, labels[agreement.path], rows_before)
+                agreement.add(chunk, *labels[agreement.path], rows_before)
             yield frame
             advance(progress, rows)
 
     with _progress(screen, is_shown=bool(output) or not sys.stdout.isatty()) as advance:
         if output:
-            suffix = output_suffix(output)
             with _unwinding_on_sigterm(), replacing(output, inputs=[cases, *kb.files]) as draft:
                 if os.path.exists(output) and not (force or holds_results(output)):
                     raise AbduceError(
@@ -93,7 +97,11 @@ def command(
         else:
             for text in delimited_text(table.output_header, frames(advance)):
                 click.echo(printable(text.decode()) if sys.stdout.isatty() else text, nl=False)
-    screen.line(f"Wrote {counted(rows, 'row')} to {output}." if output else f"Ran {counted(rows, 'row')}.")
+    ran = counted(rows - len(totals), "row")
+    screen.line(f"Wrote {counted(rows, 'row')} to {output}." if output else f"Ran {ran}.")
+    if totals:
+        where = listing([f"row {row}" for row in totals], "and", most=6)
+        screen.line((f"Passed over {counted(len(totals), 'row')} of totals: {where}.", "yellow"), hang="  ")
     for choice in table.choices:
         screen.line(choice, hang="  ")
     if assuming:

@@ -7,8 +7,7 @@ import click
 
 from abduce.api.files import write_text
 from abduce.api.knowledge_base import loads
-from abduce.errors import AbduceError
-from abduce.tables.extras import importing
+from abduce.errors import AbduceError, importing
 from abduce.ui.cli.arguments import table_options
 from abduce.ui.cli.options import LimitedOption
 from abduce.ui.terminal.screen import Screen
@@ -79,7 +78,9 @@ def command(
 
     table = read_table(cases_file, [goal], encoding)
     try:
-        cases, notes = labelled_cases(table.cells, goal, ignored, table.header, decimal, table.has_semicolons)
+        cases, notes = labelled_cases(
+            table.cells, goal, ignored, table.header, decimal, table.likely_mark, table.stored
+        )
         learnt = learn(cases, cases_file, method, max_rules, 1.0 if smoothing is None else smoothing)
     except AbduceError as error:
         raise AbduceError(f"{cases_file}: {error}") from None
@@ -92,7 +93,7 @@ def command(
         click.echo(learnt.text.encode(errors="replace"), nl=False)
     screen = Screen(sys.stderr)
     if table.totals:
-        notes.append(f"Left out {counted(table.totals, 'row')} of totals at the end.")
+        notes.append(f"Left out {counted(table.totals, 'row')} of totals.")
     for note in [*table.choices, *notes]:
         screen.line((note, "yellow"))
     made = counted(len(model.rules), "rule") if method == "rules" else counted(len(model.tables), "table")

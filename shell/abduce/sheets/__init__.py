@@ -1,0 +1,1 @@
+"""Workbooks, which hold tables of cases and decision tables alike."""
