@@ -7,6 +7,7 @@ from dataclasses import fields, is_dataclass
 from pathlib import Path
 
 import pytest
+import xlsxwriter
 
 import abduce
 from abduce.api import model_cache
@@ -218,3 +219,18 @@ def test_a_table_with_formulas_in_its_cells_is_kept(checks):
     )
     assert [abduce.loads(text).run({"a": True})["n"].value for _ in range(2)] == [4, 4]
     assert len(checks) == 1
+
+
+def test_a_workbook_is_kept_until_it_changes(tmp_path, checks):
+    def loaded(fee=None):
+        if fee:
+            with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+                book.add_worksheet().write_column(0, 0, ["fee", fee])
+        return abduce.load(tmp_path / "k.kb")
+
+    (tmp_path / "k.kb").write_text(f'infer fee: number\ngoal fee\ndecide fee from "t.xlsx"\n{PADDING}')
+    fresh, again = loaded(1), loaded()
+    assert len(checks) == 1 and contents(again.model) == contents(fresh.model)
+    assert (again.revision, again.files) == (fresh.revision, fresh.files)
+    changed = loaded(2)
+    assert changed.run()["fee"].value == 2 and changed.revision != fresh.revision

@@ -163,8 +163,11 @@ def test_other_numbers_show_what_a_comma_is(tmp_path):
         ("postage,postage\n1,1", "there are two columns for `postage`"),
         ("zone,,postage\neu,1,1", "row 1: column 2 has no header"),
         ("zone,postage\n\nmars,1", "rates.csv:3:1: row 1, column `zone`: `mars` is not a value of `zone`"),
-        ('zone,postage\neu,"1,500"', "rates.csv:2:5: row 1, column `postage`: `1,500` could be read in two"),
-        ('zone,postage\neu,"4,50"', "`4,50` could be read in two ways"),
+        (
+            'weight,postage\n"> 1,500",1',
+            "rates.csv:2:4: row 1, column `weight`: `1,500` could be read in two",
+        ),
+        ('weight,postage\n"4,50",1', "`4,50` could be one number, or a list"),
         ("zone;postage\neu;1,500", "`1,500` could be read in two ways"),
         ("zone;postage\neu;1.500\nhome;4,5", "`1.500` could be read in two ways"),
         ("zone;postage\neu;round(weight*2,1)", "`2,1` could be read in two ways"),

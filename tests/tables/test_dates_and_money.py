@@ -92,15 +92,15 @@ def test_bad_cells_have_their_row_column_and_cause(batch):
 @pytest.mark.parametrize(
     ("tag", "table", "doubles"),
     [
-        ("en", 'pay\n"€1,500"\n"1,500"\n"1,200.50 EUR"\n1.125\n', ["3000", "3000", "2401", "2.25"]),
-        ("en", 'pay\n"€4,50"\n"€1,659"\n', ["9", "3.318"]),
+        ("en", 'pay\n"€1,500"\n"1,500"\n"1,200.50 EUR"\n1.125\n', ["3000", "3000", "2401", ""]),
+        ("en", 'pay\n"€4,50"\n"€1,659"\n', ["9", ""]),
         ("en", "id;pay\n1;4,50\n2;1.500\n", ["9", ""]),
-        ("es", "id;pay\n1;1.500\n2;1,125 €\n", ["3000", "2.25"]),
-        ("es", "pay\n1.5\n1.125\n", ["3", "2.25"]),
-        ("fr", "id;pay\n1;1 500,25 €\n2;1,125\n", ["3000.5", "2.25"]),
+        ("es", "id;pay\n1;1.500\n2;1,12 €\n", ["3000", "2.24"]),
+        ("es", "pay\n1.5\n1.125\n", ["3", ""]),
+        ("fr", "id;pay\n1;1 500,25 €\n2;1,125\n", ["3000.5", ""]),
     ],
 )
-def test_money_goes_by_the_marks_of_its_column_and_language(batch, tag, table, doubles):
+def test_money_is_read_as_an_answer_is_unless_its_column_speaks_against_that(batch, tag, table, doubles):
     assert [row["double"] for row in batch(table, tag)[1]] == doubles
 
 

@@ -83,7 +83,7 @@ def test_files_as_people_save_them(batch, content):
 def test_totals_are_no_case_and_a_footnote_is_pointed_out(batch):
     done = batch(CLEAN + "Grand total:,,49.625\nMean,,24.8\n", *BOTH)
     assert (done.status, picked(done)) == (2, [*RESULTS, ("Grand total:", "", "", ""), ("Mean", "", "", "")])
-    assert "row 4: it looks like a row of totals" in done.err
+    assert "1 row of totals: row 4." in done.err and "row 5: it looks like a row of totals" in done.err
     assert batch("loss,sky\ntotal,dark\npartial,dark\ntotal,clear\n").status == 0
     assert "No question is answered in 1 row (row 4)." in batch(CLEAN + "Source: the roof\n").err
 

@@ -17,7 +17,7 @@ from abduce.language.tokens import tokenize
 from abduce.model.domains import Answer
 from abduce.model.source import Place, Source
 from abduce.model.variables import Variable
-from abduce.wording.language import ENGLISH, Language
+from abduce.wording.language import ENGLISH
 
 NUMERAL = re.compile(r"(?<![\w.])[0-9]+(?:[.,][0-9]+)+")
 _LET = "let x = "
@@ -51,12 +51,6 @@ def _is_argument(numeral: re.Match[str]) -> bool:
 
 def _with_points(text: str) -> str:
     return NUMERAL.sub(lambda numeral: numeral[0].replace(",", "."), text)
-
-
-def _keeps_fractions(language: Language, text: str) -> bool:
-    """Whether a unit leaves `1.125` the fraction that it is in a rule. Many write €1.125 in English for 1125."""
-    is_unsure = language == ENGLISH and "," not in text and not text.lstrip("+-−")[0].isdigit()
-    return language.decimal_mark == "." and not is_unsure
 
 
 class Figures:
@@ -104,26 +98,23 @@ class Figures:
             return not self.has_semicolons and _is_argument(numeral)
         if not _is_grouped(numeral[0]):
             return True
-        is_fraction = implied_mark(variable, mark) == mark
-        if not self.has_semicolons:
-            return not others and "," not in self._all_marks and (is_fraction or not self._is_workbook)
-        # Another column cannot turn thousands of pounds into pounds.
-        is_own = mark in self._marks[variable.name] or is_fraction or not variable.is_money
-        return not others and self._all_marks == {mark} and is_own
+        if self.has_semicolons:
+            return not others and self._all_marks == {mark}
+        is_fraction = not self._is_workbook or implied_mark(variable, mark) == mark
+        return not others and "," not in self._all_marks and is_fraction
 
     def answer(self, piece: Piece, variable: Variable) -> Answer | None:
         """For what is no formula. Raises an `AnswerError` if it is no answer either."""
         text, stated = unquoted(piece.text), None
         unclear = [each for each in NUMERAL.finditer(text) if not self._is_literal(each, variable)]
         grouped = _COULD_BE_THOUSANDS.search(text) if variable.type.reads_numbers else None
-        if grouped and (unclear or not NUMERAL.search(text) or (grouped[1] == "," and _is_argument(grouped))):
-            # Except between semicolons, a bare `1.500` is a fraction in other tables, whatever an answer is.
-            is_literal_elsewhere = (
-                grouped[1] == "." and grouped[0] == text.lstrip("+-") and not self.has_semicolons
-            )
-            if is_literal_elsewhere or self._is_in_doubt(grouped[1], variable):
+        if grouped and (unclear or not self._is_fraction(grouped, variable)):
+            mark = grouped[1]
+            # A bare `1.500` is a fraction in most tables, so it is never quietly 1500 in one.
+            is_bare = mark == "." and grouped[0] == text.lstrip("+-") and not self.has_semicolons
+            if is_bare or ((unclear or mark == ",") and self._is_in_doubt(mark, variable)):
                 raise self._two_ways(piece, grouped)
-        elif grouped and _keeps_fractions(variable.language, text):
+        elif grouped:
             stated = grouped[1]
         try:
             answer = read_answer(variable, text, decimal_mark=stated)
@@ -135,6 +126,18 @@ class Figures:
         if variable.type.is_date:
             self._check_order(piece, text, variable)
         return answer
+
+    def _is_fraction(self, grouped: re.Match[str], variable: Variable) -> bool:
+        """Whether `1.125` is still the fraction that it is in a rule, though it has a unit or a currency."""
+        language, text = variable.language, grouped.string
+        # Plain English is also written by those to whom €1.125 is over a thousand.
+        if language.decimal_mark != "." or (language == ENGLISH and not text.lstrip("+-−")[0].isdigit()):
+            return False
+        if grouped[1] == ".":
+            return "," not in self._all_marks
+        # Another column cannot turn thousands of pounds into pounds.
+        marks = self._marks[variable.name] if variable.is_money else self._all_marks
+        return self.has_semicolons and marks == {","} and bool(NUMERAL.search(text))
 
     def _two_ways(self, piece: Piece, numeral: re.Match[str]) -> Mistake:
         hint = "Write decimals with a point, thousands with no mark, and a space after a list's commas."
