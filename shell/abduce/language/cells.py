@@ -294,7 +294,7 @@ class CellReader:
             return syntax
         reason = ""
         # A word such as `yesterday` may not stand for the day on which the table was read.
-        if re.search("[0-9]", text):
+        if re.search(r"\d", text):
             try:
                 answer = self.figures.answer(piece, variable)
             except AnswerError as error:

@@ -27,7 +27,7 @@ with importing("python_calamine", "tables"):
 _ERRORS = (CalamineError, BadZipFile, zlib.error, ElementTree.ParseError, KeyError, ValueError)
 # A spreadsheet keeps 15 digits of a number.
 _FIRST_INEXACT = 1e15
-_has_formula = re.compile(rb"[<:]f[\s>/]").search
+_has_formula = re.compile(rb"f(?<=[<:]f)[\s>/]").search
 
 
 class Merge(NamedTuple):
@@ -121,7 +121,7 @@ class Workbook:
         xml, rows = self._archive.read(self._part_of(sheet.name)), sheet.rows
         percent = {style for style, code in self._formats.items() if is_percentage(code)}
         formatters = {}
-        for style, columns in self._styled(xml, texts):
+        for style, columns in self._styled(xml, texts, len(rows[0])):
             if found := formatter(self._formats[style]):
                 formatters[style] = found
             else:
@@ -144,10 +144,14 @@ class Workbook:
         sheet.fill(first := sheet.row_after(header))
         return first
 
-    def _styled(self, xml: bytes, among: Collection[int]) -> Iterator[tuple[str, Collection[int]]]:
+    def _styled(
+        self, xml: bytes, among: Collection[int], width: int
+    ) -> Iterator[tuple[str, Collection[int]]]:
         """Each style that changes a number in these columns, with the columns. It spares parsing the XML."""
         styles = "|".join(style for style, code in self._formats.items() if changes_numbers(code))
-        tag = rf"""[<:]c(?=[^>]*\ss=["']({styles})["'])(?:[^>]*?\sr=["']([A-Z]+))?"""
+        others = "|".join(_letters(at + 1) for at in range(width) if at not in among)
+        tag = rf'c (?<=[<:]c )(?!r="(?:{others})\d)'
+        tag += rf"""(?=[^>]*?\bs=["']({styles})["'])(?:[^>]*?\br=["']([A-Z]+))?"""
         for style, letters in set(re.findall(tag.encode(), xml)) if styles and among else ():
             columns = {_column_number(letters.decode()) - 1}.intersection(among) if letters else among
             if columns:
@@ -229,3 +233,7 @@ def _cells_in(xml: bytes) -> Iterator[tuple[int, int, ElementTree.Element]]:
 @cache
 def _column_number(letters: str) -> int:
     return sum(26**power * (ord(letter) - ord("A") + 1) for power, letter in enumerate(reversed(letters)))
+
+
+def _letters(number: int) -> str:
+    return _letters((number - 1) // 26) + chr(ord("A") + (number - 1) % 26) if number else ""

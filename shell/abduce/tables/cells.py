@@ -17,7 +17,7 @@ import numpy as np
 from abduce.engine.columns import ABSENT, IN_BULK, AnswerColumn, Column
 from abduce.errors import AnswerError
 from abduce.language.answers import read_answer
-from abduce.language.marks import OTHER_MARK, implied_mark
+from abduce.language.marks import implied_mark
 from abduce.maths.columns import COLUMNS
 from abduce.maths.operations import NAN
 from abduce.model.domains import Answer
@@ -194,9 +194,9 @@ def _bulk(
     if not (variable.type.reads_numbers or variable.type.is_date):
         return 0.0, 0.0, np.zeros(len(cells), bool)
     if variable.type.is_condition and certainties is None:
-        cfs = _with_either_mark(cells)
+        cfs = _with_either_mark(cells)[0]
         return cfs, cfs, variable.type.fits(COLUMNS, variable, cfs)
-    cfs = np.ones(len(cells)) if certainties is None else _with_either_mark(certainties)
+    cfs = np.ones(len(cells)) if certainties is None else _with_either_mark(certainties)[0]
     if certainties is not None and len(others := np.flatnonzero(np.isnan(cfs))):
         raws, positions = distinct(_taken(certainties, others))
         cfs = cfs.copy()
@@ -210,23 +210,20 @@ def _bulk(
         return numbers, cfs, is_doubt & variable.type.fits(COLUMNS, variable, numbers)
 
 
-def _is_polars_text(cells: Cells) -> bool:
-    return is_polars(cells) and str(cells.dtype) == "String"
-
-
-def _with_either_mark(cells: Cells) -> Column:
-    """As `plain_numbers`, but a file's column may have decimal commas."""
-    if _is_polars_text(cells) and cells.str.contains(",", literal=True).any():
-        cells = cells.str.replace(",", ".", literal=True)
-    return plain_numbers(cells)
+def _with_either_mark(cells: Cells) -> tuple[Column, str]:
+    """The plain numbers, which in Polars may have decimal commas, and the marks that their text may have."""
+    if not (is_polars(cells) and str(cells.dtype) == "String"):
+        return plain_numbers(cells), "" if is_polars(cells) or _is_array_of(cells, "iuf") else "."
+    numbers = cells.cast(float, strict=False)
+    if numbers.null_count() == cells.null_count():
+        return np.asarray(numbers.to_numpy()), "."
+    return plain_numbers(cells.str.replace(",", ".", literal=True)), ".,"
 
 
 def _amounts(variable: Variable, cells: Cells, decimal_mark: str | None) -> Column:
     """The plain numbers, with `1,500` and `1.500` as the reader of answers takes them."""
-    numbers = _with_either_mark(cells)
-    if not _is_polars_text(cells) and (is_polars(cells) or _is_array_of(cells, "iuf")):
-        return numbers
-    for mark in OTHER_MARK if is_polars(cells) else ".":
+    numbers, marks = _with_either_mark(cells)
+    for mark in marks:
         implied = implied_mark(variable, mark, decimal_mark)
         if implied != mark and np.any(rows := _grouped(cells, mark)):
             thousands = np.rint(np.where(rows, numbers, 0) * 1000)
@@ -238,8 +235,7 @@ def _grouped(cells: Cells, mark: str) -> Any:
     """The rows whose text has this mark where it could stand between thousands."""
     pattern = rf"^ *[-+]?[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}} *$"
     if is_polars(cells):
-        has_mark = cells.str.contains(mark, literal=True).any()
-        return has_mark and cells.str.contains(pattern).fill_null(False).to_numpy()
+        return cells.str.contains(pattern).fill_null(False).to_numpy()
     if not any(issubclass(kind, str) for kind in set(map(type, cells))):
         return False
     raws, positions = distinct(cells)

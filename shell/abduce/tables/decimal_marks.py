@@ -52,11 +52,7 @@ class DecimalMarks:
         shown = self._proved[position] or set[str]().union(*self._proved.values()) or self._likely
         settled = {",": self.mark_for(position, variable)}
         implied = {mark: implied_mark(variable, mark, settled.get(mark)) for mark in OTHER_MARK}
-        doubtful = "".join(
-            mark
-            for mark, decimal in implied.items()
-            if (decimal is None or shown - {decimal}) and typed.str.contains(mark, literal=True).any()
-        )
+        doubtful = "".join(mark for mark, decimal in implied.items() if decimal is None or shown - {decimal})
         rows = typed.str.contains(_grouped(doubtful)).arg_true() if doubtful else ()
         return {row: _doubt(typed[row]) for row in rows}
 

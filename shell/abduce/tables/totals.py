@@ -19,8 +19,9 @@ _TOTAL = r"(?:grand|sub|sous)?[ -]?tota(?:l|ls|les?|li|ux|al|is)"
 _SUM = r"(?:sums?|suma|somme|(?:zwischen|gesamt)?summe|gesamt|jumlah)"
 # `Dim Sum` is no total, but `North Total` may be.
 _CALLED = rf"(?i)(?:^|[^a-z]){_TOTAL}(?:$|[^a-z])|^\s*{_SUM}(?:$|[\s:])"
-_STEMS = ["tota", "sum", "somme", "gesamt", "jumlah"]
 _LONGEST_NAME = 60
+# A column is added up if one of its first cells is a figure, with or without a currency or a unit.
+_SAMPLE, _FIGURE = 100, r"^\s*[-+−(]?(?:\p{Sc}|[A-Z]{3}|Rp)?[-+−]?[0-9\s.,'’]*[0-9]\D*$"
 _says_only_that = re.compile(rf"(?i)\W*(?:{_TOTAL}|{_SUM})\W*").fullmatch
 _is_never_a_value = re.compile(r"(?i)\W*(?:grand|sub|sous)[ -]?totals?\W*").fullmatch
 _may_close = re.compile(r"(?i)\s*((grand|sub)[ -]?)?(total|sum|average|mean|median)s?\W*").fullmatch
@@ -58,14 +59,15 @@ class Totals:
 
     def _called(self, block: Block) -> dict[int, str]:
         called: dict[int, str] = {}
-        for position, column in enumerate(block.cells):
-            if column.dtype == pl.String:
-                rows = column.str.contains_any(_STEMS, ascii_case_insensitive=True).arg_true()
-                if len(rows):
-                    rows = rows.filter(column[rows].str.contains(_CALLED))
-                    names = {name for name in column[rows].unique() if len(name) <= _LONGEST_NAME}
-                    names = {name for name in names if not self._is_answer(position, name)}
-                    called |= {at: name for at, name in zip(rows, column[rows], strict=True) if name in names}
+        texts = {position: column for position, column in enumerate(block.cells) if column.dtype == pl.String}
+        if not texts or not _has_stem(pl.concat([column.str.join(" ") for column in texts.values()])).any():
+            return called
+        for position, column in texts.items():
+            rows = _has_stem(column).arg_true()
+            rows = rows.filter(column[rows].str.contains(_CALLED))
+            names = {name for name in column[rows].unique() if len(name) <= _LONGEST_NAME}
+            names = {name for name in names if not self._is_answer(position, name)}
+            called |= {at: name for at, name in zip(rows, column[rows], strict=True) if name in names}
         return called
 
     def _add(self, block: Block, called: dict[int, str]) -> tuple[list[int], list[int]]:
@@ -133,6 +135,11 @@ class Totals:
                 return
 
 
+def _has_stem(texts: pl.Series) -> pl.Series:
+    """Far quicker than the pattern."""
+    return texts.str.contains_any(["tota", "sum", "somme", "gesamt", "jumlah"], ascii_case_insensitive=True)
+
+
 def _near(found: Column, written: Column) -> Column:
     """Amounts that were rounded to cents may miss their total by one or two."""
     near: Column = abs(found - written) <= np.minimum(0.021, abs(written) / 1000) + abs(written) / 1e12
@@ -142,12 +149,17 @@ def _near(found: Column, written: Column) -> Column:
 def _numbers(block: Block, position: int) -> Column:
     """For each row, what its digits come to with a decimal point and with a decimal comma."""
     column = block.cells.to_series(position)
-    if column.dtype != pl.String and not column.dtype.is_numeric():
+    is_text = column.dtype == pl.String
+    if not (
+        column.drop_nulls().head(_SAMPLE).str.contains(_FIGURE).any()
+        if is_text
+        else column.dtype.is_numeric()
+    ):
         return np.full((len(column), 2), np.nan)
     plain = column.cast(pl.Float64, strict=False)
     readings = [plain, plain]
     if plain.null_count() > column.null_count() or (
-        column.dtype == pl.String and column.str.contains(r"^-?[0-9]{1,3}\.[0-9]{3}$").any()
+        is_text and column.str.contains(r"^-?[0-9]{1,3}\.[0-9]{3}$").any()
     ):
         text = column.str.replace(r"^\s*(?:\(|−)", "-").str.replace_all(
             r"[\s'’]|\p{Sc}|^(?:[A-Z]{3}|Rp)|\D+$", ""
