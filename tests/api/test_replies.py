@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import pickletools
 import random
 from pathlib import Path
 
@@ -223,6 +224,29 @@ def test_an_alert_beyond_the_open_question_is_not_lost():
     consultation = talk(kb, "no", "yes", "change a = yes").consultation
     assert (consultation.question.name, consultation.alerts) == ("b", ["Get help."])
     assert consultation.done().alerts == ["Get help."]
+
+
+def test_a_pickle_names_only_public_classes_and_needs_no_file(tmp_path):
+    files = {
+        "main.kb": 'include "more.kb"\ninfer fee: number\ndecide fee from "fees.csv"\ngoal fee',
+        "more.kb": "ask size: one of small, large\nask gift: yes/no",
+        "fees.csv": "size,gift,fee\nsmall,no,3\nlarge,no,5\n-,yes,0",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    consultation = abduce.load(tmp_path / "main.kb").consult()
+    consultation.answer("small")
+    consultation.change("size", "large")
+    pickled = pickle.dumps(consultation, 2)
+    for name in files:
+        (tmp_path / name).unlink()
+    named = {argument for code, argument, _ in pickletools.genops(pickled) if code.name == "GLOBAL"}
+    assert named == {"abduce Consultation", "abduce KnowledgeBase"}
+    restored = pickle.loads(pickled)
+    assert (restored.kb.revision, restored.kb.files) == (consultation.kb.revision, consultation.kb.files)
+    restored.answer(False)
+    assert restored.outcome["fee"].value == 5
+    assert [restored.back(), restored.back(), restored.answers] == ["gift", "size", {"size": "small"}]
 
 
 class TestCaseFiles:

@@ -39,6 +39,9 @@ class _Move(NamedTuple):
 
 
 class Consultation:
+    # A pickle names the class as the package does.
+    __module__ = "abduce"
+
     def __init__(
         self,
         kb: RuleBase,

@@ -27,6 +27,8 @@ class KnowledgeBase(RuleBase):
     """Immutable, picklable, and safe to share between threads."""
 
     __slots__ = ()
+    # A pickle names the class as the package does.
+    __module__ = "abduce"
 
     def consult(
         self,

@@ -23,7 +23,7 @@ from abduce.language import cache
 from abduce.model.formulas import AtLeast, Call, Compare, Is, Number, Read
 from abduce.model.model import Model
 from abduce.model.rules import Conclusion, Rule
-from abduce.model.source import Place, Source, read_workbook
+from abduce.model.source import DISK, Place, Source
 
 # A smaller knowledge base is checked in about a hundredth of a second.
 FEWEST_CHARACTERS = 20_000
@@ -47,6 +47,8 @@ class _Basis(NamedTuple):
 
 def load_cached(source: Source) -> ProgramCache:
     """Only what loads without a problem is kept, and it is kept before any case can touch it."""
+    if source.disk is not DISK:
+        return ProgramCache.load(source, CALCULI)
     calculi = (f"{type(each).__module__}.{type(each).__qualname__}" for each in CALCULI)
     key = cache.digest(source.text, source.name, source.path, str(_PACKAGE), sys.version, *calculi)
     if (entry := cache.fetch(key)) and (model := _restored(entry, source)):
@@ -114,14 +116,14 @@ def _entry(model: Model) -> bytes | None:
 
 def _identity(source: Source) -> tuple[str, str, str | None]:
     if source.workbook:
-        return source.name, source.workbook, source.text
+        return source.name, cache.digest(source.workbook.hex()), source.text
     return source.name, cache.digest(source.text), None
 
 
 def _read_again(name: str, sheet: str | None) -> Source:
     if sheet is None:
         return Source.read(name)
-    return Source(name, sheet, os.path.realpath(name), workbook=read_workbook(name)[1])
+    return Source(name, sheet, os.path.realpath(name), workbook=DISK.workbook(name))
 
 
 def _by_constructor(kind: type[Any]) -> Callable[[Any], Any]:

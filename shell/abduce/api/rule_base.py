@@ -20,7 +20,7 @@ from abduce.engine.inquiry import Inquiry, ProgramCache
 from abduce.errors import AbduceError
 from abduce.language.cases import find_variable
 from abduce.model.model import Model
-from abduce.model.source import Source
+from abduce.model.source import DISK, Archive, Source
 from abduce.views.questions import Question
 from abduce.wording.language import Language
 from abduce.wording.names import counted, listing
@@ -29,12 +29,24 @@ if TYPE_CHECKING:
     from abduce.calculi.networks.independence import Independence
     from abduce.explain.tree import Explanation
 
-_CACHED_RUNNERS = 32
+_CACHED_RUNNERS, _CACHED_PICKLES = 32, 8
 
 
 def programs_for(source: Source, needs_goal: bool = True) -> ProgramCache:
     with collection_paused():
         return load_cached(source) if needs_goal else ProgramCache.load(source, CALCULI, needs_goal)
+
+
+@lru_cache(_CACHED_PICKLES)
+def _unpickled(
+    name: str,
+    text: str,
+    path: str,
+    links: tuple[tuple[str, str], ...],
+    files: tuple[tuple[str, str | bytes], ...],
+) -> ProgramCache:
+    """A consultation may be unpickled for each request."""
+    return programs_for(Source(name, text, path, disk=Archive(dict(links), dict(files)) if files else DISK))
 
 
 class RuleBase:
@@ -72,8 +84,22 @@ class RuleBase:
 
         return overview_cell(overview_of(self.model), self.language)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._programs, self._path)
+    def __getstate__(self) -> dict[str, Any]:
+        """Only the text of its files, so that a later version can read it."""
+        root = self.model.place.source
+        return {
+            "name": root.name,
+            "text": root.text,
+            "real_path": root.path,
+            "path": self._path and str(self._path),
+            "links": {root.name: root.path or root.name, **root.links},
+            "files": {each.path: each.workbook or each.text for each in root.included},
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        links, files = (tuple(state[key].items()) for key in ("links", "files"))
+        programs = _unpickled(state["name"], state["text"], state["real_path"], links, files)
+        RuleBase.__init__(self, programs, state["path"] and Path(state["path"]))
 
     @property
     def programs(self) -> ProgramCache:
@@ -91,7 +117,7 @@ class RuleBase:
     def files(self) -> tuple[Path, ...]:
         """Every file that it was read from."""
         root = self.model.place.source
-        return tuple(Path(source.path) for source in (root, *root.included) if source.path)
+        return tuple(dict.fromkeys(Path(source.path) for source in (root, *root.included) if source.path))
 
     @property
     def revision(self) -> str:

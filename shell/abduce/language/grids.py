@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -17,7 +16,7 @@ from abduce.language.figures import unquoted
 from abduce.language.scope import Scope
 from abduce.language.syntax import Syntax, form_of, text_of
 from abduce.language.tokens import tokenize
-from abduce.model.source import MAX_CHARACTERS, Place, Source, read_workbook
+from abduce.model.source import MAX_CHARACTERS, Place, Source
 from abduce.model.variables import Variable
 from abduce.sheets.cells import Percentage
 from abduce.wording.names import fold, listing
@@ -114,7 +113,7 @@ def _file_grid(
     """Found as an include is, and counted with the includes among the knowledge base's files."""
     path = str(Path(scope.source.name).parent / text_of(string).replace("\\", "/"))
     try:
-        real = root.links[path] = os.path.realpath(path)
+        real = root.links[path] = root.disk.real_path(path)
         # Errors quote lines, so a stranger's knowledge base must not be able to open just any file.
         if not real.lower().endswith(TABLE_SUFFIXES):
             raise AbduceError(
@@ -123,7 +122,7 @@ def _file_grid(
         if real.lower().endswith(_WORKBOOKS):
             grid = _sheet_grid(root, path, headings, decided)
         else:
-            grid = _text_grid(scope, _counted(root, Source.read(path)), headings)
+            grid = _text_grid(scope, _counted(root, root.disk.source(path)), headings)
     except ValueError:
         raise scope.report(string, "this is not the name of a file") from None
     except AbduceError as error:
@@ -153,7 +152,7 @@ def _sheet_grid(root: Source, path: str, headings: Headings, decided: Collection
     """From the visible sheet that has a column for what is decided."""
     from abduce.sheets.workbooks import opened
 
-    content, digest = read_workbook(path)
+    content = root.disk.workbook(path)
     with opened(path, content) as book:
         if book.unpacked_size > _MAX_UNPACKED:
             raise AbduceError(
@@ -176,7 +175,7 @@ def _sheet_grid(root: Source, path: str, headings: Headings, decided: Collection
         first = book.complete(sheet, start, texts) if meant else 0
     rows = [list(map(str.strip, cells)) for cells in sheet.top(len(sheet.rows))]
     texts_of_rows = [" ".join(" | ".join(cells).splitlines()) for cells in rows]
-    source = _counted(root, Source(path, "\n".join(texts_of_rows), os.path.realpath(path), workbook=digest))
+    source = _counted(root, Source(path, "\n".join(texts_of_rows), root.links[path], workbook=content))
     lines = (
         Line(Place(source, begin, begin + len(text)), cells)
         for at, (begin, text, cells) in enumerate(zip(source.line_starts, texts_of_rows, rows, strict=False))

@@ -1,6 +1,5 @@
 """Reads a file together with the files that it includes."""
 
-import os
 from pathlib import Path
 
 from abduce.errors import AbduceError
@@ -17,7 +16,7 @@ _KEPT_BY_THEIR_FILE = ("title", "language", "goal", "test")
 
 class Files:
     def __init__(self, scope: Scope, root: Source) -> None:
-        self.scope = scope
+        self.scope, self._disk = scope, root.disk
         self.parsed: list[Parsed] = []
         # In the order of reading, with each included file in the place of its `include`.
         self.statements: list[tuple[Source, Syntax]] = []
@@ -29,7 +28,7 @@ class Files:
     def _read(self, source: Source, including: list[Source]) -> float | None:
         scope, parsed = self.scope, parse(source)
         self.parsed.append(parsed)
-        self._seen.add(os.path.realpath(source.name))
+        self._seen.add(self._disk.real_path(source.name))
         scope.problems += parsed.problems
         scope.source = source
         stated = [statement for statement in parsed.statements if statement.data == "threshold"]
@@ -56,9 +55,9 @@ class Files:
     def _include(self, string: Syntax, including: list[Source], threshold: float | None) -> None:
         scope, place = self.scope, self.scope.place(string)
         path = str(Path(including[-1].name).parent / text_of(string).replace("\\", "/"))
-        chain = [os.path.realpath(source.name) for source in including]
+        chain = [self._disk.real_path(source.name) for source in including]
         try:
-            real = os.path.realpath(path)
+            real = self._disk.real_path(path)
         except ValueError:
             raise scope.report(place, "this is not the name of a file") from None
         including[0].links[path] = real
@@ -73,7 +72,7 @@ class Files:
             # Errors quote lines, so a stranger's knowledge base must not be able to open just any file.
             if not real.lower().endswith(".kb"):
                 raise AbduceError(f"only .kb files can be included, and {path} is not one")
-            source = Source.read(path)
+            source = self._disk.source(path)
         except AbduceError as error:
             scope.incomplete = True
             raise scope.report(place, str(error)) from None

@@ -3,6 +3,7 @@
 import os
 import re
 from bisect import bisect_right
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -24,8 +25,9 @@ class Source:
     included: list["Source"] = field(default_factory=list, repr=False)
     # Also for that file: where each path in an `include` or a `decide` led, through any links.
     links: dict[str, str] = field(default_factory=dict, repr=False)
-    # If the text only shows a sheet, a line for each row, this is the digest of its workbook.
-    workbook: str = ""
+    # If the text only shows a sheet, a line for each row, this is its workbook.
+    workbook: bytes = field(default=b"", repr=False)
+    disk: "Disk" = field(default_factory=lambda: DISK, repr=False)
 
     @classmethod
     def of(cls, text: str, name: str, path: str = "") -> "Source":
@@ -56,18 +58,45 @@ class Source:
         return [0, *(match.end() for match in re.finditer("\n", self.text))]
 
 
-def read_workbook(path: str) -> tuple[bytes, str]:
-    """Its content, and the digest of that."""
-    from hashlib import sha256
+class Disk:
+    """Where the other files of a knowledge base are read from."""
 
-    try:
-        with open(path, "rb") as file:
-            content = file.read(MAX_CHARACTERS + 1)
-    except OSError as error:
-        raise AbduceError(f"cannot read {path}: {error.strerror}") from None
-    if len(content) > MAX_CHARACTERS:
-        raise AbduceError(f"{path} is too large: the limit is {MAX_CHARACTERS:,} bytes")
-    return content, sha256(content).hexdigest()
+    def real_path(self, path: str) -> str:
+        return os.path.realpath(path)
+
+    def source(self, path: str) -> Source:
+        return Source.read(path)
+
+    def workbook(self, path: str) -> bytes:
+        try:
+            with open(path, "rb") as file:
+                content = file.read(MAX_CHARACTERS + 1)
+        except OSError as error:
+            raise AbduceError(f"cannot read {path}: {error.strerror}") from None
+        if len(content) > MAX_CHARACTERS:
+            raise AbduceError(f"{path} is too large: the limit is {MAX_CHARACTERS:,} bytes")
+        return content
+
+
+DISK = Disk()
+
+
+class Archive(Disk):
+    """The files as they were read once, for a knowledge base that has been pickled."""
+
+    def __init__(self, links: Mapping[str, str], contents: Mapping[str, str | bytes]) -> None:
+        self._links, self._contents = links, contents
+
+    def real_path(self, path: str) -> str:
+        return self._links.get(path, path)
+
+    def source(self, path: str) -> Source:
+        return Source(path, str(self._contents[self.real_path(path)]), self.real_path(path))
+
+    def workbook(self, path: str) -> bytes:
+        content = self._contents[self.real_path(path)]
+        assert isinstance(content, bytes)
+        return content
 
 
 class Place(NamedTuple):
