@@ -78,7 +78,7 @@ class Disk:
         return content
 
 
-DISK = Disk()
+DISK: Disk = Disk()
 
 
 class Archive(Disk):
