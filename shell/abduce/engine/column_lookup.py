@@ -108,7 +108,7 @@ def _in_rows(value: Any, rows: Column) -> Any:
 
 def _numbers_of(belief: Any, compiler: Compiler) -> list[Num]:
     if isinstance(belief, Quantity):
-        return [belief.origin, belief.value, belief.low, belief.high, belief.cf, belief.term]
+        return [belief.origin, belief.low, belief.high, belief.cf, belief.term, *belief.figure]
     return [belief.origin, *belief.pro, *belief.con, *weights_of(compiler.ops, belief)]
 
 
@@ -127,7 +127,7 @@ class ColumnLookup:
         self._slots = np.array(list(zip_longest(*numbers, (), (), fillvalue=0.0)))
         self._steps: dict[int, Step] = {}
         # For each group whose conclusion is a constant, whether it is suspect and then its belief's numbers.
-        self._constants = np.zeros((len(groups) + 1, 2 + (3 * len(method.values) or 5)))
+        self._constants = np.zeros((len(groups) + 1, 2 + (3 * len(method.values) or 7)))
         self._is_constant = np.zeros(len(groups) + 1, bool)
         self._one_case = WatchfulCompiler(method.model, FLOATS)
 
@@ -192,8 +192,12 @@ class ColumnLookup:
             found = [suspect | part[FAULTS], *_numbers_of(belief, self._compiler)]
             for column, own in zip(numbers, found, strict=True):
                 column[rows] = own
-        suspects, origin, *rest = numbers
+        suspects, origin, *parts = numbers
         if not (size := len(self._method.values)):
-            value, low, high, cf, term = rest
-            return Quantity(value, low, high, cf, origin.astype(int), term.astype(int)), suspects > 0
-        return Degrees(rest[:size], rest[size : 2 * size], origin.astype(int), rest[2 * size :]), suspects > 0
+            low, high, cf, term, value, rest, error = parts
+            return Quantity(
+                value, low, high, cf, origin.astype(int), term.astype(int), rest, error
+            ), suspects > 0
+        return Degrees(
+            parts[:size], parts[size : 2 * size], origin.astype(int), parts[2 * size :]
+        ), suspects > 0

@@ -37,7 +37,7 @@ MAX_CHUNK_ROWS = 16_384
 _CHUNK_BYTES = 128 * 2**20
 # The code of a row with no answer, and that of a row whose answer is in `numbers`.
 ABSENT, IN_BULK = -1, -2
-_QUANTITY_FIELDS = ("value", "low", "high", "cf", "origin", "term")
+_QUANTITY_FIELDS = ("value", "low", "high", "cf", "origin", "term", "rest", "error")
 
 
 @dataclass(slots=True)

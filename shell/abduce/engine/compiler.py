@@ -10,12 +10,12 @@ from typing import TypeAlias, assert_never
 
 from abduce.engine.horizon import Horizon
 from abduce.engine.identity_cache import by_identity
-from abduce.maths.arithmetic import calculate, compare, equal
+from abduce.maths.arithmetic import compare, equal, work_out
 from abduce.maths.certainty import holds
-from abduce.maths.decimals import add
+from abduce.maths.decimals import comparable, total
 from abduce.maths.operations import FLOATS, INF, Mask, Num, Operations
 from abduce.maths.shapes import HEDGES, membership, support, vertical_edges
-from abduce.model.beliefs import Degrees, Quantity, State, exactly
+from abduce.model.beliefs import Degrees, Quantity, State, quantity_of
 from abduce.model.formulas import (
     Aggregate,
     Among,
@@ -55,15 +55,16 @@ def hedge_power(hedges: tuple[str, ...]) -> float:
 
 def apply(ops: Operations, function: str, operands: list[Quantity]) -> Quantity:
     """Sums and differences keep a range. Anything else needs the numbers themselves."""
-    values, cf = [], 1.0
+    figures, cf = [], 1.0
     for operand in operands:
-        values.append(operand.value)
+        figures.append((operand.value, operand.rest, operand.error))
         cf = ops.minimum(cf, operand.cf)
-    result = exactly(ops, calculate(ops, function, *values), cf)
+    result = quantity_of(ops, work_out(ops, function, *figures), cf)
     keeps_range = function in ("+", "negative") and ops.any(ops.isnan(result.value))
-    if keeps_range and ops.any(ranged := sum(map(ops.isnan, values)) > 0):
-        low = add(ops, *(operand.low for operand in operands))
-        high = add(ops, *(operand.high for operand in operands))
+    if keeps_range and ops.any(ranged := sum(ops.isnan(operand.value) for operand in operands) > 0):
+        low, high = (
+            total(ops, *ends)[0] for ends in zip(*(operand.ends for operand in operands), strict=True)
+        )
         low, high = (low, high) if function == "+" else (-high, -low)
         result.low, result.high = ops.where(ranged, low, result.low), ops.where(ranged, high, result.high)
         result.cf = ops.where(ranged, cf, result.cf)
@@ -172,7 +173,12 @@ class Compiler:
 
         def degree(state: State) -> Num:
             a, b = left(state), right(state)
-            true, false = compare(ops, relation, a.low, a.high, b.low, b.high)
+            ends = [a.low, a.high, b.low, b.high]
+            if ops.any(has_fraction := a.error + b.error > 0):
+                x, y = comparable(ops, a.figure, b.figure)
+                are_known = has_fraction & (x == x) & (y == y)
+                ends = list(map(partial(ops.where, are_known), (x, x, y, y), ends))
+            true, false = compare(ops, relation, *ends)
             return (sign * true - sign * false) * ops.minimum(a.cf, b.cf) + 0.0
 
         return degree

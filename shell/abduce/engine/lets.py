@@ -112,7 +112,7 @@ class Branching(Let):
                 held, _, degree = verdict(state)
                 if ops.any(held):
                     amount = find_amount(state)
-                    chosen = Quantity(amount.value, amount.low, amount.high, ops.minimum(degree, amount.cf))
+                    chosen = replace(amount, cf=ops.minimum(degree, amount.cf), origin=CONCLUDED, term=-1)
                     found = choose(ops, held, chosen, found)
             return found
 

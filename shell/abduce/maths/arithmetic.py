@@ -5,37 +5,47 @@ from functools import partial
 from typing import NamedTuple
 
 from abduce.maths import dates
-from abduce.maths.decimals import add, divide, inexact, is_written, multiply, power
+from abduce.maths.decimals import comparable, divide, inexact, multiply, power, total
+from abduce.maths.figures import Figure, either, is_sharp, is_written, plain, signed
 from abduce.maths.operations import INF, NAN, NUMBER_TOLERANCE, Mask, Num, Operations
 
 
-def _allowance(ops: Operations, x: Num, written: Mask) -> Num:
+def _allowance(ops: Operations, x: Num, sharp: Mask) -> Num:
     """How far short of a whole number rounding errors may have left it."""
-    return ops.where(written, 0.0, ops.minimum(abs(x) * NUMBER_TOLERANCE, 1e-6))
+    return ops.where(sharp, 0.0, ops.minimum(abs(x) * NUMBER_TOLERANCE, 1e-6))
 
 
-def _floor(ops: Operations, x: Num) -> Num:
-    return ops.floor(x + _allowance(ops, x, is_written(ops, x)))
+def _floor(ops: Operations, x: Figure) -> Figure:
+    return plain(ops.floor(x[0] + _allowance(ops, x[0], is_sharp(ops, x))))
 
 
-def _round(ops: Operations, x: Num, digits: Num = 0.0) -> Num:
-    scaled = multiply(ops, abs(x), ops.decimal(ops.power(10.0, digits))[0])
-    whole = ops.floor(scaled + 0.5 + _allowance(ops, scaled, is_written(ops, x)))
+def _round(ops: Operations, x: Figure, places: Figure = (0.0, 0.0, 0.0)) -> Figure:
+    size, digits = abs(x[0]), places[0]
     scale = ops.power(10.0, abs(digits))
-    rounded = ops.where(digits < 0, whole * scale, ops.divide(whole, scale))
-    rounded = ops.where(scaled < 2.0**52, rounded, abs(x))
-    return ops.where(ops.floor(digits) == digits, ops.copysign(rounded, x), NAN)
+
+    def unscaled(units: Num) -> Num:
+        return ops.where(digits < 0, units * scale, ops.divide(units, scale))
+
+    scaled = multiply(ops, plain(size), plain(ops.decimal(ops.power(10.0, digits))[0]))[0]
+    whole = ops.floor(scaled + 0.5 + _allowance(ops, scaled, is_written(ops, size)))
+    if ops.any(is_fraction := x[2] > 0):
+        # Scaling could carry it across the half.
+        below = ops.floor(scaled)
+        whole = ops.where(is_fraction, below + (size > unscaled(below + 0.5)), whole)
+    rounded = ops.where(scaled < 2.0**52, unscaled(whole), size)
+    return plain(ops.where(ops.floor(digits) == digits, ops.copysign(rounded, x[0]), NAN))
 
 
-def _mod(ops: Operations, a: Num, b: Num) -> Num:
+def _mod(ops: Operations, a: Figure, b: Figure) -> Figure:
     """With the sign of b."""
     times = _floor(ops, divide(ops, a, b))
-    rest = add(ops, a, -multiply(ops, b, times))
+    rest = total(ops, a, signed(-1.0, multiply(ops, b, times)))
     # A quotient that only rounding left short of a whole number leaves nothing over.
-    rest = ops.where(ops.copysign(1.0, b) * rest < 0, 0.0, rest)
-    # Here the quotient has too few decimals to tell that.
-    is_large = ops.isfinite(times) & ((abs(a) > 1e6) | (abs(times) > 1e6))
-    return ops.amend(rest, is_large & is_written(ops, a) & is_written(ops, b), _exact_mod, (a, b))
+    rest = either(ops, ops.copysign(1.0, b[0]) * rest[0] < 0, plain(0.0), rest)
+    # Here the quotient may have too few decimals to tell that.
+    is_large = ops.isfinite(times[0]) & ((abs(a[0]) > 1e15) | (abs(times[0]) > 1e12))
+    is_large = is_large & _are_written(ops, a[0], b[0])
+    return either(ops, is_large, plain(ops.amend(rest[0], is_large, _exact_mod, (a[0], b[0]))), rest)
 
 
 def _exact_mod(operands: Sequence[float]) -> float:
@@ -45,71 +55,89 @@ def _exact_mod(operands: Sequence[float]) -> float:
     return float(a % b)
 
 
-def _strict(function: Callable[..., Num]) -> Callable[..., Num]:
+def _extreme(sign: float, ops: Operations, best: Figure, *others: Figure) -> Figure:
+    """The greatest, or with a negative sign the least."""
+    for other in others:
+        new, old = comparable(ops, other, best)
+        best = either(ops, new > old if sign > 0 else new < old, other, best)
+    return best
+
+
+def _strict(function: Callable[..., Figure]) -> Callable[..., Figure]:
     """For functions that would let an unknown operand pass, as min(1, NaN) and NaN ^ 0 do."""
 
-    def checked(ops: Operations, *operands: Num) -> Num:
+    def checked(ops: Operations, *operands: Figure) -> Figure:
         if not operands:
-            return NAN
-        return ops.where(sum(map(ops.isnan, operands)) > 0, NAN, function(ops, *operands))
+            return plain(NAN)
+        lacks_one = sum(ops.isnan(operand[0]) for operand in operands) > 0
+        return either(ops, lacks_one, plain(NAN), function(ops, *operands))
 
     return checked
 
 
+def _on_floats(function: Callable[..., Num]) -> Callable[..., Figure]:
+    return lambda ops, *operands: plain(function(ops, *[operand[0] for operand in operands]))
+
+
 class Function(NamedTuple):
-    apply: Callable[..., Num]
+    apply: Callable[..., Figure]
     fewest: int = 1
     most: float = 1
     takes_dates: bool = False
 
 
 FUNCTIONS = {
-    "abs": Function(lambda ops, x: abs(x)),
-    "min": Function(_strict(lambda ops, *operands: ops.least(operands)), 1, INF),
-    "max": Function(_strict(lambda ops, *operands: ops.greatest(operands)), 1, INF),
+    "abs": Function(lambda ops, x: either(ops, x[0] < 0, signed(-1.0, x), x)),
+    "min": Function(_strict(partial(_extreme, -1.0)), 1, INF),
+    "max": Function(_strict(partial(_extreme, 1.0)), 1, INF),
     "round": Function(_round, 1, 2),
     "floor": Function(_floor),
-    "ceil": Function(lambda ops, x: -_floor(ops, -x)),
-    "sqrt": Function(lambda ops, x: inexact(ops, ops.sqrt(x))),
-    "exp": Function(lambda ops, x: inexact(ops, ops.exp(x))),
-    "ln": Function(lambda ops, x: inexact(ops, ops.log(x))),
-    "log10": Function(lambda ops, x: inexact(ops, ops.log10(x))),
+    "ceil": Function(lambda ops, x: signed(-1.0, _floor(ops, signed(-1.0, x)))),
+    "sqrt": Function(lambda ops, x: plain(inexact(ops, ops.sqrt(x[0])))),
+    "exp": Function(lambda ops, x: plain(inexact(ops, ops.exp(x[0])))),
+    "ln": Function(lambda ops, x: plain(inexact(ops, ops.log(x[0])))),
+    "log10": Function(lambda ops, x: plain(inexact(ops, ops.log10(x[0])))),
     "mod": Function(_mod, 2, 2),
-    "years": Function(dates.years_between, 2, 2, takes_dates=True),
-    "months": Function(dates.months_between, 2, 2, takes_dates=True),
-    "weeks": Function(dates.weeks_between, 2, 2, takes_dates=True),
-    "days": Function(dates.days_between, 2, 2, takes_dates=True),
-    "year": Function(dates.year, takes_dates=True),
-    "month": Function(dates.month, takes_dates=True),
-    "day": Function(dates.day, takes_dates=True),
-    "weekday": Function(dates.weekday, takes_dates=True),
+    "years": Function(_on_floats(dates.years_between), 2, 2, takes_dates=True),
+    "months": Function(_on_floats(dates.months_between), 2, 2, takes_dates=True),
+    "weeks": Function(_on_floats(dates.weeks_between), 2, 2, takes_dates=True),
+    "days": Function(_on_floats(dates.days_between), 2, 2, takes_dates=True),
+    "year": Function(_on_floats(dates.year), takes_dates=True),
+    "month": Function(_on_floats(dates.month), takes_dates=True),
+    "day": Function(_on_floats(dates.day), takes_dates=True),
+    "weekday": Function(_on_floats(dates.weekday), takes_dates=True),
 }
 # Each takes a date and a whole number, and gives a date.
 SHIFTS = {
-    "+ days": Function(dates.days_later),
-    "+ weeks": Function(partial(dates.days_later, size=7)),
-    "+ months": Function(dates.months_later),
-    "+ years": Function(partial(dates.months_later, size=12)),
+    "+ days": Function(_on_floats(dates.days_later)),
+    "+ weeks": Function(_on_floats(partial(dates.days_later, size=7))),
+    "+ months": Function(_on_floats(dates.months_later)),
+    "+ years": Function(_on_floats(partial(dates.months_later, size=12))),
 }
 _ALL_FUNCTIONS = (
     FUNCTIONS
     | SHIFTS
     | {
-        "+": Function(add),
-        "negative": Function(lambda ops, x: -x),
+        "+": Function(total),
+        "negative": Function(lambda ops, x: signed(-1.0, x)),
         "*": Function(multiply),
         "/": Function(divide),
         "^": Function(_strict(power)),
         # The part of an aggregate that falls to instances whose number is unknown.
-        "uncounted": Function(lambda ops, count: NAN),
+        "uncounted": Function(lambda ops, count: plain(NAN)),
     }
 )
 
 
-def calculate(ops: Operations, function: str, *operands: Num) -> Num:
-    result = _ALL_FUNCTIONS[function].apply(ops, *operands)
+def work_out(ops: Operations, function: str, *operands: Figure) -> Figure:
+    value, rest, error = _ALL_FUNCTIONS[function].apply(ops, *operands)
     # Adding 0.0 turns a negative zero into a plain one.
-    return ops.where(ops.isfinite(result), result + 0.0, NAN)
+    return ops.where(ops.isfinite(value), value + 0.0, NAN), rest, error
+
+
+def calculate(ops: Operations, function: str, *operands: Num) -> Num:
+    """For a step whose result goes into no other."""
+    return work_out(ops, function, *map(plain, operands))[0]
 
 
 def _are_written(ops: Operations, a: Num, b: Num) -> Mask:
@@ -117,7 +145,7 @@ def _are_written(ops: Operations, a: Num, b: Num) -> Mask:
 
 
 def _is_above_by_rounding(ops: Operations, a: Num, b: Num) -> Mask:
-    """Only what came from an inexact step is allowed a rounding error."""
+    """A written number is allowed none. Nor is a fraction, once it has been made `comparable`."""
     if not ops.any(is_above := a > b):
         return False
     if not ops.any(is_above & (is_close := a <= b * (1 + ops.copysign(NUMBER_TOLERANCE, b)))):

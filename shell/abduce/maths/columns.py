@@ -32,6 +32,21 @@ def _amend(
     return amended
 
 
+def _rework(
+    found: Sequence[Num], mask: Mask, formula: Callable[..., Sequence[Num]], columns: Sequence[Num]
+) -> Sequence[Num]:
+    if not np.any(mask):
+        return found
+    if np.all(mask):
+        return formula(COLUMNS, *columns)
+    rows = np.flatnonzero(mask)
+    reworked = tuple(np.full(mask.shape, column) for column in found)
+    parts = formula(COLUMNS, *(column.take(rows) if np.ndim(column) else column for column in columns))
+    for column, part in zip(reworked, parts, strict=True):
+        column[rows] = part
+    return reworked
+
+
 def _where(mask: Mask, then: Num, otherwise: Num) -> Num:
     if (
         type(then) is int
@@ -107,4 +122,5 @@ COLUMNS: Operations = Operations(
     each_case=_each_case,
     amend=_amend,
     aside=lambda formula, *numbers: formula(COLUMNS, *numbers),
+    rework=_rework,
 )

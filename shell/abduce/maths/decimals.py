@@ -1,31 +1,36 @@
 """Sums, products and quotients that treat numbers as they are written in decimal.
 
-A float is *written* if it is the one nearest to a decimal of 15 significant digits, and it then
-stands for that decimal. Exact steps keep it so. An inexact step gives a float that is not written,
-which is how comparisons know to allow for rounding.
+A step on written numbers whose result can be written is done in floats. Any other step is done again to 31 digits,
+unless an operand is rough. figures.py says what those kinds are.
 """
 
 from collections.abc import Sequence
 from decimal import Context, Decimal
 from functools import reduce
 
-from abduce.maths.operations import FLOATS, Mask, Num, Operations
+from abduce.maths.double_double import over, plus, raised, times
+from abduce.maths.figures import (
+    NO_FRACTION,
+    Figure,
+    either,
+    is_sharp,
+    is_written,
+    narrowed,
+    plain,
+    signed,
+    widened,
+)
+from abduce.maths.operations import FLOATS, NUMBER_TOLERANCE, Mask, Num, Operations
 
 _ROUNDING_NOISE = 5e-16
-# Adding this and taking it away again rounds to a whole number.
-_NO_FRACTION = 1.5 * 2.0**52
 _FLOAT_BEFORE_ONE = 1 - 2.0**-53
-# Above this power, even 2 has more than 15 digits.
-_HIGHEST_EXACT_POWER = 50
+# A century of daily interest is below this.
+_HIGHEST_SHARP_POWER = 100_000
 _UNROUNDED = Context(prec=700)
 
 
-def is_written(ops: Operations, x: Num) -> Mask:
-    return ops.decimal(x)[0] == x
-
-
 def inexact(ops: Operations, x: Num) -> Num:
-    """The result of an inexact step. If it is written by mere luck, the next float takes its place."""
+    """A rough number. If it is written by mere luck, the next float takes its place."""
     return _unless_lucky(ops, x, *ops.decimal(x))
 
 
@@ -35,36 +40,67 @@ def _unless_lucky(ops: Operations, x: Num, nearest: Num, digits: Num) -> Num:
 
 
 def add(ops: Operations, *terms: Num) -> Num:
+    return total(ops, *map(plain, terms))[0]
+
+
+def total(ops: Operations, *figures: Figure) -> Figure:
     """Nearly always the terms are whole numbers of one decimal unit, and those add up without error."""
+    terms = [figure[0] for figure in figures]
     size = sum(map(abs, terms), 0.0)
     scale = ops.decimal_scale(size)
     count, fits = 0.0, size < 1e15
     for term in terms:
-        units = term * scale + _NO_FRACTION - _NO_FRACTION
+        units = term * scale + NO_FRACTION - NO_FRACTION
         count, fits = count + units, fits & (units / scale == term)
     if not ops.any(unfit := (size == size) ^ fits):
-        return count / scale
-    total = ops.total(terms)
-    # No relative tolerance would let 1 / 3 + 1 / 6 - 1 / 2 equal 0, so noise is dropped here.
+        return count / scale, 0.0, 0.0
+    rough = ops.total(terms)
+    # No relative tolerance would let ln(6) - ln(2) - ln(3) equal 0, so noise is dropped here.
     noise = sum(abs(term) * _ROUNDING_NOISE for term in terms)
-    total = ops.where(fits, count / scale, inexact(ops, ops.where(abs(total) < noise, 0.0, total)))
-    for term in terms:
-        unfit = unfit & is_written(ops, term)
-    return ops.amend(total, unfit, _long_sum, terms)
+    rough = ops.where(fits, count / scale, inexact(ops, ops.where(abs(rough) < noise, 0.0, rough)))
+    are_written = are_sharp = unfit
+    for term, _, error in figures:
+        written = is_written(ops, term)
+        are_written, are_sharp = are_written & written, are_sharp & (written | (error > 0))
+    if ops.any(are_written):
+        rough = ops.amend(rough, are_written, _long_sum, terms)
+        are_sharp = are_sharp & ops.negate(are_written & is_written(ops, rough))
+    numbers = [number for figure in figures for number in figure]
+    return ops.rework(plain(rough), are_sharp, _wide_sum, (rough, *numbers))
+
+
+def _wide_sum(ops: Operations, rough: Num, *numbers: Num) -> Figure:
+    terms = (widened(ops, *numbers[at : at + 3]) for at in range(0, len(numbers), 3))
+    return narrowed(ops, reduce(plus, terms), rough)
+
+
+def comparable(ops: Operations, a: Figure, b: Figure) -> tuple[Num, Num]:
+    """Two floats that compare as the figures do, with no allowance for rounding unless one is rough."""
+    if not ops.any(has_fraction := a[2] + b[2] > 0):
+        return a[0], b[0]
+    are_close = abs(a[0] - b[0]) <= 2 * NUMBER_TOLERANCE * abs(a[0])
+    differ = (a[0] != b[0]) | (a[1] != b[1])
+    return ops.rework((a[0], b[0]), has_fraction & are_close & differ, _apart, (*a, *b))
+
+
+def _apart(ops: Operations, *numbers: Num) -> tuple[Num, Num]:
+    a, b = (numbers[0], numbers[1], numbers[2]), (numbers[3], numbers[4], numbers[5])
+    are_sharp = is_sharp(ops, a) & is_sharp(ops, b)
+    return ops.where(are_sharp, total(ops, a, signed(-1.0, b))[0], a[0]), ops.where(are_sharp, 0.0, b[0])
 
 
 def rough_sum(ops: Operations, terms: Sequence[Num], size: Num) -> Num:
-    """Of inexact terms, whose sizes add up to `size`. A sum that is all but a short decimal becomes it."""
-    total = ops.total(terms)
-    total = ops.where(abs(total) < size * _ROUNDING_NOISE, 0.0, total)
-    nearest, digits = ops.decimal(total)
-    return ops.where(digits % 1000 == 0, nearest + 0.0, _unless_lucky(ops, total, nearest, digits))
+    """Of rough terms, whose sizes add up to `size`. A sum that is all but a short decimal becomes it."""
+    rough = ops.total(terms)
+    rough = ops.where(abs(rough) < size * _ROUNDING_NOISE, 0.0, rough)
+    nearest, digits = ops.decimal(rough)
+    return ops.where(digits % 1000 == 0, nearest + 0.0, _unless_lucky(ops, rough, nearest, digits))
 
 
 def _long_sum(terms: Sequence[float]) -> float:
     exact = reduce(_UNROUNDED.add, (Decimal(f"{term:.15g}") for term in terms))
-    total = float(exact)
-    return total if Decimal(f"{total:.15g}") == exact else float(inexact(FLOATS, total))
+    rough = float(exact)
+    return rough if Decimal(f"{rough:.15g}") == exact else float(inexact(FLOATS, rough))
 
 
 def _multiply_to(a: Num, b: Num, product: Num) -> Mask:
@@ -76,47 +112,53 @@ def _multiply_to(a: Num, b: Num, product: Num) -> Mask:
     return ((full - product * 10**14) & low_bits == 0) | ((full - product * 10**15) & low_bits == 0)
 
 
-def _product(ops: Operations, a: Num, b: Num) -> tuple[Num, Mask]:
-    rough = a * b
-    near_a, digits_a = ops.decimal(a)
-    near_b, digits_b = ops.decimal(b)
-    nearest, digits = ops.decimal(rough)
-    exact = (near_a == a) & (near_b == b) & _multiply_to(digits_a, digits_b, digits)
-    return _settled(ops, exact, rough, nearest, digits), exact
+def multiply(ops: Operations, a: Figure, *factors: Figure) -> Figure:
+    for b in factors:
+        near_a, digits_a = ops.decimal(a[0])
+        near_b, digits_b = ops.decimal(b[0])
+        nearest, digits = ops.decimal(rough := a[0] * b[0])
+        exact = (near_a == a[0]) & (near_b == b[0]) & _multiply_to(digits_a, digits_b, digits)
+        if not ops.any(is_long := ops.negate(exact)):
+            a = nearest, 0.0, 0.0
+            continue
+        rough = ops.where(exact, nearest, _unless_lucky(ops, rough, nearest, digits))
+        are_sharp = ((near_a == a[0]) | (a[2] > 0)) & ((near_b == b[0]) | (b[2] > 0))
+        a = ops.rework(plain(rough), is_long & are_sharp, _wide_product, (rough, *a, *b))
+    return a
 
 
-def _settled(ops: Operations, exact: Mask, rough: Num, nearest: Num, digits: Num) -> Num:
-    if not ops.any(ops.negate(exact)):
-        return nearest
-    return ops.where(exact, nearest, _unless_lucky(ops, rough, nearest, digits))
+def _wide_product(ops: Operations, rough: Num, *numbers: Num) -> Figure:
+    return narrowed(ops, times(widened(ops, *numbers[:3]), widened(ops, *numbers[3:])), rough)
 
 
-def multiply(ops: Operations, product: Num, *factors: Num) -> Num:
-    for factor in factors:
-        product = _product(ops, product, factor)[0]
-    return product
+def divide(ops: Operations, a: Figure, b: Figure) -> Figure:
+    near_a, digits_a = ops.decimal(a[0])
+    near_b, digits_b = ops.decimal(b[0])
+    nearest, digits = ops.decimal(rough := ops.divide(a[0], b[0]))
+    exact = (near_a == a[0]) & (near_b == b[0]) & _multiply_to(digits, digits_b, digits_a)
+    if not ops.any(is_long := ops.negate(exact)):
+        return nearest, 0.0, 0.0
+    rough = ops.where(exact, nearest, _unless_lucky(ops, rough, nearest, digits))
+    are_sharp = ((near_a == a[0]) | (a[2] > 0)) & ((near_b == b[0]) | (b[2] > 0)) & (b[0] != 0)
+    return ops.rework(plain(rough), is_long & are_sharp, _wide_quotient, (rough, *a, *b))
 
 
-def divide(ops: Operations, a: Num, b: Num) -> Num:
-    rough = ops.divide(a, b)
-    near_a, digits_a = ops.decimal(a)
-    near_b, digits_b = ops.decimal(b)
-    nearest, digits = ops.decimal(rough)
-    exact = (near_a == a) & (near_b == b) & _multiply_to(digits, digits_b, digits_a)
-    return _settled(ops, exact, rough, nearest, digits)
+def _wide_quotient(ops: Operations, rough: Num, *numbers: Num) -> Figure:
+    return narrowed(ops, over(widened(ops, *numbers[:3]), widened(ops, *numbers[3:])), rough)
 
 
-def power(ops: Operations, base: Num, exponent: Num) -> Num:
-    """A whole power is a product, for as long as that stays exact."""
-    times, product, done = abs(exponent), base, 1
-    exact = (ops.floor(times) == times) & (times >= 1) & (times <= _HIGHEST_EXACT_POWER)
-    exact = exact & is_written(ops, base)
-    while ops.any(going := exact & (times > done)):
-        further, still_exact = _product(ops, product, base)
-        product, exact = ops.where(going, further, product), ops.where(going, still_exact, exact)
-        done += 1
+def power(ops: Operations, base: Figure, exponent: Figure) -> Figure:
+    """A whole power is a product."""
+    if not ops.any(exponent[0] != 2):
+        return multiply(ops, base, base)
+    rough, count = inexact(ops, ops.power(base[0], exponent[0])), abs(exponent[0])
+    is_product = (ops.floor(count) == count) & (count >= 1) & (count <= _HIGHEST_SHARP_POWER)
+    is_product = is_product & (abs(rough) > 1e-250) & (abs(rough) < 1e250) & is_sharp(ops, base)
+    return ops.rework(plain(rough), is_product, _wide_power, (rough, exponent[0], *base))
+
+
+def _wide_power(ops: Operations, rough: Num, exponent: Num, *numbers: Num) -> Figure:
+    product = raised(ops, widened(ops, *numbers), abs(exponent))
     if ops.any(exponent < 0):
-        product = ops.where(exponent < 0, divide(ops, 1.0, product), product)
-    if not ops.any(ops.negate(exact)):
-        return product
-    return ops.where(exact, product, inexact(ops, ops.power(base, exponent)))
+        product = either(ops, exponent < 0, over((1.0, 0.0, 0.0), product), product)
+    return narrowed(ops, product, rough)

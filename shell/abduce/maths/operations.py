@@ -72,6 +72,8 @@ class Operations:
     amend: Callable[[Num, Mask, Callable[[Sequence[float]], float], Sequence[Num]], Num]
     # Applies a formula to these operations and some numbers. A trace calls it, and does not look inside.
     aside: Callable[..., Num]
+    # The numbers, but in the cases of the mask those that a formula, set aside, makes of the other numbers.
+    rework: Callable[[Sequence[Num], Mask, Callable[..., Sequence[Num]], Sequence[Num]], Any]
 
 
 def highest_by_pairs(ops: Operations, numbers: Sequence[Num], rank: int) -> Num:
@@ -159,4 +161,5 @@ FLOATS: Operations = Operations(
     each_case=lambda routine, numbers: routine(numbers),
     amend=lambda number, mask, routine, numbers: routine(numbers) if mask else number,
     aside=lambda formula, *numbers: formula(FLOATS, *numbers),
+    rework=lambda found, mask, formula, numbers: formula(FLOATS, *numbers) if mask else found,
 )

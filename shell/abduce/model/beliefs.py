@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
 
 from abduce.maths.certainty import weight
+from abduce.maths.figures import Figure, either
 from abduce.maths.operations import FLOATS, Mask, Num, Operations
 from abduce.model.domains import Domain
 
@@ -57,6 +58,17 @@ class Quantity:
     origin: Num = CONCLUDED
     # The position of the term that was answered in place of a number, or -1.
     term: Num = -1
+    # If the value is a fraction, the other parts of its figure.
+    rest: Num = 0.0
+    error: Num = 0.0
+
+    @property
+    def figure(self) -> Figure:
+        return self.value, self.rest, self.error
+
+    @property
+    def ends(self) -> tuple[Figure, Figure]:
+        return (self.low, self.rest, self.error), (self.high, self.rest, self.error)
 
 
 @dataclass(slots=True)
@@ -74,6 +86,11 @@ State: TypeAlias = dict[str, Any]
 
 def exactly(ops: Operations, value: Num, cf: Num = 1.0, origin: Num = CONCLUDED) -> Quantity:
     return Quantity(value, value, value, ops.where(ops.isnan(value), 0.0, cf), origin)
+
+
+def quantity_of(ops: Operations, figure: Figure, cf: Num, origin: Num = CONCLUDED) -> Quantity:
+    value, rest, error = figure
+    return Quantity(value, value, value, ops.where(ops.isnan(value), 0.0, cf), origin, -1, rest, error)
 
 
 def weights_of(ops: Operations, belief: Degrees) -> Sequence[Num]:
@@ -94,7 +111,10 @@ def choose(ops: Operations, mask: Mask, chosen: Any, other: Any) -> Any:
         return [ops.where(mask, a, b) for a, b in zip(first, second, strict=True)]
 
     if isinstance(chosen, Quantity):
-        return Quantity(*map(pick, ("value", "low", "high", "cf", "origin", "term")))
+        value, rest, error = either(ops, mask, chosen.figure, other.figure)
+        return Quantity(
+            value, pick("low"), pick("high"), pick("cf"), pick("origin"), pick("term"), rest, error
+        )
     weights = pick_each(weights_of(ops, chosen), weights_of(ops, other))
     pro, con = pick_each(chosen.pro, other.pro), pick_each(chosen.con, other.con)
     return Degrees(pro, con, pick("origin"), weights, pick("probable"))

@@ -18,8 +18,10 @@ from abduce.engine.needs import Need, Want
 from abduce.engine.trials import RuleTrial, Status
 from abduce.maths.arithmetic import equal
 from abduce.maths.certainty import holds
+from abduce.maths.decimals import comparable
+from abduce.maths.figures import either, plain, signed
 from abduce.maths.operations import FLOATS, INF, NAN, Mask, Num, Operations
-from abduce.model.beliefs import CONCLUDED, UNDECIDED, VACANT, Quantity, State, exactly
+from abduce.model.beliefs import CONCLUDED, UNDECIDED, VACANT, Quantity, State, quantity_of
 from abduce.model.formulas import Formula, Number
 from abduce.model.keys import keys_in
 from abduce.model.rules import Clause
@@ -52,7 +54,7 @@ class Extreme(NumberRules):
         )
 
         def find(state: State) -> Quantity:
-            best, cf, in_doubt = -INF, 0.0, -INF
+            leader, cf, in_doubt = plain(-INF), 0.0, -INF
             some_held, all_failed = False, True
             for find_verdict, find_amount, own_cf in rules(state):
                 held, failed, premise = find_verdict(state)
@@ -60,17 +62,19 @@ class Extreme(NumberRules):
                     continue
                 amount = find_amount(state)
                 counts = held & ops.negate(ops.isnan(amount.value))
-                rank, strength = sign * amount.value, ops.minimum(premise * own_cf, amount.cf)
+                own, strength = signed(sign, amount.figure), ops.minimum(premise * own_cf, amount.cf)
+                rank, best = comparable(ops, own, leader)
                 ties = counts & equal(ops, rank, best)
                 leads = counts & (rank > best) & ops.negate(ties)
                 cf = where(leads, strength, where(ties, ops.maximum(cf, strength), cf))
-                best = where(leads, rank, best)
+                leader = either(ops, leads, own, leader)
                 doubted = where(stands & ops.negate(counts), self._highest_rank(ops, amount), -INF)
                 in_doubt = ops.maximum(in_doubt, doubted)
                 some_held, all_failed = some_held | held, all_failed & failed
+            best = leader[0]
             is_known = (best > -INF) & ((in_doubt <= best) | equal(ops, in_doubt, best))
             origin = where(some_held, CONCLUDED, where(all_failed, VACANT, UNDECIDED))
-            return exactly(ops, where(is_known, sign * best, NAN), cf, origin)
+            return quantity_of(ops, either(ops, is_known, signed(sign, leader), plain(NAN)), cf, origin)
 
         return find
 

@@ -15,11 +15,12 @@ from abduce.engine.needs import Need, Want
 from abduce.engine.notices import Notice
 from abduce.engine.trials import Status
 from abduce.language.phrases import Phrases
-from abduce.maths.arithmetic import calculate, equal, within
+from abduce.maths.arithmetic import equal, within, work_out
 from abduce.maths.certainty import fires, holds
-from abduce.maths.decimals import add
+from abduce.maths.decimals import comparable, total
+from abduce.maths.figures import Figure, either, plain
 from abduce.maths.operations import FLOATS, INF, NAN, Mask, Num, Operations
-from abduce.model.beliefs import CONCLUDED, UNDECIDED, VACANT, Quantity, State, exactly
+from abduce.model.beliefs import CONCLUDED, UNDECIDED, VACANT, Quantity, State, quantity_of
 from abduce.model.formulas import Expression
 from abduce.model.keys import keys_in
 from abduce.model.rules import Clause, Conclusion
@@ -38,11 +39,15 @@ def in_range(ops: Operations, variable: Variable, number: Quantity) -> Quantity:
     low = ops.where(number.low < variable.low, variable.low, number.low)
     high = ops.where(number.high > variable.high, variable.high, number.high)
     is_ranged = ops.isnan(number.value) & (low <= high)
-    value = ops.where(
-        within(ops, number.value, variable.low, variable.high, variable.whole), number.value, NAN
-    )
+    fits = within(ops, number.value, variable.low, variable.high, variable.whole)
+    if ops.any(is_fraction := number.error > 0):
+        is_inside = (number.value > variable.low) & (number.value < variable.high) & (not variable.whole)
+        fits = fits & (is_inside | ops.negate(is_fraction))
+    value, rest, error = either(ops, fits, number.figure, plain(NAN))
     low, high = ops.where(is_ranged, low, value), ops.where(is_ranged, high, value)
-    return Quantity(value, low, high, ops.where(ops.isnan(low), 0.0, number.cf), number.origin)
+    return Quantity(
+        value, low, high, ops.where(ops.isnan(low), 0.0, number.cf), number.origin, -1, rest, error
+    )
 
 
 class NumberRules(RuleMethod):
@@ -97,6 +102,10 @@ class NumberRules(RuleMethod):
             yield from (Need(want, clause) for want in bounds.amount_wants(clause[1].expression))
 
 
+def _are_same(ops: Operations, a: Figure, b: Figure) -> Mask:
+    return equal(ops, *comparable(ops, a, b))
+
+
 class Agreement(NumberRules):
     """The number on which all fired rules agree."""
 
@@ -114,19 +123,18 @@ class Agreement(NumberRules):
         )
 
         def find(state: State) -> Quantity:
-            lowest, highest, best, spoilt, some_fired = INF, -INF, 0.0, False, False
+            lowest, highest, best, spoilt, some_fired = plain(INF), plain(-INF), 0.0, False, False
             for find_premise, find_amount, cf in rules(state):
                 premise = find_premise(state)
                 if ops.any(fired := fires(premise, threshold)):
                     amount = find_amount(state)
-                    lowest = ops.where(fired & (amount.value < lowest), amount.value, lowest)
-                    highest = ops.where(fired & (amount.value > highest), amount.value, highest)
+                    lowest = either(ops, fired & (amount.value < lowest[0]), amount.figure, lowest)
+                    highest = either(ops, fired & (amount.value > highest[0]), amount.figure, highest)
                     best = ops.maximum(best, ops.minimum(premise * cf, amount.cf) * fired)
                     spoilt, some_fired = spoilt | (fired & ops.isnan(amount.value)), some_fired | fired
-            agreed = equal(ops, lowest, highest) & ops.negate(spoilt)
-            return exactly(
-                ops, ops.where(agreed, lowest, NAN), best, ops.where(some_fired, CONCLUDED, VACANT)
-            )
+            agreed = _are_same(ops, lowest, highest) & ops.negate(spoilt)
+            origin = ops.where(some_fired, CONCLUDED, VACANT)
+            return quantity_of(ops, either(ops, agreed, lowest, plain(NAN)), best, origin)
 
         return find
 
@@ -180,13 +188,13 @@ class Agreement(NumberRules):
         if not math.isnan(case.belief(self.key).value):
             return
         fired = [trial for trial in case.trials(self) if trial.status is Status.FIRED]
-        amounts = [(case.amount(expression_of(trial.conclusion)).value, trial.rule) for trial in fired]
-        amounts = [(amount, rule) for amount, rule in amounts if not math.isnan(amount)]
-        if not all(equal(FLOATS, amount, amounts[0][0]) for amount, _ in amounts):
+        amounts = [(case.amount(expression_of(trial.conclusion)).figure, trial.rule) for trial in fired]
+        amounts = [(amount, rule) for amount, rule in amounts if not math.isnan(amount[0])]
+        if not all(_are_same(FLOATS, amount, amounts[0][0]) for amount, _ in amounts):
             name, phrases, language = self.variable.name, Phrases(self.model), self.model.language
             claims = [
                 language.say(
-                    "{value} by {rules}", value=phrases.number(amount, name), rules=phrases.title(rule)
+                    "{value} by {rules}", value=phrases.number(amount[0], name), rules=phrases.title(rule)
                 )
                 for amount, rule in amounts
             ]
@@ -209,6 +217,11 @@ def possible_numbers(
     return Quantity(value, low, high, 0.0, CONCLUDED if sure else VACANT), Quantity(NAN, high, low, 1.0)
 
 
+def _end(ops: Operations, *numbers: Num) -> Num:
+    """The total of some figures, given part by part."""
+    return total(ops, *zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True))[0]
+
+
 class Sum(NumberRules):
     """A score. An undecided rule is never 0 points: it leaves a range."""
 
@@ -228,27 +241,31 @@ class Sum(NumberRules):
         )
 
         def find(state: State) -> Quantity:
-            values: list[Num] = []
-            lows: list[Num] = []
-            highs: list[Num] = []
+            terms: list[Figure] = []
+            stakes: list[tuple[Mask, Mask, Quantity]] = []
             cf, some_held = 1.0, False
             for find_verdict, find_amount in rules(state):
                 held, failed, premise = find_verdict(state)
                 if ops.any(ops.negate(failed)):
                     points = find_amount(state)
-                    values.append(where(held, points.value, where(failed, 0.0, NAN)))
-                    lows.append(where(failed | (ops.negate(held) & (points.low > 0)), 0.0, points.low))
-                    highs.append(where(failed | (ops.negate(held) & (points.high < 0)), 0.0, points.high))
+                    terms.append(either(ops, held, points.figure, plain(where(failed, 0.0, NAN))))
+                    stakes.append((held, failed, points))
                     cf = ops.minimum(
                         cf, where(failed, 1.0, ops.minimum(where(held, premise, 1.0), points.cf))
                     )
                     some_held = some_held | held
-            value = calculate(ops, "+", *values)
+            value, rest, error = work_out(ops, "+", *terms)
             if not ops.any(is_unknown := ops.isnan(value)):
-                return Quantity(value, value, value, cf)
-            low, high = (where(is_unknown, ops.aside(add, *ends), value) for ends in (lows, highs))
+                return Quantity(value, value, value, cf, rest=rest, error=error)
+            lows: list[Num] = []
+            highs: list[Num] = []
+            for held, failed, points in stakes:
+                (least, most), may_fail = points.ends, ops.negate(held)
+                lows += either(ops, failed | (may_fail & (points.low > 0)), plain(0.0), least)
+                highs += either(ops, failed | (may_fail & (points.high < 0)), plain(0.0), most)
+            low, high = (where(is_unknown, ops.aside(_end, *ends), value) for ends in (lows, highs))
             origin = where(is_unknown & ops.negate(some_held), UNDECIDED, CONCLUDED)
-            return Quantity(value, low, high, where(ops.isnan(low), 0.0, cf), origin)
+            return Quantity(value, low, high, where(ops.isnan(low), 0.0, cf), origin, -1, rest, error)
 
         return find
 
@@ -270,7 +287,8 @@ class Sum(NumberRules):
         return narrows
 
     def bounds(self, bounds: ConditionBounds) -> tuple[Quantity, Quantity]:
-        widest, tightest, surely_held = [0.0, 0.0], [0.0, 0.0], False
+        nothing = plain(0.0)
+        widest, tightest, surely_held = [nothing, nothing], [nothing, nothing], False
         is_sure = True
         for rule, conclusion in self.clauses_left(bounds):
             prospect = bounds.prospect(rule.condition, rule.guard)
@@ -280,17 +298,20 @@ class Sum(NumberRules):
             reach = bounds.reach(expression_of(conclusion))
             is_sure = is_sure and prospect.must_hold and not math.isnan(reach[0].value)
             for ends, pick, points in zip((widest, tightest), ((min, max), (max, min)), reach, strict=True):
-                options, has_points = [(0.0, 0.0)] if prospect.can_fail else [], not math.isnan(points.low)
+                options, has_points = (
+                    [(nothing, nothing)] if prospect.can_fail else [],
+                    not math.isnan(points.low),
+                )
                 if has_points and prospect.can_hold:
-                    options.append((points.low, points.high))
+                    options.append(points.ends)
                 if has_points and not prospect.must_hold:
-                    options.append((min(points.low, 0.0), max(points.high, 0.0)))
+                    options.append((min(points.ends[0], nothing), max(points.ends[1], nothing)))
                 for side in (0, 1):
-                    end = pick[side]((option[side] for option in options), default=NAN)
-                    ends[side] = add(FLOATS, ends[side], end)
+                    end = pick[side]((option[side] for option in options), default=plain(NAN))
+                    ends[side] = total(FLOATS, ends[side], end)
         variable = self.variable
         (low, high), (most_low, least_high) = (
-            (max(low, variable.low), min(high, variable.high)) for low, high in (widest, tightest)
+            (max(low[0], variable.low), min(high[0], variable.high)) for low, high in (widest, tightest)
         )
         value, origin = low if is_sure and low == high else NAN, CONCLUDED if surely_held else UNDECIDED
         return Quantity(value, low, high, 0.0, origin), Quantity(NAN, most_low, least_high, 1.0)

@@ -12,8 +12,9 @@ from abduce.engine.method import Finder
 from abduce.engine.needs import Need, Want
 from abduce.engine.trials import RuleTrial, Status
 from abduce.maths.certainty import holds, weight
+from abduce.maths.figures import either, plain
 from abduce.maths.operations import NAN, Mask, Num
-from abduce.model.beliefs import CONCLUDED, UNDECIDED, VACANT, Belief, Degrees, State, exactly
+from abduce.model.beliefs import CONCLUDED, UNDECIDED, VACANT, Belief, Degrees, State, quantity_of
 from abduce.model.keys import keys_in
 from abduce.model.rules import Clause, Rule
 
@@ -37,7 +38,7 @@ class First(NumberRules):
 
         def find(state: State) -> Belief:
             all_failed: Mask = True
-            origin, number, number_cf = VACANT, NAN, 0.0
+            origin, number, number_cf = VACANT, plain(NAN), 0.0
             cfs: dict[str, Num] = {}
             for find_verdict, conclusion, find_amount in rules(state):
                 held, failed, premise = find_verdict(state)
@@ -46,14 +47,14 @@ class First(NumberRules):
                     origin = where(decides, where(held, CONCLUDED, UNDECIDED), origin)
                     if find_amount:
                         amount = find_amount(state)
-                        number = where(wins, amount.value, number)
+                        number = either(ops, wins, amount.figure, number)
                         number_cf = where(wins, ops.minimum(strength, amount.cf), number_cf)
                     else:
                         cfs[conclusion.values[0]] = where(wins, strength, cfs.get(conclusion.values[0], 0.0))
                     if not ops.any(all_failed := all_failed & failed):
                         break
             if variable.type.is_quantity:
-                return exactly(ops, number, number_cf, origin)
+                return quantity_of(ops, number, number_cf, origin)
             own = [cfs.get(value, 0.0) for value in variable.values]
             return variable.type.from_cfs(ops, own, [weight(ops, cf) for cf in own], origin)
 

@@ -91,7 +91,18 @@ class Tracer(Trace):
                 mask, self.call(routine, self.built(numbers)), number
             ),
             aside=lambda formula, *numbers: self._called(formula, FLOATS, *numbers),
+            rework=self._rework,
         )
+
+    def _rework(
+        self, found: Sequence[Num], mask: Mask, formula: Callable[..., Sequence[Num]], numbers: Sequence[Num]
+    ) -> Sequence[Num]:
+        tally = list(found)
+        for _ in self.when(mask, tally):
+            if type(parts := self._called(formula, FLOATS, *numbers)) is Symbol:
+                parts = [self.step("{0}[{1}]", (parts, at)) for at in range(len(tally))]
+            tally[:] = parts
+        return tuple(tally)
 
     def _called(self, function: Callable[..., Any], *arguments: Any) -> Any:
         built = list(map(self.built, arguments))
