@@ -218,3 +218,15 @@ def test_a_table_with_formulas_in_its_cells_is_kept(checks):
     )
     assert [abduce.loads(text).run({"a": True})["n"].value for _ in range(2)] == [4, 4]
     assert len(checks) == 1
+
+
+@pytest.mark.parametrize("is_old", [False, True], ids=["platformdirs as installed", "an old platformdirs"])
+def test_nothing_is_kept_without_a_home_folder(is_old, monkeypatch, tmp_path, checks):
+    monkeypatch.delenv("XDG_CACHE_HOME")
+    monkeypatch.delenv("HOME", raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    if is_old:
+        monkeypatch.setattr("platformdirs.user_cache_path", lambda name: Path("~/.cache", name))
+    monkeypatch.chdir(tmp_path)
+    assert [abduce.loads(LARGE).run({"a": True})["b"].cf for _ in range(2)] == [0.5, 0.5]
+    assert (len(checks), list(tmp_path.iterdir())) == (2, [])

@@ -61,7 +61,13 @@ def is_usable() -> bool:
 
 
 def _folder() -> Path:
-    folder = platformdirs.user_cache_path("abduce")
+    try:
+        folder = platformdirs.user_cache_path("abduce")
+    except RuntimeError as error:
+        raise FileNotFoundError(error) from None
+    # With no home folder, an older platformdirs gives a path that starts with a literal `~`.
+    if not folder.is_absolute():
+        raise FileNotFoundError("there is no home folder")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     _require_private(folder.stat())
     return folder
