@@ -153,14 +153,13 @@ def test_units(formula, code, message):
 def test_a_conclusion_outside_the_range():
     text = """
         ask hot: yes/no
-        infer power: number 0 to 10 by centroid term off = singleton(0) term full = singleton(12)
+        infer power: number 0 to 10 by centroid term off = singleton(0) term full = singleton(10)
         infer fee: number 0 to 10
         goal power, fee
         rule: if hot then power is full and fee = 10
         rule: if not hot then power is off and fee = -1
     """
     assert messages(text, "out-of-range") == [
-        "this rule concludes `full`, a singleton at 12, but its range is from 0 to 10",
         "this rule concludes `fee` = -1, but its range is from 0 to 10",
     ]
 

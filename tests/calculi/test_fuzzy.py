@@ -85,13 +85,29 @@ def test_no_rule_fires_and_nan_is_unknown(build):
         assert (kb.run({"a": answer})["y"].value, kb.run({"a": answer})["y"].cf) == (None, 0)
 
 
+@pytest.mark.parametrize(
+    ("shape", "conclusion", "centre"),
+    [
+        ("triangle(1, 7, 8)", "t", 3),
+        ("singleton(4)", "t", 4),
+        ("gaussian(2, 1e-6)", "t", 2),
+        ("rise(5, 6)", "not t", 0),
+    ],
+)
+def test_a_term_need_only_reach_into_the_range(shape, conclusion, centre):
+    kb = mamdani(f"rule: if p then y is {conclusion}", f"term t = {shape}")
+    assert kb.run({"p": True})["y"].value == approx(centre)
+
+
 def test_default_only_when_no_rule_fires():
-    kb = mamdani("rule: if a is on then y is right rule: if b is on then y is away", "default 3")
+    kb = mamdani("rule: if a is on then y is right", "default 3")
     assert kb.run({"a": 0})["y"].value == 3
     assert kb.run({"a": 1e-30})["y"].value == approx(1)
-    outside = kb.run({"b": 1})
-    assert outside["y"].value is None
-    assert "no area within its range" in outside.notices[0].message
+    # The term's highest point in the range is 0.5, and 0.5 + 0.4 - 1 is below 0.
+    options = "term far = rise(3, 5) operator implication = bounded-difference default 3"
+    empty = mamdani("rule: if b is on then y is far", options).run({"b": 0.4})
+    assert empty["y"].value is None
+    assert "no area within its range" in empty.notices[0].message
 
 
 @pytest.mark.parametrize(
@@ -208,6 +224,11 @@ def test_consulting_running_and_batches_agree(seed):
     ("text", "message"),
     [
         (f"{OUTPUT} rule: if p then y is one and y is left", "singleton has no area"),
+        (f"{OUTPUT} rule: if p then y is left cf 0.1 rule: if p then y is very away", "`away` lies outside"),
+        (f"{OUTPUT} term t = triangle(4, 4, 5) rule: if p then y is t", "outside the range of `y`, -4 to 4"),
+        (f"{OUTPUT} term t = singleton(4.5) rule: if p then y is t", "`t` lies outside"),
+        (f"{OUTPUT} term t = gaussian(9, 1) rule: if p then y is t", "`t` lies outside"),
+        (f"{OUTPUT} term t = fall(4, 5) rule: if p then y is not t", "`not t` lies outside"),
         (f"{OUTPUT} rule: if p then y is not one", "is a singleton"),
         ("infer y: whole number 0 to 9 term t = rise(0, 9) rule: if p then y is t", "need not be a whole"),
         ("infer y: number term t = rise(0, 9) rule: if p then y is t", "needs a range"),

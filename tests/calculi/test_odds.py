@@ -68,6 +68,29 @@ def test_instances_count_as_their_confirmation_too():
     assert chance_of(kb.run({"site": 2, "site[2].quartz": True}), "buy") == approx(0.3)
 
 
+def test_a_named_condition_counts_as_if_it_were_written_out(cli, tmp_path):
+    text = NETWORK.replace("if sky is one of grey, black", "if not fine")
+    text += "let dark = sky is one of grey, black let fine = not dark"
+    kb = abduce.loads(text)
+    assert (chance_of(kb.run(), "flood"), kb.run()["worry"].cf) == approx((0.1, 0.5))
+    outcome = kb.run({"damp": True})
+    assert chance_of(outcome, "flood") == approx(0.1 + 2 / 3 * 0.4)
+    assert "damp" in str(outcome.how("flood"))
+    assert kb.run(goals=["flood"]).missing == ["sky", "damp"]
+    assert kb.batch({"damp": [True, None]})["flood.cf"] == approx([outcome["flood"].cf, kb.run()["flood"].cf])
+    (path := tmp_path / "named.kb").write_text(f'{text} test "given" given dark expect flood cf 0.5')
+    assert cli("test", path).status == 0
+
+
+def test_a_named_condition_of_each_instance():
+    kb = abduce.loads("""
+        context site  ask quartz of site: yes/no  infer ore of site: yes/no by odds prior 0.2
+        let rich of site = ore  let worth-it = some site (rich)  infer buy: yes/no by odds prior 0.1  goal buy
+        rule: if quartz then ore ls 6  rule: if worth-it then buy ls 9 ln 0.5""")
+    assert chance_of(kb.run({"site": 2}), "buy") == approx(0.1)
+    assert chance_of(kb.run({"site": 2, "site[2].quartz": True}), "buy") == approx(0.3)
+
+
 def test_with_no_rule_the_prior_stands_and_the_question_is_asked():
     kb = abduce.loads('infer h: yes/no "Is it so?" by odds prior 0.3 goal h')
     assert chance_of(kb.run(), "h") == approx(0.3)

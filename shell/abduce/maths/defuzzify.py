@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from operator import itemgetter
 from typing import TypeAlias, TypeVar
 
@@ -26,6 +26,7 @@ Defuzzifier: TypeAlias = Callable[[Sequence[Num]], Num]
 _Key = TypeVar("_Key", bound=Hashable)
 
 _TILT = 1e-3
+_NEGLIGIBLE = 1e-3
 _OF_MAXIMA: Mapping[str, Callable[[Sequence[Interval]], float]] = {
     "mean-of-maxima": profiles.mean_position,
     "smallest-of-maxima": lambda summits: summits[0][0],
@@ -59,6 +60,15 @@ class FuzzySet:
         if points is None or self.negated or points[0] != points[-1] or points[0][1] > 0:
             return None
         return points[0][0] if max(y for _, y in points) == 1 else None
+
+    def misses(self, low: float, high: float) -> bool:
+        """Whether, hedges aside, it has no area in a range, or not a thousandth of its height there."""
+        if self.position is not None:
+            return not low <= self.position <= high
+        mu, marks = replace(self, power=1.0).membership(FLOATS), landmarks(self.shape)
+        inside = [low, *(x for x in marks if low < x < high), high]
+        between = max(mu((a + b) / 2) for a, b in pairwise(inside))
+        return bool(between == 0 or max(between, *map(mu, inside)) < _NEGLIGIBLE * max(map(mu, marks)))
 
     def height(self, ops: Operations, strength: Num) -> Num:
         """Of a singleton. It has no shape to bend, so `very` makes it pull harder, as in Octave."""

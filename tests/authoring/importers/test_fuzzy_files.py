@@ -116,6 +116,39 @@ def test_and_chooses_or():
     assert kb.run({"heat": 2})["speed"].value == approx((0.36 * 9 + 0.4) / 0.76)
 
 
+@pytest.mark.parametrize(
+    ("kind", "changes"),
+    [
+        ("fis", [("[8 9 10]", "[10 11 12]")]),
+        ("fis", [("'trimf',[8 9 10]", "'gaussmf',[1 30]")]),
+        ("fcl", [("8 9 10", "18 19 20"), ("DEFAULT := 0", "RANGE := (0 .. 10); DEFAULT := 19")]),
+    ],
+)
+def test_a_rule_whose_term_is_outside_the_range_is_left_out(kind, changes):
+    kb = imported(kind, *changes)
+    assert (len(kb.model.rules), kb.run({"heat": 9})["speed"].value) == (1, approx(1))
+    note = "# Note: Rule 1 is left out: `speed is fast` lies outside the range, 0 to 10."
+    assert note in kb.model.place.source.text
+
+
+def test_the_other_conclusions_of_such_a_rule_stay():
+    changes = (
+        ("8 9 10", "18 19 20"),
+        ("DEFAULT := 0", "RANGE := (0 .. 10)"),
+        ("IS fast", "IS fast, speed IS slow"),
+    )
+    kb = imported("fcl", *changes)
+    assert kb.run({"heat": 10})["speed"].value == approx(1)
+    assert "A conclusion of rule 1 is left out" in kb.model.place.source.text
+
+
+def test_an_input_that_a_linear_term_cannot_have_counted():
+    late = ("RULEBLOCK only", "VAR_INPUT wind : REAL; END_VAR RULEBLOCK only")
+    linear = ("TRIAN 0 1 2", "Linear 1 2"), ("Triangle 8 9 10", "9"), ("COG", "COGS"), ("ACCU : MAX;", "")
+    with pytest.raises(abduce.LoadError, match="every input must be declared above it"):
+        imported("fcl", late, *linear)
+
+
 def test_a_default_outside_the_terms_moves_no_centroid():
     kb = imported("fcl", ("DEFAULT := 0", "DEFAULT := -7"))
     assert [kb.run({"heat": heat})["speed"].value for heat in (None, 10)] == approx([-7, 9])

@@ -1,8 +1,10 @@
 """Writes a fuzzy system as .kb text."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import PurePath
 
+from abduce.authoring.importers import NOTE
 from abduce.authoring.importers.fuzzy_system import (
     FuzzyRule,
     Linear,
@@ -35,19 +37,34 @@ def _comment(text: str) -> str:
     return f"# {' '.join(printable(text).split())}"
 
 
+def _note(text: str) -> str:
+    return NOTE + _comment(text).removeprefix("# ")
+
+
+def _own_range(output: Signal) -> tuple[float, float]:
+    """The file's, widened to hold the constants."""
+    shapes = [term.meaning for term in output.terms if isinstance(term.meaning, Shape)]
+    outlines = [corners(shape) or [] for shape in shapes]
+    if output.range is None and not (outlines and all(outlines)):
+        raise refusal(output.place, f"`{output.name}` needs a range, since its terms do not give it one")
+    ends = list(output.range or (x for outline in outlines for x, _ in outline))
+    ends += [shape.parameters[0] for shape in shapes if shape.kind == "singleton"]
+    return min(ends), max(ends)
+
+
+def _lies_outside(says: Says) -> bool:
+    if _is_linear(says.signal) or not isinstance(shape := says.term.meaning, Shape):
+        return False
+    return FuzzySet(shape, negated=says.negated).misses(*_own_range(says.signal))
+
+
 def _output_range(output: Signal, concluded: list[Says]) -> tuple[float, float]:
     """It may be wider than the file's, but only where that adds no area."""
-    shapes = {term: term.meaning for term in output.terms if isinstance(term.meaning, Shape)}
-    outlines = {term: corners(shape) or [] for term, shape in shapes.items()}
-    if output.range is None and not (outlines and all(outlines.values())):
-        raise refusal(output.place, f"`{output.name}` needs a range, since its terms do not give it one")
-    ends = list(output.range or (x for outline in outlines.values() for x, _ in outline))
-    ends += [shape.parameters[0] for shape in shapes.values() if shape.kind == "singleton"]
-    low, high, default = min(ends), max(ends), output.default
+    (low, high), default = _own_range(output), output.default
     if default is None or low <= default <= high:
         return low, high
     for says in concluded:
-        outline = outlines[says.term]
+        outline = corners(says.term.meaning) if isinstance(says.term.meaning, Shape) else None
         x, y = outline[0 if default < low else -1] if outline else (0.0, 1.0)
         if says.negated or y > 0 or not low <= x <= high:
             message = (
@@ -68,8 +85,12 @@ class _Writer:
         for signal in signals:
             self.name([] if _is_linear(signal) else signal.terms, RESERVED_VALUES, "term")
         self.concluded: dict[Signal, list[Says]] = {output: [] for output in system.outputs}
-        for rule in system.rules:
-            for says, _ in rule.conclusions:
+        # A rule that concludes one of these counts for nothing in other tools, and would not load here.
+        self.outside = set[Says]()
+        for says in dict.fromkeys(says for rule in system.rules for says, _ in rule.conclusions):
+            if _lies_outside(says):
+                self.outside.add(says)
+            else:
                 self.concluded[says.signal].append(says)
 
     def name(self, things: Sequence[Signal | Term], reserved: Iterable[str], kind: str) -> None:
@@ -82,7 +103,7 @@ class _Writer:
         if not system.outputs or not system.rules:
             raise refusal(system.place, f"this system has no {'rules' if system.outputs else 'outputs'}")
         origin = f"Imported from {PurePath(system.place.source.name).name}."
-        yield "\n".join(map(_comment, [origin, *system.notes]))
+        yield "\n".join([_comment(origin), *map(_note, system.notes)])
         if system.name:
             yield f"title {quote(system.name)}"
         for signal in system.inputs:
@@ -91,7 +112,7 @@ class _Writer:
             yield from self.output(output)
         yield "goal " + ", ".join(self.names[output] for output in system.outputs)
         names = legal_names([rule.name for rule in system.rules], (), "rule", _is_rule_name)
-        yield "\n".join(map(self.rule, names, system.rules))
+        yield "\n".join(chain.from_iterable(map(self.rule, names, system.rules)))
 
     def declaration(self, role: str, signal: Signal, ends: tuple[float, float] | None) -> Iterator[str]:
         extent = f" {write_number(ends[0])} to {write_number(ends[1])}" if ends else ""
@@ -141,6 +162,8 @@ class _Writer:
                 )
             return write_number(term.meaning.parameters[0])
         *slopes, constant = term.meaning.coefficients
+        if len(slopes) != len(self.system.inputs):
+            raise refusal(term.place, f"`{term.name}` is linear, so every input must be declared above it")
         parts = [
             f"{write_number(slope)} * {self.names[signal]}"
             for slope, signal in zip(slopes, self.system.inputs, strict=True)
@@ -168,11 +191,19 @@ class _Writer:
         text = f"{self.names[says.signal]} = {self.names[says.term]}" if is_linear else self.premise(says)
         return text if weight == 1 else f"{text} cf {write_number(weight)}"
 
-    def rule(self, name: str, rule: FuzzyRule) -> str:
-        conclusions = [self.conclusion(rule, says, weight) for says, weight in rule.conclusions if weight]
-        if not conclusions:
-            return _comment(f"Rule {name} is left out: it concludes nothing, or has a weight of 0.")
-        return f"rule {name}: if {self.premise(rule.premise)} then {' and '.join(conclusions)}"
+    def rule(self, name: str, rule: FuzzyRule) -> Iterator[str]:
+        weighted = [(says, weight) for says, weight in rule.conclusions if weight]
+        kept = [self.conclusion(rule, says, weight) for says, weight in weighted if says not in self.outside]
+        if not weighted:
+            yield _note(f"Rule {name} is left out: it concludes nothing, or has a weight of 0.")
+        for says in (says for says, _ in weighted if says in self.outside):
+            what = f"A conclusion of rule {name}" if kept else f"Rule {name}"
+            low, high = map(write_number, _own_range(says.signal))
+            yield _note(
+                f"{what} is left out: `{self.premise(says)}` lies outside the range, {low} to {high}."
+            )
+        if kept:
+            yield f"rule {name}: if {self.premise(rule.premise)} then {' and '.join(kept)}"
 
 
 def write_system(system: System) -> str:

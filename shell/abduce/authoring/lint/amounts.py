@@ -8,7 +8,6 @@ from abduce.authoring.lint.finding import Finding, finding, this
 from abduce.authoring.lint.spans import NumberRange
 from abduce.authoring.lint.survey import Survey
 from abduce.maths.arithmetic import within
-from abduce.maths.defuzzify import FuzzySet
 from abduce.maths.operations import FLOATS
 from abduce.model.formulas import Aggregate, Call, Compare, Conditional, Formula, Number, Read, parts_of
 from abduce.model.source import Place
@@ -140,11 +139,8 @@ def check_ranges(survey: Survey, _: Examples) -> Iterator[Finding]:
         subject, logic = Read(variable.name), survey.logic
         for rule, then in (clause[:2] for clause in clauses):
             number = then.expression.value if isinstance(then.expression, Number) else None
-            if then.values:
-                number = FuzzySet(variable.terms[then.values[0]]).position
             if number is not None and not within(FLOATS, number, variable.low, variable.high, False):
-                claim = f"`{then.values[0]}`, a singleton at" if then.values else f"`{variable.name}` ="
                 limits = logic.write_span(subject, NumberRange.closed(variable.low, variable.high))
-                reason = f"{this(rule)} concludes {claim} {logic.write(subject, number)}"
+                reason = f"{this(rule)} concludes `{variable.name}` = {logic.write(subject, number)}"
                 reason += f", but its range is {limits}"
                 yield finding("out-of-range", rule.place, reason, "Correct the number, or widen the range.")

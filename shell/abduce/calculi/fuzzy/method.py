@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 
-from abduce.calculi.fuzzy.premises import USUAL_OPERATORS, Premises, named_conditions
+from abduce.calculi.fuzzy.premises import USUAL_OPERATORS, Premises
 from abduce.calculi.numbers.method import NumberRules, expression_of
 from abduce.engine.compiler import Compiler, hedge_power
 from abduce.engine.condition_bounds import ConditionBounds
@@ -23,7 +23,9 @@ from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, NAN, Mask, Num
 from abduce.model.beliefs import CONCLUDED, VACANT, Quantity, State, exactly
 from abduce.model.formulas import AtLeast, Condition, Formula, Is
 from abduce.model.keys import keys_in
+from abduce.model.named import named_conditions
 from abduce.model.rules import Clause, Conclusion, Rule
+from abduce.wording.figures import write_number
 
 # The index, the strength and the certainty of each rule whose premise is above 0 in some case.
 # The list is all that the loop over them changes.
@@ -243,10 +245,22 @@ class Mamdani(FuzzyRules):
                 message = f"`{then.values[0]}` is a singleton, so to deny it would rule nothing out"
                 yield rule.place.problem(message, "Conclude the term that the number should have.")
                 return
+        yield from self._lost_conclusions()
         try:
             _ = self.output
         except ValueError as error:
             yield variable.place.problem(str(error))
+
+    def _lost_conclusions(self) -> Iterator[Problem]:
+        """Weaker rules would decide in the place of one whose term is not in the range."""
+        variable = self.variable
+        low, high = write_number(variable.low), write_number(variable.high)
+        ends = f"the range of `{variable.declared_name}`, {low} to {high}"
+        firsts = {(then.values[0], then.negated): rule for rule, then in reversed(self.clauses)}
+        for (term, negated), rule in firsts.items():
+            if FuzzySet(variable.terms[term], negated=negated).misses(variable.low, variable.high):
+                message = f"`{'not ' * negated}{term}` lies outside {ends}, so it would be ignored"
+                yield rule.place.problem(message, "Widen the range, move the term, or remove the conclusion.")
 
 
 class Sugeno(FuzzyRules):

@@ -10,7 +10,7 @@ from abduce.engine.compiler import Compiler, Degree
 from abduce.maths.norms import DUALS, S_NORMS, T_NORMS
 from abduce.maths.operations import Num, Operations
 from abduce.model.beliefs import ANSWERED, State
-from abduce.model.formulas import AtLeast, Atom, Condition, Fuzzy, Is, leaves
+from abduce.model.formulas import AtLeast, Atom, Condition, Fuzzy, Is
 from abduce.model.model import Model
 
 # From a number for each simple condition to the number for a whole premise.
@@ -23,28 +23,6 @@ def norm_of(operators: Mapping[str, str], junction: AtLeast) -> str | None:
     """Under a `not` it is the dual, which makes the result 1 less the plain one. `at least` has none."""
     name = operators.get(junction.word) or USUAL_OPERATORS.get(junction.word)
     return DUALS[name] if name and junction.negated else name
-
-
-def named_conditions(model: Model, conditions: Iterable[Condition]) -> dict[str, Condition]:
-    """The `let` conditions that these read, however indirectly, each after those that it reads."""
-
-    def read_by(*formulas: Condition) -> Iterator[tuple[str, Condition]]:
-        for leaf in leaves(*formulas):
-            formula = model.variables[leaf.variable].formula
-            if isinstance(leaf, Is) and isinstance(formula, Condition):
-                yield leaf.variable, formula
-
-    done: dict[str, Condition] = {}
-    path = [(name, formula, False) for name, formula in read_by(*conditions)]
-    seen = set()
-    while path:
-        name, formula, is_finished = path.pop()
-        if is_finished:
-            done[name] = formula
-        elif name not in seen:
-            seen.add(name)
-            path += [(name, formula, True), *((*inner, False) for inner in read_by(formula))]
-    return done
 
 
 class _Certainty(Compiler):

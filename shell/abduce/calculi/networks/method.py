@@ -39,9 +39,10 @@ from abduce.maths.logarithms import Array
 from abduce.maths.operations import FLOATS, NAN, NUMBER_TOLERANCE, Mask, Num, Operations
 from abduce.maths.tables import Evidence
 from abduce.model.beliefs import CONCLUDED, UNDECIDED, Belief, Degrees, Quantity, State, choose, exactly
-from abduce.model.formulas import Measure, Stage, leaves
+from abduce.model.formulas import Among, Is, Measure, Stage, leaves
 from abduce.model.keys import key_for, own_key
 from abduce.model.model import Model
+from abduce.model.named import named_conditions
 from abduce.model.rules import Clause
 from abduce.model.variables import Variable
 
@@ -67,7 +68,9 @@ def network_methods(model: Model) -> Iterator[Method]:
 
 def _read_from_priors(model: Model) -> Iterable[str]:
     read = leaves(*(rule.condition for rule in model.rules))
-    return dict.fromkeys(leaf.variable for leaf in read if getattr(leaf, "stage", None) is Stage.CONFIRMED)
+    confirmed = [leaf for leaf in read if isinstance(leaf, Is | Among) and leaf.stage is Stage.CONFIRMED]
+    named = named_conditions(model, confirmed).values()
+    return dict.fromkeys(leaf.variable for leaf in (*confirmed, *leaves(*named)))
 
 
 def _subjects_of(model: Model, variable: Variable) -> list[str]:
