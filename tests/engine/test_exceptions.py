@@ -166,6 +166,116 @@ def test_parts_that_could_hold_only_together_are_not_ruled_out(exception):
     assert kb.run({"n": 5}).missing == ["b"]
 
 
+GRADED = {
+    "odds": "infer p: yes/no by odds prior 0.4 rule: if not go then p ls 2",
+    "table": "infer p: yes/no table p: yes 0.4",
+    "term": "let t = 4 term big = rise(0, 10) let p = t is big",
+}
+EITHER = """
+ask go: yes/no ask w: yes/no ask z: yes/no infer r: yes/no infer g: yes/no goal g
+rule: if w then not r cf 0.9
+rule: if z then r cf 0.85
+"""
+
+
+@pytest.mark.parametrize("graded", GRADED.values(), ids=GRADED)
+def test_a_weak_alternative_can_still_lift_a_probable_one(graded):
+    """With z, r is -1/3. The degree for `p or r` is then 0.4, and against it the lower of 0.6 and 1/3."""
+    kb = abduce.loads(f"{EITHER} {graded} rule: if go unless p or r then g")
+    case = {"go": True, "w": True}
+    assert [kb.run(case | {"z": z})["g"].value for z in (None, True, False)] == [None, None, True]
+    assert kb.run(case).missing == ["z"]
+    assert "answer for z" in kb.run(case).notices[0].message
+    trusting = abduce.loads(f"{EITHER} {graded} rule: if go assuming not p and not r then g")
+    assert ["r" in trusting.run(case | {"z": z}).assumed for z in (None, False)] == [True, False]
+
+
+def graded_kb(rng):
+    """Conditions on what is partly true, beside cfs that answers can move without making them hold."""
+    lines = [f"ask {name}: yes/no" for name in "abcd"]
+    for name in "pq":
+        chance, sign = rng.choice([0.3, 0.4, 0.6, 0.7]), rng.choice("abcd")
+        forms = [
+            f"infer {name}: yes/no by odds prior {chance} rule: if {sign} then {name} ls 1.2",
+            f"infer {name}: yes/no table {name}: yes {chance}",
+            f"let {name}-size = {chance} term big = rise(0, 1) let {name} = {name}-size is big",
+        ]
+        lines.append(rng.choice(forms))
+    for name in "rs":
+        sign, (first, second) = rng.choice([1, -1]), rng.sample("abcd", 2)
+        lines.append(f"infer {name}: yes/no rule: if {first} then {name} cf {0.9 * sign}")
+        lines.append(f"rule: if {second} then {name} cf {rng.choice([-0.85, -0.87, -0.95]) * sign}")
+
+    def condition(names, depth):
+        if not depth:
+            return rng.choice(["", "not "]) + rng.choice(names)
+        parts = [condition(names, rng.randrange(depth)) for _ in range(3)]
+        return rng.choice(
+            ["({} or {})", "({} and {})", "not ({} and {})", "at least 2 of ({}, {}, {})"]
+        ).format(*parts)
+
+    lines += [f"let {name} = not not {condition('pqrs', 1)}" for name in "mn"]
+    for index in range(8):
+        exception = condition("pqrsrsmna", 2)
+        lines.append(
+            f"infer went{index}: yes/no goal went{index} rule: if 1 = 1 unless {exception} then went{index}"
+        )
+    return abduce.loads("\n".join(lines))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_rule_that_passes_an_unless_is_never_stopped_by_further_answers(seed):
+    kb = graded_kb(random.Random(seed))
+    passed = {}
+    for answers in product([None, True, False], repeat=4):
+        outcome = kb.run(dict(zip("abcd", answers, strict=True)))
+        passed[answers] = {name for name, result in outcome.items() if result.value}
+    for answers, rules in passed.items():
+        for fuller in product(*([True, False] if each is None else [each] for each in answers)):
+            assert rules <= passed[fuller], (answers, fuller)
+
+
+@pytest.mark.parametrize(
+    ("exception", "asked"),
+    [
+        ("net > 50", []),
+        ("net > limit", []),
+        ("net - limit > 0", []),
+        ("due", []),
+        ("net > limit or b", ["b"]),
+        ("due-or-b", ["b"]),
+        ("severe", []),
+        ("mild", ["b"]),
+        ("score > 5", ["b"]),
+    ],
+)
+def test_nothing_is_asked_for_what_an_unknown_has_left_unsettled_for_good(exception, asked):
+    text = f"""
+        ask has: yes/no ask amount: number ask limit: number ask b: yes/no
+        let net = 100 - (if has then amount else 0) let due = net > 50 let due-or-b = net > limit or b
+        infer severe: yes/no rule: if has and b then severe rule: if has then severe cf 0.5
+        infer mild: yes/no rule: if has and b then mild
+        infer score: number by sum rule: if has then score = 3 rule: if b then score = 3
+        infer x: yes/no goal x rule: if 1 = 1 unless {exception} then x
+        let bill = 1 goal bill if {exception}
+    """
+    assert abduce.loads(text).run({"has": None}).missing == asked
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_every_question_that_could_settle_an_exception_is_asked(seed):
+    made = random_kb(seed, inferred=3)
+    made.declarations += ["infer went: yes/no", f"let due = 1 goal due if {made.condition(1)}"]
+    made.rules.append(f"rule: if 1 = 1 unless {made.condition(1)} then went")
+    made.goals = ["went"]
+    kb = abduce.loads(made.text)
+    for _ in range(3):
+        case, consultation = made.case(0.7), kb.consult()
+        while question := consultation.question:
+            consultation.answer(case.get(question.name))
+        assert consultation.outcome.to_dict()["results"] == kb.run(case).to_dict()["results"], case
+
+
 def test_two_defaults_that_deny_each_other_conflict():
     outcome = abduce.loads("""
         ask quaker: yes/no ask republican: yes/no infer pacifist: yes/no goal pacifist

@@ -75,7 +75,7 @@ def _deciding(case: Case, method: RuleMethod, trial: RuleTrial, written: Rule) -
     pro, con = method.premises(case, rule)
     past_unless, past_assuming = (
         guard is None or case.holds(guard)
-        for guard in (guard_of(rule.unless, None), guard_of(None, rule.assuming))
+        for guard in (guard_of(rule.unless, None, rule.is_graded), guard_of(None, rule.assuming))
     )
     if past_unless and past_assuming:
         # Under the other fuzzy operators, such as the product, every part has a share in the result.

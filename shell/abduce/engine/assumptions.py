@@ -15,7 +15,7 @@ from abduce.engine.method import Method, RuleMethod
 from abduce.engine.program import Program
 from abduce.maths.operations import Mask
 from abduce.model.beliefs import ANSWERED, ASSUMED, Quantity, State
-from abduce.model.formulas import AtLeast, Atom, Condition, Settled, leaves, settled
+from abduce.model.formulas import AtLeast, Atom, Condition, Settled, leaves, ruled_out, settled
 from abduce.model.keys import key_of, keys_in
 from abduce.model.rules import Rule
 
@@ -57,7 +57,11 @@ class AssumptionFinder:
             if isinstance(method, RuleMethod) and any(rule.assuming for rule, _ in method.clauses):
                 self._clearances[method.key] = method.clearances(compiler)
                 self._assuming |= {
-                    id(rule): settled(rule.assuming) for rule, _ in method.clauses if rule.assuming
+                    id(rule): ruled_out(rule.assuming.negation, True)
+                    if rule.is_graded
+                    else settled(rule.assuming)
+                    for rule, _ in method.clauses
+                    if rule.assuming
                 }
             is_source = method.key in self._clearances or _has_default(method)
             if is_source or not self._methods.keys().isdisjoint(method.reads):
@@ -112,6 +116,9 @@ class AssumptionFinder:
             return
         assert isinstance(standing, Settled)
         literal = standing.part.negated_if(standing.negated)
+        if isinstance(literal, AtLeast):
+            # The whole is named only where none of its parts is.
+            cases = cases & (self._compiler.kept(settled(literal))(state) > 0)
         # Of the numbers in a comparison, only the unknown ones are to blame.
         beliefs = {leaf.variable: state[key_of(model, leaf)] for leaf in leaves(literal)}
         unknown = {

@@ -85,8 +85,7 @@ class Case(Evaluation):
 
     def unsettling(self, rule: Rule) -> list[Method]:
         """The questions, or the faults, that keep a rule's `unless` from being ruled out."""
-        assert rule.unless is not None
-        self.complete(keys_in(self.model, standing := settled(rule.unless)))
+        self.complete(keys_in(self.model, standing := rule.exception_standing))
         horizon = Horizon(self.program.compiler, self.state)
         movers = [each for each in horizon.movers(standing, -1.0) if each.key and horizon.is_loose(each.key)]
         return list(unsettling(self, self.program.methods, movers))

@@ -8,6 +8,7 @@ from typing import Any
 from abduce.engine.compiler import apply
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.intervals import Intervals, Mover, Prospect, Span
+from abduce.engine.narrowest import NarrowestHorizon
 from abduce.engine.needs import Want
 from abduce.maths.arithmetic import compare
 from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, INF, NAN
@@ -25,6 +26,7 @@ from abduce.model.formulas import (
     Is,
     Known,
     Read,
+    Settled,
 )
 from abduce.model.keys import key_of, keys_in, slot_of
 from abduce.model.rules import Rule
@@ -72,13 +74,14 @@ class ConditionBounds(Intervals):
         for memo in self._watchers.pop(key, ()):
             self._memo.pop(memo, None)
 
-    def _is_open(self, key: str) -> bool:
+    def is_open(self, key: str) -> bool:
+        """The span that is being worked out is forgotten when such a belief is revised."""
         if key in self.open:
             self._watchers[key].add(self._watching)
         return key in self.open
 
     def _reads_open(self, formula: Formula) -> bool:
-        return any([self._is_open(key) for key in self.compiler.keys_in(formula)])  # noqa: C419 (each is watched)
+        return any([self.is_open(key) for key in self.compiler.keys_in(formula)])  # noqa: C419 (each is watched)
 
     def is_loose(self, key: str) -> bool:
         return key in self.open
@@ -106,6 +109,8 @@ class ConditionBounds(Intervals):
             low, high = self._comparison_span(condition)
         elif isinstance(condition, Known):
             low, high = self._known_span(condition)
+        elif isinstance(condition, Settled):
+            low, high = NarrowestHorizon(self).standing_span(condition.part)
         else:
             return (0.0, 1.0) if isinstance(condition, Fuzzy) else (-1.0, 1.0)
         return (-high, -low) if negated else (low, high)
@@ -131,7 +136,7 @@ class ConditionBounds(Intervals):
     def reach(self, expression: Expression) -> tuple[Quantity, Quantity]:
         """The bounds of an expression. Their ranges are NaN if it is sure to be unknown."""
         if isinstance(expression, Read):
-            self._is_open(expression.variable)
+            self.is_open(expression.variable)
             return self.low[expression.variable], self.high[expression.variable]
         if not isinstance(expression, Call) or not self._reads_open(expression):
             amount = self.case.amount(expression)

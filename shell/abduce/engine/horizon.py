@@ -103,9 +103,20 @@ class Horizon(Intervals):
 class WiderHorizon(Intervals):
     """The horizon, if some of the reaches that it is made of could yet become anything."""
 
-    def __init__(self, compiler: Compiled, state: State, is_loose: Callable[[str], Mask]) -> None:
+    def __init__(
+        self,
+        compiler: Compiled,
+        state: State,
+        is_loose: Callable[[str], Mask],
+        is_hopeless: Callable[[Atom], bool] | None = None,
+    ) -> None:
+        """A hopeless atom could have any degree, whatever becomes of those reaches."""
         super().__init__(compiler, state)
-        self._horizon, self._is_loose = Horizon(compiler, state), is_loose
+        self._horizon, self._is_loose, self._is_hopeless = Horizon(compiler, state), is_loose, is_hopeless
+
+    def atom_movers(self, atom: Atom, floor: Num, cases: Mask) -> Iterator[Mover]:
+        if not (self._is_hopeless and self._is_hopeless(atom)):
+            yield from super().atom_movers(atom, floor, cases)
 
     def is_loose(self, key: str) -> Mask:
         return self._is_loose(reach_key(key))

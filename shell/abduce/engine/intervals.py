@@ -59,6 +59,10 @@ class Intervals(ABC):
     def is_loose(self, key: str) -> Mask:
         """Whether a belief could change."""
 
+    def could_change(self, key: str) -> Mask:
+        """Whether the present belief is no guide, even if what it becomes will be fixed."""
+        return self.is_loose(key)
+
     def span(self, condition: Condition) -> Span:
         if type(condition) is Is:
             return self.atom_span(condition)
@@ -108,14 +112,16 @@ class Intervals(ABC):
             must_fail=own.must_fail | (most < 0),
         )
 
+    def unguarded_premise(self, rule: Rule, threshold: float, signed: bool) -> Span:
+        low, high = self.span(rule.condition)
+        return (low, high) if signed else (low * fires(low, threshold), high * fires(high, threshold))
+
     def premise(self, rule: Rule, threshold: float, signed: bool = False) -> Span:
         """The span of a rule's premise, which counts as 0 where the rule does not fire.
 
         A rule that its guard leaves undecided keeps its span, since its premise still bears on the default.
         """
-        ops, (low, high) = self.ops, self.span(rule.condition)
-        if not signed:
-            low, high = low * fires(low, threshold), high * fires(high, threshold)
+        ops, (low, high) = self.ops, self.unguarded_premise(rule, threshold, signed)
         if rule.guard is None or not ops.any((low != 0) | (high != 0)):
             return low, high
         least, most = self.span(rule.guard)

@@ -10,7 +10,7 @@ from abduce.engine.compiler import Compiler
 from abduce.engine.condition_bounds import ConditionBounds
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.horizon import Horizon
-from abduce.engine.intervals import Intervals, Mover
+from abduce.engine.intervals import Intervals, Mover, Span
 from abduce.engine.method import Finder, Method
 from abduce.engine.needs import Need, Want
 from abduce.engine.notices import Notice
@@ -23,6 +23,8 @@ from abduce.model.rules import Clause
 
 
 class Let(Method):
+    narrows_in_step = True
+
     @property
     def formula(self) -> Any:
         return self.variable.formula
@@ -58,6 +60,10 @@ class NamedCondition(Let):
 
     def standing(self, horizon: Horizon) -> Num:
         return horizon.compiler.kept(self._settled)(horizon.state)
+
+    def standing_span(self, bounds: ConditionBounds) -> Span:
+        low, high = bounds.span(self._settled)
+        return min(low, 0.0), max(high, 0.0)
 
     @cached_property
     def _settled(self) -> Condition:

@@ -13,7 +13,7 @@ from abduce.engine.compiler import Compiler
 from abduce.engine.condition_bounds import ConditionBounds
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.horizon import Horizon
-from abduce.engine.intervals import Intervals, Mover
+from abduce.engine.intervals import Intervals, Mover, Span
 from abduce.engine.needs import Need, Want
 from abduce.engine.notices import Notice
 from abduce.engine.rule_index import FEWEST_RULES, RuleIndex, index_of, members
@@ -49,6 +49,8 @@ class Method(ABC):
 
     # Whether the variable's answer takes the place of this belief.
     answerable = True
+    # Whether `movers_of` and `widest` narrow as the spans that they read do, even once those cross.
+    narrows_in_step = False
 
     def __init__(
         self, model: Model, variable: Variable, key: str = "", value: str = "", final: bool = True
@@ -111,6 +113,10 @@ class Method(ABC):
 
     def standing(self, horizon: Horizon) -> Num:
         """For a belief that merely names a condition, whether that is established or ruled out."""
+        return None
+
+    def standing_span(self, bounds: ConditionBounds) -> Span | None:
+        """The least and the most that the open questions could make that."""
         return None
 
     def is_faulty(self, ops: Operations, belief: Any) -> Mask:
@@ -241,7 +247,7 @@ class RuleMethod(Method):
         """All but those that the index knows to have failed for good."""
         if intervals.ops is not FLOATS or not (index := self.index_once_used()):
             return self.clauses
-        return map(self.clauses.__getitem__, members(index.left_in(intervals.state, intervals.is_loose)))
+        return map(self.clauses.__getitem__, members(index.left_in(intervals.state, intervals.could_change)))
 
     def formulas(self) -> Iterable[Formula | None]:
         return [part for rule, then in self.clauses for part in (rule.condition, rule.guard, then.expression)]

@@ -1,6 +1,7 @@
 """How far more answers could move a belief that an `unless` or an `assuming` depends on."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from abduce.engine.compiler import Compiler
@@ -9,6 +10,7 @@ from abduce.engine.evaluation import Evaluation
 from abduce.engine.horizon import Horizon, Reach, WiderHorizon, standing_of
 from abduce.engine.intervals import Intervals, Mover
 from abduce.engine.method import Finder, Method
+from abduce.engine.narrowest import NarrowestHorizon
 from abduce.engine.needs import Need, Want
 from abduce.maths.certainty import holds
 from abduce.maths.operations import DEGREE_TOLERANCE, Mask, Num
@@ -53,7 +55,8 @@ class Reaching(Method):
                 can_hold = holds(reach.most.pro[0], reach.least.con[0], threshold)
                 must_hold = holds(reach.least.pro[0], reach.most.con[0], threshold)
                 # Parts that are true by degrees can hold together, though none holds alone.
-                standing = where(can_hold & (standing < 0), 0.0, standing)
+                can_fail = holds(reach.most.con[0], reach.least.pro[0], threshold)
+                standing = where((can_hold & (standing < 0)) | (can_fail & (standing > 0)), 0.0, standing)
                 reach.standing = where(is_given, standing_of(ops, can_hold, must_hold), standing)
             return reach
         if not isinstance(belief, Quantity):
@@ -91,6 +94,21 @@ class Reaching(Method):
         all_stand = sum(stands) == len(stands) if stands else is_fixed
         return Reach(belief.origin, all_stand, False, end(least, 0), end(most, 1))
 
+    def bounds(self, bounds: ConditionBounds) -> tuple[Reach, Reach]:
+        """The narrowest that the reach can become, with the least and then the most of its standing."""
+        subject, horizon = self.subject, NarrowestHorizon(bounds)
+        is_answerable = bool(self._falls_back or self._is_asked_first)
+        can_be_fixed = is_answerable or not subject.narrows_in_step or not any(subject.movers(horizon))
+        reach = Reach(CONCLUDED, can_be_fixed, can_be_fixed or subject.narrows(horizon))
+        if isinstance(bounds.low[subject.key], Degrees):
+            # A reach always takes in the belief itself.
+            reach.least, reach.most = bounds.high[subject.key], bounds.low[subject.key]
+            if not can_be_fixed:
+                least, most = subject.widest(horizon) or subject.anything()
+                reach.least, reach.most = _each(min, reach.least, least), _each(max, reach.most, most)
+        low, high = subject.standing_span(bounds) or (None, None)
+        return replace(reach, standing=low), replace(reach, standing=high)
+
     def movers(self, intervals: Intervals) -> Iterator[Mover]:
         yield from intervals.among([self.subject.key])
         wider = WiderHorizon(intervals.compiler, intervals.state, intervals.is_loose)
@@ -102,7 +120,9 @@ class Reaching(Method):
             return
         if subject.key in bounds.open and (self._falls_back or self._is_asked_first):
             yield Need(Want(subject.key))
-        wider = WiderHorizon(bounds.compiler, bounds.state, bounds.open.__contains__)
+        # Whether the range of a number can only narrow depends even on conditions that are never settled.
+        is_hopeless = NarrowestHorizon(bounds).is_hopeless if subject.values else None
+        wider = WiderHorizon(bounds.compiler, bounds.state, bounds.open.__contains__, is_hopeless)
         value = "" if self._falls_back else want.value
         for clause, mover in subject.movers_of(wider, value, want.negated):
             yield Need(Want(reach_key(mover.key), mover.value, mover.negated), clause)
@@ -112,6 +132,10 @@ class Reaching(Method):
 
     def grounds(self, case: Evaluation, decisive: bool) -> Iterable[str]:
         return (self.subject.key,)
+
+
+def _each(pick: Callable[[float, float], float], first: Any, second: Degrees) -> Degrees:
+    return Degrees(list(map(pick, first.pro, second.pro)), list(map(pick, first.con, second.con)))
 
 
 def _is_firm(pro: Num, con: Num, threshold: float) -> Mask:

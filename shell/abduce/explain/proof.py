@@ -141,7 +141,13 @@ class Proof(Premises):
         self._shown.add(_identity(rule))
         steps = [*authors_words(rule, self.language), *parts]
         if rule.unless:
-            steps.append(Step("condition", self._exception(rule.unless), [self.condition(rule.unless)]))
+            steps.append(
+                Step(
+                    "condition",
+                    self._exception(rule.unless, rule.exception_standing),
+                    [self.condition(rule.unless)],
+                )
+            )
         if rule.assuming:
             steps.append(Step("condition", self._assumption(rule.assuming), [self.condition(rule.assuming)]))
         facts = {"premise": trial.premise, "cf": trial.conclusion.cf, "contribution": trial.contribution}
@@ -149,12 +155,8 @@ class Proof(Premises):
             kind, capitalised(text), steps, {**rule_facts(rule), "status": trial.status.word, **facts}
         )
 
-    def _exception(self, unless: Condition) -> str:
-        say, claim, standing = (
-            self.language.say,
-            self.phrases.condition(unless),
-            self.case.degree(settled(unless)),
-        )
+    def _exception(self, unless: Condition, settles: Condition) -> str:
+        say, claim, standing = self.language.say, self.phrases.condition(unless), self.case.degree(settles)
         if self.case.holds(unless) or standing > 0:
             return say("its exception ({claim}) applies", claim=claim)
         if standing < 0:

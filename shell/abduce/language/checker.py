@@ -16,6 +16,7 @@ from abduce.language import (
 )
 from abduce.language.checks import Checks
 from abduce.language.conditions import ConditionReader, typed_by_formula
+from abduce.language.grading import mark_graded
 from abduce.language.includes import Files
 from abduce.language.scope import Scope
 from abduce.language.syntax import Syntax, is_condition, is_reference, name_in, text_of, ungrouped
@@ -105,7 +106,7 @@ class _Checker:
         )
         for calculus in self.calculi:
             model = calculus.complete(scope, model)
-        return model, scope.problems
+        return mark_graded(model), scope.problems
 
     def _declare(self) -> None:
         scope = self.scope

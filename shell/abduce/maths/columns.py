@@ -34,7 +34,7 @@ def _amend(
 
 def _rework(
     found: Sequence[Num], mask: Mask, formula: Callable[..., Sequence[Num]], columns: Sequence[Num]
-) -> Sequence[Num]:
+) -> Num:
     if not np.any(mask):
         return found
     if np.all(mask):

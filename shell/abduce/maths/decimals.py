@@ -1,7 +1,7 @@
 """Sums, products and quotients that treat numbers as they are written in decimal.
 
-A step on written numbers whose result can be written is done in floats. Any other step is done again to 31 digits,
-unless an operand is rough. figures.py says what those kinds are.
+A step on written numbers whose result can be written is done in floats. Any other step is done again
+to 31 digits, unless an operand is rough. figures.py says what those kinds are.
 """
 
 from collections.abc import Sequence

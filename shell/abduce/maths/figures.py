@@ -1,9 +1,9 @@
 """A number as a formula passes it on, which is one of three kinds.
 
 - *Written*: the float nearest to a decimal of 15 significant digits, which it stands for.
-- A *fraction*: any other result of arithmetic on written numbers and fractions, such as 100 / 3. It is carried to
-  about 31 digits, so that it can become written again. Its float is never written, and lies on the true side of every
-  written number.
+- A *fraction*: any other result of arithmetic on written numbers and fractions, such as 100 / 3.
+  It is carried to about 31 digits, so that it can become written again. Its float is never written, and
+  lies on the true side of every written number.
 - *Rough*: any other float, such as a logarithm or a probability. Comparisons allow it a rounding error.
 """
 
@@ -70,7 +70,7 @@ def widened(ops: Operations, value: Num, rest: Num, error: Num) -> Wide:
 
 
 def narrowed(ops: Operations, wide: Wide, rough: Num) -> Figure:
-    """A written number, if it is one to within its error, or else a fraction. `rough` serves after an overflow."""
+    """A written number, if it is one to within its error, or else a fraction. `rough` is for overflow."""
     value, rest, error = wide
     nearest = decimal = ops.decimal(value)[0]
     if ops.any(has_cancelled := error * _CLEAR_OF_ERROR > abs(value)):

@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 # A float for one case, or a NumPy column with a row for each case. Floats and columns mix freely.
 Num: TypeAlias = Any
@@ -24,6 +24,14 @@ NUMBER_TOLERANCE = 1e-12
 # No float is exactly a power of ten above 1e22.
 DECADES = [float(f"1e{power}") for power in range(-7, 15)]
 SCALES = [float(f"1e{power}") for power in range(22, -1, -1)]
+
+Nums = TypeVar("Nums", bound=tuple[Num, ...])
+
+
+class Rework(Protocol):
+    def __call__(
+        self, found: Nums, mask: Mask, formula: Callable[..., Nums], numbers: Sequence[Num], /
+    ) -> Nums: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +81,7 @@ class Operations:
     # Applies a formula to these operations and some numbers. A trace calls it, and does not look inside.
     aside: Callable[..., Num]
     # The numbers, but in the cases of the mask those that a formula, set aside, makes of the other numbers.
-    rework: Callable[[Sequence[Num], Mask, Callable[..., Sequence[Num]], Sequence[Num]], Any]
+    rework: Rework
 
 
 def highest_by_pairs(ops: Operations, numbers: Sequence[Num], rank: int) -> Num:

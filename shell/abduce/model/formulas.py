@@ -194,14 +194,23 @@ def settled(condition: "Condition") -> "Condition":
     return condition._settled
 
 
-def guard_of(unless: "Condition | None", assuming: "Condition | None") -> "Condition | None":
+def ruled_out(exception: "Condition", is_graded: bool) -> "Condition":
+    """Holds if the exception is ruled out, and fails if it is established."""
+    if not (is_graded and isinstance(exception, AtLeast)):
+        return settled(exception).negation
+    if exception.rank == len(exception.parts):
+        return any_of(*(ruled_out(part, is_graded) for part in exception.parts))
+    # Alternatives that are true by degrees can hold together, though none holds alone.
+    return all_of(settled(exception).negation, Settled(exception, negated=True))
+
+
+def guard_of(
+    unless: "Condition | None", assuming: "Condition | None", is_graded: bool = False
+) -> "Condition | None":
     """1 if a rule may go ahead, -1 if it is stopped, and 0 if it is undecided."""
     parts: list[Condition] = []
     if unless:
-        parts += [Holds(unless, negated=True), settled(unless).negation]
-        if isinstance(unless, AtLeast) and any(isinstance(atom, Fuzzy) for atom in atoms_in(unless)):
-            # Parts that are true by degrees can hold together, though none holds alone.
-            parts.append(Settled(unless, negated=True))
+        parts += [Holds(unless, negated=True), ruled_out(unless, is_graded)]
     if assuming:
         parts.append(Holds(assuming.negation, negated=True))
     return all_of(*parts) if parts else None

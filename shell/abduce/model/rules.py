@@ -3,7 +3,7 @@
 from dataclasses import field
 from typing import NamedTuple, TypeAlias
 
-from abduce.model.formulas import Condition, Expression, Stage, any_of, guard_of
+from abduce.model.formulas import AtLeast, Condition, Expression, Stage, any_of, guard_of
 from abduce.model.records import record
 from abduce.model.source import Place
 from abduce.wording.language import Message
@@ -56,11 +56,19 @@ class Rule:
     instance: str = ""
     # None for a rule that is written out.
     row: Row | None = None
+    # Whether `unless` or `assuming` reads something that can be partly true and partly false.
+    is_graded: bool = False
     # What `unless` and `assuming` come to.
     guard: Condition | None = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "guard", guard_of(self.unless, self.assuming))
+        object.__setattr__(self, "guard", guard_of(self.unless, self.assuming, self.is_graded))
+
+    @property
+    def exception_standing(self) -> Condition:
+        """Holds if the `unless` is established, and fails if it is ruled out."""
+        assert self.unless and isinstance(self.guard, AtLeast)
+        return self.guard.parts[1].negation
 
     @property
     def conditions(self) -> tuple[Condition, ...]:

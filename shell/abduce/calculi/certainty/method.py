@@ -36,6 +36,8 @@ from abduce.model.rules import Clause, Conclusion, Rule
 
 
 class CertaintyRules(RuleMethod):
+    narrows_in_step = True
+
     @property
     def ignores_failed_rules(self) -> bool:  # type: ignore[override]
         return not self.model.signed

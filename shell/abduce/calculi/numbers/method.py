@@ -53,6 +53,8 @@ def in_range(ops: Operations, variable: Variable, number: Quantity) -> Quantity:
 class NumberRules(RuleMethod):
     """A method that may give a number, which must then lie in the declared range."""
 
+    narrows_in_step = True
+
     @property
     def _has_range(self) -> bool:
         return not self.variable.values and (self.variable.high < INF or self.variable.whole)

@@ -96,7 +96,7 @@ class Tracer(Trace):
 
     def _rework(
         self, found: Sequence[Num], mask: Mask, formula: Callable[..., Sequence[Num]], numbers: Sequence[Num]
-    ) -> Sequence[Num]:
+    ) -> Any:
         tally = list(found)
         for _ in self.when(mask, tally):
             if type(parts := self._called(formula, FLOATS, *numbers)) is Symbol:

@@ -1,0 +1,81 @@
+"""The horizon at its narrowest: as it would be if each open question got the most decisive answer.
+
+An answer of `unknown` leaves some conditions unsettled for good, and no question is asked for their sake.
+Each end of a span here is the best for itself, so the two cross while a belief is free.
+"""
+
+from typing import Any, Protocol
+
+from abduce.engine.horizon import Horizon, Reach
+from abduce.engine.intervals import Compiled, Span
+from abduce.maths.operations import Mask
+from abduce.model.beliefs import State
+from abduce.model.formulas import Atom, Compare, Condition, Formula, Is, Known, Settled
+from abduce.model.keys import reach_key, slot_of
+from abduce.model.rules import Rule
+
+
+class Bounds(Protocol):
+    """As much of `ConditionBounds` as is needed here. That in turn needs this horizon."""
+
+    compiler: Compiled
+    state: State
+    low: dict[str, Any]
+    high: dict[str, Any]
+
+    def is_open(self, key: str) -> bool: ...
+
+    def span(self, condition: Condition) -> Span: ...
+
+
+class NarrowestHorizon(Horizon):
+    def __init__(self, bounds: Bounds) -> None:
+        super().__init__(bounds.compiler, bounds.state)
+        self._bounds = bounds
+
+    def reach(self, key: str) -> Reach:
+        reach: Reach = self._bounds.high[reach_key(key)]
+        return reach
+
+    def could_change(self, key: str) -> Mask:
+        return self._bounds.is_open(key) | self._bounds.is_open(reach_key(key)) | self.is_loose(key)
+
+    def _reads_open(self, formula: Formula) -> bool:
+        keys = self.compiler.keys_in(formula)
+        return sum(map(self._bounds.is_open, [*keys, *map(reach_key, keys)])) > 0
+
+    def atom_span(self, atom: Atom) -> Span:
+        if isinstance(atom, Is) or not self._reads_open(atom):
+            return super().atom_span(atom)
+        keys = self.compiler.keys_in(atom)
+        can_narrow = self.narrow(keys) if isinstance(atom, Compare) else not any(map(self.is_loose, keys))
+        if not (can_narrow or isinstance(atom, Known | Settled)):
+            return -1.0, 1.0
+        # The horizon always takes in the degree itself.
+        low, high = self._bounds.span(atom)
+        return high, low
+
+    def premise(self, rule: Rule, threshold: float, signed: bool = False) -> Span:
+        if rule.guard is None:
+            return super().premise(rule, threshold, signed)
+        low, high = self.unguarded_premise(rule, threshold, signed)
+        least, most = self.span(rule.guard)
+        if least <= 0:
+            low, high = min(low, 0.0), max(high, 0.0)
+        return (max(low, 0.0), min(high, 0.0)) if most < 0 else (low, high)
+
+    def stays_decided(self, condition: Condition, guard: Condition | None = None) -> Mask:
+        is_open = any(map(self._reads_open, filter(None, (condition, guard))))
+        return is_open or super().stays_decided(condition, guard)
+
+    def is_hopeless(self, atom: Atom) -> bool:
+        return self.span(atom) == (-1, 1)
+
+    def standing_span(self, literal: Condition) -> Span:
+        """From -1 if it could be ruled out, to 1 if it could be established."""
+        if isinstance(literal, Is) and not literal.negated:
+            key = reach_key(slot_of(self.model, literal)[0])
+            if self._bounds.low[key].standing is not None:
+                return self._bounds.low[key].standing, self._bounds.high[key].standing
+        can_hold, must_hold, _, _ = self.prospect(literal)
+        return 0.0 if can_hold else -1.0, 1.0 if must_hold else 0.0
