@@ -242,6 +242,10 @@ def test_a_rule_that_passes_an_unless_is_never_stopped_by_further_answers(seed):
         ("net > limit", []),
         ("net - limit > 0", []),
         ("due", []),
+        ("amount * count(has, has) > 50", []),
+        ("first-net > 50", []),
+        ("assumed-net > 50", []),
+        ("first-net is known", []),
         ("net > limit or b", ["b"]),
         ("due-or-b", ["b"]),
         ("severe", []),
@@ -253,6 +257,8 @@ def test_nothing_is_asked_for_what_an_unknown_has_left_unsettled_for_good(except
     text = f"""
         ask has: yes/no ask amount: number ask limit: number ask b: yes/no
         let net = 100 - (if has then amount else 0) let due = net > 50 let due-or-b = net > limit or b
+        infer first-net: number by first default 0 rule: if has then first-net = amount
+        infer assumed-net: number default 0 rule: if has then assumed-net = amount
         infer severe: yes/no rule: if has and b then severe rule: if has then severe cf 0.5
         infer mild: yes/no rule: if has and b then mild
         infer score: number by sum rule: if has then score = 3 rule: if b then score = 3

@@ -14,6 +14,8 @@ import pytest
 import abduce
 
 CASES = sorted(Path(__file__).parent.glob("*/*/case-*.json"))
+# Questions that the release left open, though they could change nothing: the date of this flight is unknown.
+NEEDLESS = {"88f77c7/flight-fr/case-6.json": {"told", "distance", "to-europe"}}
 
 
 def upgraded(text, release):
@@ -41,7 +43,8 @@ def test_a_saved_case_gives_the_same_results(case):
     then = json.loads((case.parent / "outcomes.json").read_text("utf-8"))[case.name]
     now = knowledge_base(case.parent).run(json.loads(case.read_text("utf-8"))).to_dict()
     assert now["results"] == nearly(then["results"])
-    assert now["missing"] == then["missing"]
+    needless = NEEDLESS.get("/".join(case.parts[-3:]), ())
+    assert now["missing"] == [name for name in then["missing"] if name not in needless]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: "/".join(case.parts[-3:]))

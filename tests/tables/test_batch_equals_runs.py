@@ -164,7 +164,8 @@ NOTICED = [
     "ask b: yes/no infer x: yes/no rule: if a unless b then x",
     'ask n: number infer x: yes/no say "Take {n}." rule: if a then x',
     "let x = 1 / (certainty(a) - 1)",
-    "infer x: number 0 to 1 term all = trapezoid(0, 0, 1, 1) rule: if a then x is not all",
+    "infer x: number 0 to 1 term t = rise(0, 2) operator implication = bounded-difference"
+    " rule: if a then x is t cf 0.4",
     "infer x: yes/no table x: yes 0.5 table a given x otherwise: yes 0",
     "infer y: yes/no table y: yes 0.5 table a given y otherwise: yes 0 let x = probability(y)",
     "table a: yes 0.5 let x = probability(a given not a)",

@@ -48,12 +48,15 @@ class NarrowestHorizon(Horizon):
         if isinstance(atom, Is) or not self._reads_open(atom):
             return super().atom_span(atom)
         keys = self.compiler.keys_in(atom)
-        can_narrow = self.narrow(keys) if isinstance(atom, Compare) else not any(map(self.is_loose, keys))
-        if not (can_narrow or isinstance(atom, Known | Settled)):
-            return -1.0, 1.0
         # The horizon always takes in the degree itself.
         low, high = self._bounds.span(atom)
-        return high, low
+        has_degrees = isinstance(atom, Known) and self.reach(keys[0]).least
+        if has_degrees or isinstance(atom, Settled) or not any(map(self.is_loose, keys)):
+            return high, low
+        if isinstance(atom, Compare) and self.narrow(keys):
+            # A range settles a comparison only by deciding it.
+            return high if high > 0 else -1.0, low if low < 0 else 1.0
+        return -1.0, 1.0
 
     def premise(self, rule: Rule, threshold: float, signed: bool = False) -> Span:
         if rule.guard is None:

@@ -97,7 +97,7 @@ class Reaching(Method):
     def bounds(self, bounds: ConditionBounds) -> tuple[Reach, Reach]:
         """The narrowest that the reach can become, with the least and then the most of its standing."""
         subject, horizon = self.subject, NarrowestHorizon(bounds)
-        is_answerable = bool(self._falls_back or self._is_asked_first)
+        is_answerable = subject.key in bounds.open and bool(self._falls_back or self._is_asked_first)
         can_be_fixed = is_answerable or not subject.narrows_in_step or not any(subject.movers(horizon))
         reach = Reach(CONCLUDED, can_be_fixed, can_be_fixed or subject.narrows(horizon))
         if isinstance(bounds.low[subject.key], Degrees):
@@ -120,6 +120,9 @@ class Reaching(Method):
             return
         if subject.key in bounds.open and (self._falls_back or self._is_asked_first):
             yield Need(Want(subject.key))
+        elif self._is_asked_first or bounds.state[subject.key].origin == ASSUMED:
+            # Its rules have no say in its reach.
+            return
         # Whether the range of a number can only narrow depends even on conditions that are never settled.
         is_hopeless = NarrowestHorizon(bounds).is_hopeless if subject.values else None
         wider = WiderHorizon(bounds.compiler, bounds.state, bounds.open.__contains__, is_hopeless)
