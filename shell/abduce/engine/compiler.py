@@ -12,7 +12,7 @@ from abduce.engine.horizon import Horizon
 from abduce.engine.identity_cache import by_identity
 from abduce.maths.arithmetic import compare, equal, work_out
 from abduce.maths.certainty import holds
-from abduce.maths.decimals import comparable, total
+from abduce.maths.decimals import narrow_gap, total
 from abduce.maths.operations import FLOATS, INF, Mask, Num, Operations
 from abduce.maths.shapes import HEDGES, membership, support, vertical_edges
 from abduce.model.beliefs import Degrees, Quantity, State, quantity_of
@@ -173,12 +173,12 @@ class Compiler:
 
         def degree(state: State) -> Num:
             a, b = left(state), right(state)
-            ends = [a.low, a.high, b.low, b.high]
-            if ops.any(has_fraction := a.error + b.error > 0):
-                x, y = comparable(ops, a.figure, b.figure)
-                are_known = has_fraction & (x == x) & (y == y)
-                ends = list(map(partial(ops.where, are_known), (x, x, y, y), ends))
-            true, false = compare(ops, relation, *ends)
+            true, false = compare(ops, relation, a.low, a.high, b.low, b.high)
+            if ops.any(a.error + b.error > 0):
+                gap = narrow_gap(ops, a.figure, b.figure)
+                if ops.any(is_narrow := gap == gap):
+                    is_true, is_false = compare(ops, relation, gap, gap, 0.0, 0.0)
+                    true, false = ops.where(is_narrow, is_true, true), ops.where(is_narrow, is_false, false)
             return (sign * true - sign * false) * ops.minimum(a.cf, b.cf) + 0.0
 
         return degree

@@ -7,22 +7,24 @@ to 31 digits, unless an operand is rough. figures.py says what those kinds are.
 from collections.abc import Sequence
 from decimal import Context, Decimal
 from functools import reduce
+from itertools import chain
 
 from abduce.maths.double_double import over, plus, raised, times
 from abduce.maths.figures import (
     NO_FRACTION,
     Figure,
     either,
+    figures_in,
     is_sharp,
-    is_written,
     narrowed,
     plain,
     signed,
     widened,
 )
-from abduce.maths.operations import FLOATS, NUMBER_TOLERANCE, Mask, Num, Operations
+from abduce.maths.operations import FLOATS, NAN, NUMBER_TOLERANCE, Mask, Num, Operations
 
 _ROUNDING_NOISE = 5e-16
+_DEEP_CANCELLATION = 1e-9
 _FLOAT_BEFORE_ONE = 1 - 2.0**-53
 # A century of daily interest is below this.
 _HIGHEST_SHARP_POWER = 100_000
@@ -58,35 +60,42 @@ def total(ops: Operations, *figures: Figure) -> Figure:
     # No relative tolerance would let ln(6) - ln(2) - ln(3) equal 0, so noise is dropped here.
     noise = sum(abs(term) * _ROUNDING_NOISE for term in terms)
     rough = ops.where(fits, count / scale, inexact(ops, ops.where(abs(rough) < noise, 0.0, rough)))
-    are_written = are_sharp = unfit
-    for term, _, error in figures:
-        written = is_written(ops, term)
-        are_written, are_sharp = are_written & written, are_sharp & (written | (error > 0))
-    if ops.any(are_written):
-        rough = ops.amend(rough, are_written, _long_sum, terms)
-        are_sharp = are_sharp & ops.negate(are_written & is_written(ops, rough))
-    numbers = [number for figure in figures for number in figure]
-    return ops.rework(plain(rough), are_sharp, _wide_sum, (rough, *numbers))
+    for figure in figures:
+        unfit = unfit & is_sharp(ops, figure)
+    return ops.rework(plain(rough), unfit, _wide_sum, (rough, *chain.from_iterable(figures)))
 
 
 def _wide_sum(ops: Operations, rough: Num, *numbers: Num) -> Figure:
-    terms = (widened(ops, *numbers[at : at + 3]) for at in range(0, len(numbers), 3))
-    return narrowed(ops, reduce(plus, terms), rough)
+    figures = figures_in(numbers)
+    wide = narrowed(ops, reduce(plus, (widened(ops, *figure) for figure in figures)), rough)
+    # Written terms have an exact sum, even where they cancel beyond 31 digits.
+    sizes = sum(abs(value) for value, _, _ in figures)
+    has_cancelled = (sum(numbers[2::3]) == 0) & (abs(wide[0]) < sizes * _DEEP_CANCELLATION)
+    if not ops.any(has_cancelled):
+        return wide
+    return either(ops, has_cancelled, plain(ops.amend(rough, has_cancelled, _long_sum, numbers[::3])), wide)
+
+
+def narrow_gap(ops: Operations, a: Figure, b: Figure) -> Num:
+    """a - b, where a fraction is so near that its float would be allowed a rounding error. Otherwise NaN."""
+    if not ops.any(has_fraction := a[2] + b[2] > 0):
+        return NAN
+    are_close = abs(a[0] - b[0]) <= 2 * NUMBER_TOLERANCE * abs(a[0])
+    differ = (a[0] != b[0]) | (a[1] != b[1])
+    return ops.rework((NAN,), has_fraction & are_close & differ, _gap, (*a, *b))[0]
+
+
+def _gap(ops: Operations, *numbers: Num) -> tuple[Num]:
+    a, b = figures_in(numbers)
+    return (ops.where(is_sharp(ops, a) & is_sharp(ops, b), total(ops, a, signed(-1.0, b))[0], NAN),)
 
 
 def comparable(ops: Operations, a: Figure, b: Figure) -> tuple[Num, Num]:
-    """Two floats that compare as the figures do, with no allowance for rounding unless one is rough."""
-    if not ops.any(has_fraction := a[2] + b[2] > 0):
+    """Two floats that compare as the figures do."""
+    gap = narrow_gap(ops, a, b)
+    if not ops.any(is_narrow := gap == gap):
         return a[0], b[0]
-    are_close = abs(a[0] - b[0]) <= 2 * NUMBER_TOLERANCE * abs(a[0])
-    differ = (a[0] != b[0]) | (a[1] != b[1])
-    return ops.rework((a[0], b[0]), has_fraction & are_close & differ, _apart, (*a, *b))
-
-
-def _apart(ops: Operations, *numbers: Num) -> tuple[Num, Num]:
-    a, b = (numbers[0], numbers[1], numbers[2]), (numbers[3], numbers[4], numbers[5])
-    are_sharp = is_sharp(ops, a) & is_sharp(ops, b)
-    return ops.where(are_sharp, total(ops, a, signed(-1.0, b))[0], a[0]), ops.where(are_sharp, 0.0, b[0])
+    return ops.where(is_narrow, gap, a[0]), ops.where(is_narrow, 0.0, b[0])
 
 
 def rough_sum(ops: Operations, terms: Sequence[Num], size: Num) -> Num:

@@ -29,6 +29,11 @@ def plain(x: Num) -> Figure:
     return x, 0.0, 0.0
 
 
+def figures_in(numbers: Sequence[Num]) -> list[Figure]:
+    """A formula that is set aside gets each figure as its three parts."""
+    return list(zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True))
+
+
 def signed(sign: Num, figure: Figure) -> Figure:
     return sign * figure[0], sign * figure[1] + 0.0, figure[2]
 

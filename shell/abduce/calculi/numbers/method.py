@@ -17,8 +17,8 @@ from abduce.engine.trials import Status
 from abduce.language.phrases import Phrases
 from abduce.maths.arithmetic import equal, within, work_out
 from abduce.maths.certainty import fires, holds
-from abduce.maths.decimals import comparable, total
-from abduce.maths.figures import Figure, either, plain
+from abduce.maths.decimals import add, comparable, total
+from abduce.maths.figures import Figure, either, figures_in, plain
 from abduce.maths.operations import FLOATS, INF, NAN, Mask, Num, Operations
 from abduce.model.beliefs import CONCLUDED, UNDECIDED, VACANT, Quantity, State, quantity_of
 from abduce.model.formulas import Expression
@@ -219,9 +219,15 @@ def possible_numbers(
     return Quantity(value, low, high, 0.0, CONCLUDED if sure else VACANT), Quantity(NAN, high, low, 1.0)
 
 
-def _end(ops: Operations, *numbers: Num) -> Num:
+def _end(ops: Operations, parts: list[Num]) -> Num:
     """The total of some figures, given part by part."""
-    return total(ops, *zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True))[0]
+    if not ops.any(sum(parts[2::3]) > 0):
+        return ops.aside(add, *parts[::3])
+    return ops.aside(_total_of_parts, *parts)
+
+
+def _total_of_parts(ops: Operations, *parts: Num) -> Num:
+    return total(ops, *figures_in(parts))[0]
 
 
 class Sum(NumberRules):
@@ -265,7 +271,7 @@ class Sum(NumberRules):
                 (least, most), may_fail = points.ends, ops.negate(held)
                 lows += either(ops, failed | (may_fail & (points.low > 0)), plain(0.0), least)
                 highs += either(ops, failed | (may_fail & (points.high < 0)), plain(0.0), most)
-            low, high = (where(is_unknown, ops.aside(_end, *ends), value) for ends in (lows, highs))
+            low, high = (where(is_unknown, _end(ops, ends), value) for ends in (lows, highs))
             origin = where(is_unknown & ops.negate(some_held), UNDECIDED, CONCLUDED)
             return Quantity(value, low, high, where(ops.isnan(low), 0.0, cf), origin, -1, rest, error)
 

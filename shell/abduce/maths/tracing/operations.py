@@ -97,12 +97,13 @@ class Tracer(Trace):
     def _rework(
         self, found: Sequence[Num], mask: Mask, formula: Callable[..., Sequence[Num]], numbers: Sequence[Num]
     ) -> Any:
-        tally = list(found)
-        for _ in self.when(mask, tally):
-            if type(parts := self._called(formula, FLOATS, *numbers)) is Symbol:
-                parts = [self.step("{0}[{1}]", (parts, at)) for at in range(len(tally))]
-            tally[:] = parts
-        return tuple(tally)
+        if (mask := self.truth(mask)) is False:
+            return found
+        if type(parts := self._called(formula, FLOATS, *numbers)) is Symbol:
+            # The parts are wanted in different branches, which would lift the call out of this one.
+            whole = self.where(mask, parts, None)
+            parts = [self.step("{0}[{1}]", (whole, at)) for at in range(len(found))]
+        return tuple(map(partial(self.where, mask), parts, found))
 
     def _called(self, function: Callable[..., Any], *arguments: Any) -> Any:
         built = list(map(self.built, arguments))
