@@ -234,3 +234,15 @@ def test_a_workbook_is_kept_until_it_changes(tmp_path, checks):
     assert (again.revision, again.files) == (fresh.revision, fresh.files)
     changed = loaded(2)
     assert changed.run()["fee"].value == 2 and changed.revision != fresh.revision
+
+
+@pytest.mark.parametrize("is_old", [False, True], ids=["platformdirs as installed", "an old platformdirs"])
+def test_nothing_is_kept_without_a_home_folder(is_old, monkeypatch, tmp_path, checks):
+    monkeypatch.delenv("XDG_CACHE_HOME")
+    monkeypatch.delenv("HOME", raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    if is_old:
+        monkeypatch.setattr("platformdirs.user_cache_path", lambda name: Path("~/.cache", name))
+    monkeypatch.chdir(tmp_path)
+    assert [abduce.loads(LARGE).run({"a": True})["b"].cf for _ in range(2)] == [0.5, 0.5]
+    assert (len(checks), list(tmp_path.iterdir())) == (2, [])
