@@ -146,8 +146,13 @@ ANSWERS = {"n": 7, "b": True, "d": "2024-01-31", "s": "Oslo", "Net-pay-in-out": 
         ('years and months duration(date("2000-02-01"), d).years', 23),
         ('years and months duration(date("2000-02-01"), d).months', 11),
         ("d.year + d.weekday", 2027),
-        ('d < date and time("2024-01-31T09:00:00")', True),
-        ('d >= date and time("2024-01-31T09:00:00")', False),
+        ('d < date and time("2024-01-31T00:00:00")', False),
+        ('d in [date and time("2024-01-31T00:00:00")..date and time("2024-01-31T23:59:59")]', True),
+        ('d = date(date and time("2024-01-31T09:00:00"))', True),
+        ("b = TRUE and n == 7 and not(False)", True),
+        ("s = 'Oslo'", True),
+        (r'"\U01F40E \uD83D\uDC0E \u00e9 \d"', "🐎 🐎 é \\d"),
+        ("if null then 1 else 2", 2),
         ("d < today()", True),
     ],
 )
@@ -309,10 +314,27 @@ def test_camunda_declares_no_inputs_and_has_its_own_names_for_decisions(referenc
 @pytest.mark.parametrize(
     ("logic", "named"),
     [
-        *(
-            (table("n:number", "1 | 2", policy=each), each)
-            for each in ("COLLECT", "RULE ORDER", "OUTPUT ORDER")
+        (table("n:number", "1 | n", policy="RULE ORDER"), "rule 1 calculates one"),
+        (table("n:number", "1 | 9", policy="COLLECT/SUM", outputs=[output(values="< 5")]), "output values"),
+        (table("n:number", "? instance of number | 1"), "`instance of`"),
+        (table("n:number", "> 1 AND b | 1"), "not FEEL"),
+        (table("s:string", "High risk | 1"), "nothing is called `High risk`"),
+        (table(":boolean", "true | 1"), "no input expression"),
+        (
+            table("b:boolean", "true | 1").replace("<inputEntry ", "<inputEntry expressionLanguage='juel'"),
+            "juel",
         ),
+        *(
+            (table("d:date", f'{sign} date and time("2024-04-06T{clock}") | 1'), "time of day")
+            for sign, clock in [(">=", "12:00:00"), (">", "00:00:00"), ("", "00:00:00"), ("<", "23:59:59")]
+        ),
+        (literal('max(d, date and time("2024-02-03T10:00:00"))'), "time of day"),
+        (literal("for x in xs return x"), "`for`"),
+        (literal("p.age instance of number"), "`instance of`"),
+        (literal("not b"), "not FEEL"),
+        (literal("? + 1"), "only in a cell"),
+        (text("literalExpression", "n + 1", "expressionLanguage='urn:B-FEEL'"), "B-FEEL"),
+        ("<literalExpression><importedValues/></literalExpression>", "another file"),
         (table("n:number", "1 | 2", policy="PRIORITY"), "list of output values"),
         (table("n:number", "1"), "rule 1: it has 0 of `outputEntry`"),
         (table("n:number", "1 | 2", "<< 3 | 2"), "rule 2: `<< 3` is not FEEL"),
@@ -380,6 +402,11 @@ def test_the_command(cli, tmp_path):
 
 def published(node, name):
     """The values under an element of the kit's test cases, by the names that they are imported under."""
+    lists = {}
+    for each in node.findall("{*}list/{*}item"):
+        for path, value in published(each, name):
+            lists.setdefault(path, []).append(value)
+    yield from lists.items()
     for part in node.findall("{*}component"):
         yield from published(part, f"{name} {part.get('name')}")
     for value in node.findall("{*}value"):
@@ -391,10 +418,6 @@ def published(node, name):
 def test_the_compatibility_kit(public_data):
     checked = 0
     for path in sorted((public_data / "dmn").glob("*.dmn")):
-        if "ruleOrder" in path.name:
-            with pytest.raises(abduce.LoadError, match="RULE ORDER"):
-                converted(path.read_text("utf-8"))
-            continue
         kb = abduce.loads(converted(path.read_text("utf-8")))
         for case in ElementTree.parse(path.with_name(f"{path.stem}-test-01.xml")).findall("{*}testCase"):
             given = dict(
@@ -402,7 +425,9 @@ def test_the_compatibility_kit(public_data):
             )
             for node in case.findall("{*}resultNode"):
                 for name, expected in published(node.find("{*}expected"), node.get("name")):
-                    assert kb.run(given)[name].value == pytest.approx(expected, abs=1e-8), (path.name, given)
+                    found = kb.run(given)[name].value
+                    expected = set(expected) if isinstance(found, list) else pytest.approx(expected, abs=1e-8)
+                    assert (set(found) if isinstance(found, list) else found) == expected, (path.name, given)
                     checked += 1
     assert checked >= 40
 
@@ -427,3 +452,187 @@ def test_a_row_of_a_unique_table_does_not_wait_for_those_above_it():
 def test_results_that_cannot_be_told_apart_are_refused(strings):
     with pytest.raises(abduce.LoadError, match="only in spaces or encoding"):
         converted(model(decision("R", table("n:number", *(f"- | {each}" for each in strings)))))
+
+
+def with_values(logic, values):
+    return logic.replace("</input>", text("inputValues", values) + "</input>", 1)
+
+
+def test_a_column_with_no_expression_tests_its_input_variable():
+    logic = table(":boolean", 'True | "free"', 'false | "paid"')
+    kb = imported(decision("R", logic.replace("<input>", "<input xmlns:c='urn:c' c:inputVariable='member'>")))
+    assert list(kb.questions) == ["member"]
+    assert [results(kb, member=each)["R"] for each in (True, False)] == ["free", "paid"]
+
+
+def test_flowable_quotes_twice_and_quotes_numbers():
+    kb = imported(decision("R", with_values(table("s:string", '== "S" | 1', '!= "S" | 2'), '""S"",""L""')))
+    assert [results(kb, s=each)["R"] for each in "SL"] == [1, 2]
+    ranked = table("n:number", "- | 10", "> 1 | 20", policy="PRIORITY", outputs=[output(values='"20","10"')])
+    assert outcomes(ranked, 1, 2) == [10, 20]
+
+
+def typed_as(xml, kind):
+    return xml.replace("<variable ", f"<variable typeRef={kind!r} ", 1)
+
+
+ANY_N = table("n:number", "- | 1")
+GRADE = decision("Grade", table("n:number", '<= 10 | "a"', '> 10 | "b"'))
+
+
+@pytest.mark.parametrize(
+    "elements",
+    [
+        [decision("R", with_values(ANY_N, "[0..10]"))],
+        [decision("R", with_values(ANY_N, "9, 10, null"))],
+        [decision("R", with_values(ANY_N, "not(11)"))],
+        [decision("R", with_values(table("2 * n:number", "- | 1"), "? < 21"))],
+        [GRADE, decision("R", with_values(table("Grade:string", "- | 1"), '"a"'), ["grade"])],
+        [decision("R", table("n:number", "- | n", outputs=[output(values="<= 10")]))],
+        *(
+            [
+                decision(
+                    "R",
+                    table("n:number", '10 | "a"', '11 | "b"', policy=each, outputs=[output(values='"a"')]),
+                )
+            ]
+            for each in ("UNIQUE", "COLLECT")
+        ),
+        [item("tLow", "number", "<= 10"), typed_as(decision("R", literal("n + 0")), "tLow")],
+        [item("tLow", "number", "<= 10"), item("tN", "tLow", "> 0"), data("n", "tN"), decision("R", ANY_N)],
+        [
+            item("tLow", "number", "<= 10"),
+            knowledge("F", ["x"], literal("x + 1")).replace("name='x'", "name='x' typeRef='tLow'"),
+            decision("R", literal("F(n)"), knows="F"),
+        ],
+    ],
+)
+def test_a_value_that_the_model_does_not_allow_is_refused(elements):
+    kb = imported(*elements)
+    assert results(kb, n=10)["R"]
+    kb.run({"n": None})
+    with pytest.raises(abduce.AnswerError, match="allows only"):
+        kb.run({"n": 11})
+
+
+def test_a_text_that_is_searched_keeps_its_list_of_values():
+    kb = imported(*INPUTS, decision("R", literal('contains(size, "M")')))
+    assert results(kb, size="M") == {"R": True}
+    with pytest.raises(abduce.AnswerError, match="allows only"):
+        kb.run({"size": "XM"})
+
+
+@pytest.mark.parametrize("policy", ["COLLECT", "RULE ORDER", "OUTPUT ORDER"])
+def test_a_list_of_literals_is_an_any_of(policy):
+    rows = ['> 1 | "coat" | 1.5 | true', '> 2 | "hat" |  | true', '> 3 | "coat" | -2 | false']
+    logic = table("n:number", *rows, policy=policy, outputs=[output(each) for each in "abc"])
+    kb = imported(decision("R", logic))
+    assert results(kb, n=0) == {"R-a": [], "R-b": [], "R-c": []}
+    assert results(kb)["R-a"] is None
+    assert results(kb, n=3) == {"R-a": ["coat", "hat"], "R-b": ["1.5"], "R-c": ["true"]}
+    assert results(kb, n=4) == {"R-a": ["coat", "hat"], "R-b": ["1.5", "-2"], "R-c": ["true", "false"]}
+    with pytest.raises(abduce.LoadError, match="`R-a` is a list"):
+        imported(decision("R", logic), decision("S", literal('R.a = "hat"'), ["r"]))
+
+
+def test_the_command_says_what_is_not_kept(cli, tmp_path):
+    logic = table("s:string", '"unknown" | 1', "Gold | 2", policy="COLLECT")
+    (tmp_path / "a.dmn").write_text(model(decision("R", logic), decision("Sketch", "")))
+    said = " ".join(cli("import", tmp_path / "a.dmn", "-o", tmp_path / "a.kb").err.split())
+    for note in ("order of its results", "`Sketch` has no logic", 'bare word "unknown"', "`Gold` is asked"):
+        assert note in said
+    assert results(abduce.load(tmp_path / "a.kb"), s='"unknown"', Gold="x") == {"R": ["1"]}
+
+
+def test_an_empty_box_is_refused_only_if_it_is_used():
+    boxes = "<businessKnowledgeModel id='K' name='K'/>", decision("Sketch", "")
+    assert results(imported(*boxes, decision("R", literal("1"), ["sketch"], "K"))) == {"R": 1}
+    for feel, named in (("K(1)", "not a formula"), ("Sketch + 1", "no logic")):
+        with pytest.raises(abduce.LoadError, match=named):
+            imported(*boxes, decision("R", literal(feel), ["sketch"], "K"))
+
+
+def test_no_answer_is_null_only_where_the_model_tests_for_it():
+    rows = [">= 1 | 1", "< 1 | 2"]
+    assert outcomes(table("n:number", *rows, "null | 3", policy="FIRST"), 1, 0, None) == [1, 2, 3]
+    assert outcomes(table("n:number", *rows, "- | 3", policy="FIRST"), 1, 0, None) == [1, 2, None]
+    assert outcomes(literal("if n > 1 then 1 else if n + 1 = null then 2 else 3"), 2, None, 0) == [1, 2, 3]
+
+
+def test_a_structure_with_no_part_given_is_null():
+    safe = "if a != null and a.b != null and a.b.kind != null then a.b.kind else null:string"
+    kb = imported(decision("R", table(safe, '"x" | 1', "not(null) | 2", "- | 3", policy="FIRST")))
+    assert [kb.run({"a-b-kind": each})["R"].value for each in ("x", "y", None)] == [1, 2, 3]
+
+
+def test_a_list_may_have_values_that_read_as_something_else():
+    strings = ["none", "a,b", "a, b", "unknown", "*", "= 1"]
+    rows = [f'{at} | "{each}"' for at, each in enumerate(strings)]
+    assert outcomes(table("n:number", *rows, policy="COLLECT"), *range(7)) == [
+        *([each] for each in strings),
+        [],
+    ]
+
+
+def test_no_answer_is_the_empty_string_where_the_model_tests_for_it():
+    rows = ['"a" | 1', 'contains(?, "b") | 2', '"" | 3', "- | 4"]
+    assert outcomes(table("n:string", *rows, policy="FIRST"), "a", "abc", "", "c") == [1, 2, 3, 4]
+    both = table("n:string", '"" | 1', "null | 2", policy="FIRST")
+    assert outcomes(both, "(empty)", None) == [1, 2]
+
+
+def test_a_decision_that_no_row_covers_is_null_and_one_that_lacks_an_answer_is_not():
+    band = decision("Band", table("n:number", '< 5 | "low"', '> 9 | "high"'))
+    kb = imported(band, decision("R", table("Band:string", '"low" | 1', "- | 2", policy="FIRST"), ["band"]))
+    assert [results(kb, n=n)["R"] for n in (1, 7, 10, None)] == [1, 2, 2, None]
+
+
+# Each with what the standard makes of it, for a value that may be null.
+NULL_TESTS = {
+    "-": lambda x: True,
+    "null": lambda x: x is None,
+    "not(null)": lambda x: x is not None,
+    "1": lambda x: x == 1,
+    "not(1, 2)": lambda x: x not in (1, 2),
+    "!= 2": lambda x: x != 2,
+    "> 1": lambda x: x is not None and x > 1,
+    "not(> 1)": lambda x: x is not None and x <= 1,
+    "0, null": lambda x: x in (0, None),
+    "? > 2 or ? = null": lambda x: x is None or x > 2,
+    "not(? > 0 and ? < 3)": lambda x: x is not None and not 0 < x < 3,
+    "odd(?)": lambda x: x is not None and x % 2 == 1,
+}
+NULL_RESULTS = {
+    "1": lambda n: 1,
+    "2": lambda n: 2,
+    "null": lambda n: None,
+    "n + 1": lambda n: None if n is None else n + 1,
+    "if n > 1 then 3 else null": lambda n: 3 if n is not None and n > 1 else None,
+}
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_random_chains_of_tables_treat_null_as_the_standard_does(seed):
+    chance, elements, tables = random.Random(seed), [decision("Absent", literal("n = null"))], {}
+    for name, read in (("A", "n"), ("B", "A"), ("C", "B")):
+        policy = chance.choice(["FIRST", "FIRST", "COLLECT/SUM", "COLLECT/MAX"])
+        entries = list(NULL_RESULTS) if policy == "FIRST" else ["1", "2"]
+        rows = [(chance.choice(list(NULL_TESTS)), chance.choice(entries)) for _ in range(3)]
+        default = chance.choice(["", "", *entries])
+        logic = table(
+            f"{read}:number", *map(" | ".join, rows), policy=policy, outputs=[output(default=default)]
+        )
+        elements.append(decision(name, logic, [read.lower()] * (read != "n")))
+        tables[name] = {"FIRST": operator.itemgetter(0), "COLLECT/SUM": sum}.get(policy, max), rows, default
+    kb = imported(data("n", "number"), *elements)
+    for n in (None, 0, 1, 2, 3):
+        value, found = n, results(kb, n=n)
+        for name, (combine, rows, default) in tables.items():
+            hits = [NULL_RESULTS[entry](n) for test, entry in rows if NULL_TESTS[test](value)]
+            value = combine(hits) if hits else NULL_RESULTS[default or "null"](n)
+            assert found[name] == value, (n, name)
+
+
+def test_a_later_decision_may_have_the_name_of_an_optional_column():
+    logic = ANY_N.replace("<rule>", "<rule><description>Always.</description>")
+    assert results(imported(decision("R", logic), decision("Because", literal("R + 1"), ["r"])))["R"] == 1

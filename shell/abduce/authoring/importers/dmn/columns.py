@@ -4,10 +4,11 @@ from collections import defaultdict
 from xml.etree.ElementTree import Element
 
 from abduce.authoring.importers.dmn.document import Refused, name_of
-from abduce.authoring.importers.dmn.draft import cell
+from abduce.authoring.importers.dmn.draft import cell, is_free_text
 from abduce.authoring.importers.dmn.expressions import Bounds, Scope
-from abduce.authoring.importers.dmn.feel import Feel, Syntax, excerpt, name_in, parts
-from abduce.authoring.importers.dmn.terms import NULL, Level, Term, disjunction, negation
+from abduce.authoring.importers.dmn.feel import Feel, Syntax, name_in, parts
+from abduce.authoring.importers.dmn.nulls import given, is_true
+from abduce.authoring.importers.dmn.terms import TRUE, Level, Term, disjunction, negation
 
 
 class Conditions:
@@ -26,12 +27,11 @@ class Conditions:
             return
         alias = column.get("inputVariable") or "cellInput"
         condition, written = read_tests(self._scope, self._feel.tests(text), tested, alias)
-        if condition.constant is not None:
-            self.impossible.update([] if condition.constant else [row])
-        elif tested and written and _can_head(tested):
+        if tested and written and condition.constant is None and _can_head(tested):
             self.cells[self._header(column, tested)][row] = written
+            self._add_flag(column, row, given(tested), "")
         else:
-            self.cells[self._let(column, condition, text)][row] = "yes"
+            self._add_flag(column, row, is_true(condition), text)
 
     def _header(self, column: Element, tested: Term) -> str:
         if column not in self._headers:
@@ -40,11 +40,20 @@ class Conditions:
             self._headers[column] = tested.text
         return self._headers[column]
 
-    def _let(self, column: Element, condition: Term, text: str) -> str:
-        if condition.text not in self._lets:
-            title = f"{self._title(column, '')} test"
-            self._lets[condition.text] = self._scope.draft.define(title, condition, excerpt(text)).text
-        return self._lets[condition.text]
+    def _add_flag(self, column: Element, row: int, condition: Term, text: str) -> None:
+        """With no text, the condition is that what the column tests is not null."""
+        if condition.constant is not None:
+            self.impossible.update([] if condition.constant else [row])
+            return
+        is_denied = condition.level is Level.NOT
+        affirmed = negation(condition) if is_denied else condition
+        if affirmed.text not in self._lets:
+            is_test = text not in ("", "null", "not(null)")
+            title = f"{self._title(column, '')} {'test' if is_test else 'has a value'}"
+            self._lets[affirmed.text] = self._scope.draft.define(title, affirmed).text
+        word = "no" if is_denied else "yes"
+        if self.cells[self._lets[affirmed.text]].setdefault(row, word) != word:
+            self.impossible.add(row)
 
     def _title(self, column: Element, role: str) -> str:
         return name_of(column, "label") or f"{self._scope.subject} {role}".strip()
@@ -60,9 +69,14 @@ def read_tests(scope: Scope, tests: list[Syntax], tested: Term | None, alias: st
     for test in tests:
         for bounds in scope.alternatives(test):
             relation, operand = bounds[0]
-            is_condition = operand.kind == "boolean" and relation == "=" and operand.constant is None
-            if tested is None or (is_condition and (tested.kind != "boolean" or _mentions(test, aliases))):
-                conditions.append(scope.condition(test))
+            is_formula = (
+                test.data not in ("name", "bound", "list", "alternatives") or operand.constant is None
+            )
+            is_condition = operand.kind == "boolean" and relation == "=" and is_formula
+            if is_condition and (tested is None or tested.kind != "boolean" or _mentions(test, aliases)):
+                conditions.append(operand)
+            elif tested is None:
+                raise Refused("its column has no input expression, so nothing says what is tested")
             else:
                 conditions.append(scope.meets(tested, bounds))
                 simple.append(bounds)
@@ -70,6 +84,9 @@ def read_tests(scope: Scope, tests: list[Syntax], tested: Term | None, alias: st
         simple and len(simple) == len(conditions) and all(each.constant is None for each in conditions)
     )
     condition = negation(disjunction(conditions)) if is_denied else disjunction(conditions)
+    if tested and given(tested) != TRUE:
+        # Null may pass these, and passes no cell.
+        is_simple = is_simple and not is_denied and all(each[0][0] != "!=" for each in simple)
     return condition, _cell(simple, is_denied) if is_simple else ""
 
 
@@ -78,13 +95,15 @@ def _mentions(test: Syntax, names: tuple[str, ...]) -> bool:
 
 
 def _can_head(tested: Term) -> bool:
+    if tested.cases and is_free_text(tested):
+        return False
     return tested.constant is None and tested.kind not in ("days", "months", "null")
 
 
 def _cell(alternatives: list[Bounds], is_denied: bool) -> str:
     """Empty if no cell can say this."""
     bounds = [bound for each in alternatives for bound in each]
-    if any(operand is NULL or operand.is_past_midnight for _, operand in bounds):
+    if any(operand.constant == "" or given(operand) != TRUE for _, operand in bounds):
         return ""
     (relation, first), *others = bounds
     if first.kind in ("string", "boolean"):

@@ -7,14 +7,16 @@ from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from xml.etree.ElementTree import Element
 
-from abduce.authoring.importers.dmn.columns import read_tests
+from abduce.authoring.importers import NOTE
+from abduce.authoring.importers.dmn.allowed import Allowed
 from abduce.authoring.importers.dmn.document import Document, Refused, name_of, text_of
-from abduce.authoring.importers.dmn.draft import Draft, words
-from abduce.authoring.importers.dmn.expressions import Knowledge, Meaning, Scope, as_term
-from abduce.authoring.importers.dmn.feel import Feel, string_in
+from abduce.authoring.importers.dmn.draft import Draft, plain, words
+from abduce.authoring.importers.dmn.expressions import WORDS, Knowledge, Meaning, Scope, as_term
+from abduce.authoring.importers.dmn.feel import Feel
 from abduce.authoring.importers.dmn.inputs import Inputs, ItemType, Types
+from abduce.authoring.importers.dmn.nulls import is_true
 from abduce.authoring.importers.dmn.tables import Table, Tools
-from abduce.authoring.importers.dmn.terms import NULL, Declared, Term, typed
+from abduce.authoring.importers.dmn.terms import NULL, Term, typed
 from abduce.errors import LoadError, Problem
 from abduce.model.source import Source
 
@@ -59,7 +61,15 @@ class Translation:
         self.by_id = {each.get("id"): each for each in root}
         self.results: dict[Element, Meaning] = {}
         self.declared_inputs: dict[str, Meaning] = {}
-        self.requirements: list[str] = []
+        # The names of several words that may be questions, though they are not declared.
+        boxes = [
+            *map(name_of, root.findall("inputData")),
+            *(name_of(each, "inputVariable") for each in root.iter("input")),
+        ]
+        self.headings = {*boxes, *(" ".join(text_of(each).split()) for each in root.iter("inputExpression"))}
+        self.bare_cells = {
+            word.strip() for each in root.iter("inputEntry") for word in text_of(each).split(",")
+        }
         self.calls, self.calling = 0, list[Element]()
 
     def run(self) -> list[Problem]:
@@ -80,12 +90,21 @@ class Translation:
         needed = {each for decision in self.results for each in self._required(decision)}
         # The decisions that nothing else needs are what the model is for, so they come first.
         decisions = sorted(root.findall("decision"), key=needed.__contains__)
+        decisions = [each for each in decisions if not isinstance(self.results[each], Refused)]
         goals = [term.text for each in decisions for term in _terms_in(self.results[each])]
         title = _title(decisions[0]) if name_of(root) in _UNTITLED else name_of(root)
         introduction = text_of(root, "description")
         head = f"title {words(title)} {words(introduction) if introduction else ''}"
         questions = "\n".join(self.inputs.questions())
-        statements = [head, questions, *self.requirements, f"goal {', '.join(goals)}", *self.draft.statements]
+        notes = dict.fromkeys([*self.draft.notes, *self.inputs.notes()])
+        statements = [
+            "\n".join(f"{NOTE}{plain(each)}" for each in notes),
+            head,
+            questions,
+            *(f"require {condition} {words(why)}" for condition, why in self.draft.requirements.items()),
+            f"goal {', '.join(goals)}",
+            *(each if isinstance(each, str) else each() for each in self.draft.statements),
+        ]
         return "\n\n".join(filter(None, statements)) + "\n"
 
     def _required(self, element: Element, kind: str = "requiredDecision") -> list[Element]:
@@ -112,7 +131,19 @@ class Translation:
         return Scope(self.draft, subject, self._input, self.inputs.part, names)
 
     def _input(self, name: str) -> Meaning:
-        return self.declared_inputs.get(name) or self.inputs.variable(name).term
+        if meaning := self.declared_inputs.get(name) or WORDS.get(name.lower()):
+            return meaning
+        if name == "?":
+            raise Refused("`?` has a meaning only in a cell that tests an input")
+        if " " in name and name not in self.headings and name not in self.feel.quoted:
+            raise Refused(
+                f"nothing is called `{name[:60]}`: declare it as an input, or quote it if it is a string"
+            )
+        if name in self.bare_cells and name not in self.headings:
+            self.draft.notes.append(
+                f"`{name}` is asked as a question. If it is a string, quote it in the model."
+            )
+        return self.inputs.variable(name).term
 
     def _declare(self, element: Element) -> None:
         """In Camunda, input data with no variable is only a box in the diagram."""
@@ -123,18 +154,20 @@ class Translation:
         self.declared_inputs[name] = meaning
         for term in _terms_in(meaning):
             if term.variable in self.inputs.allowed and term.variable:
-                self._restrict(term.variable, self.inputs.allowed[term.variable])
+                scope = self._scope(term.text, {})
+                self._restricted(scope, term, ItemType(allowed=self.inputs.allowed[term.variable]))
 
-    def _restrict(self, variable: Declared, allowed: str) -> None:
-        scope = self._scope(variable.name, {})
-        tests = self.feel.tests(allowed)
-        if all(test.data == "string" for test in tests):
-            typed(variable.term, "string")
-            variable.allow(map(string_in, tests))
-        else:
-            condition = read_tests(scope, tests, variable.term)[0]
-            message = words(f"The model allows only {allowed} for {variable.name}.")
-            self.requirements.append(f"require {condition.text} {message}")
+    def _restricted(self, scope: Scope, meaning: Meaning, item: ItemType) -> Meaning:
+        """The same meaning. A case in which its type does not allow it is refused."""
+        if isinstance(meaning, dict):
+            for name, each in meaning.items():
+                inner = replace(scope, subject=f"{scope.subject} {name}")
+                self._restricted(inner, each, self.types.component(item, name))
+        elif isinstance(meaning, Term) and meaning.kind != "list":
+            allowed = Allowed(scope, self.feel, item.allowed)
+            allowed.offer(meaning)
+            allowed.require(meaning, scope.subject)
+        return meaning
 
     def _decide(self, decision: Element) -> None:
         if any(each not in self.results for each in self._required(decision)):
@@ -142,12 +175,18 @@ class Translation:
                 return
             raise Refused("it requires, as a decision, something that is not one")
         self._required(decision, "requiredInput")
+        if _is_empty(decision) and not all(map(_is_empty, self.document.root.findall("decision"))):
+            self.results[decision] = Refused(f"it needs `{_title(decision)}`, which has no logic")
+            self.draft.notes.append(f"`{_title(decision)}` has no logic, and is left out.")
+            return
         names = self._decisions_seen_by(decision) | self._knowledge_of(decision)
         description = text_of(decision, "question") or text_of(decision, "description")
         scope = self._scope(_title(decision), names)
         item = self.types.of(decision.find("variable"))
         meaning = self._logic(scope, decision, item, description)
-        self.results[decision] = self._defined(scope.subject, meaning, item, description)
+        self.results[decision] = self._restricted(
+            scope, self._defined(scope.subject, meaning, item, description), item
+        )
 
     def _decisions_seen_by(self, decision: Element) -> dict[str, Meaning]:
         """DMN calls a decision by its name, Camunda 8 by its id, and Camunda 7 by its outputs' names."""
@@ -174,7 +213,11 @@ class Translation:
         for model in self._required(element, "requiredKnowledge"):
             logic = model.find("encapsulatedLogic")
             if logic is None or logic.get("kind", "FEEL") != "FEEL":
-                raise Refused(f"`{name_of(model)}` is not a formula or a table, so it cannot be imported")
+                # A box that nothing calls only documents the model.
+                found[name_of(model)] = Refused(
+                    f"`{name_of(model)}` is not a formula or a table, so it cannot be imported"
+                )
+                continue
             parameters = list(map(name_of, logic.findall("formalParameter")))
             found[name_of(model)] = Knowledge(parameters, partial(self._call, model, logic))
         return found
@@ -192,7 +235,11 @@ class Translation:
         try:
             with self.document.reading(model, f"`{name_of(model)}`"):
                 scope = self._scope(subject, {**self._knowledge_of(model), **parameters, **arguments})
-                return self._logic(scope, logic, self.types.of(model.find("variable")))
+                for parameter in logic.findall("formalParameter"):
+                    inner = replace(scope, subject=name_of(parameter))
+                    self._restricted(inner, scope.local[inner.subject], self.types.of(parameter))
+                item = self.types.of(model.find("variable"))
+                return self._restricted(scope, self._logic(scope, logic, item), item)
         finally:
             self.calling.pop()
 
@@ -203,9 +250,14 @@ class Translation:
                 name: self._defined(f"{title} {name}", each, self.types.component(item, name), description)
                 for name, each in meaning.items()
             }
+        if (
+            isinstance(meaning, Term)
+            and (own := meaning.variable)
+            and not own.is_input
+            and own.label == title
+        ):
+            return meaning
         term = as_term(meaning)
-        if term.variable and not term.variable.is_input and term.variable.label == title:
-            return term
         term = typed(term, item.kind) if term.kind == "untyped" != item.kind else term
         return self.draft.define(title, term, description)
 
@@ -213,7 +265,7 @@ class Translation:
         self, scope: Scope, holder: Element | None, result: ItemType, description: str = ""
     ) -> Meaning:
         logic = next((each for each in (() if holder is None else holder) if each.tag in _LOGIC), None)
-        if logic is None or (logic.tag == "literalExpression" and not text_of(logic)):
+        if logic is None or (logic.tag == "literalExpression" and not self._code(logic)):
             raise Refused("it has no logic, so there is nothing to import")
         if logic.tag in _UNSUPPORTED_LOGIC:
             raise Refused(f"a boxed `{logic.tag}` cannot be imported")
@@ -231,7 +283,7 @@ class Translation:
             )
             for tag in ("if", "then", "else")
         )
-        return scope.choice(self.draft.without_null(typed(condition, "boolean"), "boolean"), first, second)
+        return scope.choice(is_true(typed(condition, "boolean")), first, second)
 
     def _context(self, scope: Scope, context: Element, result: ItemType) -> Meaning:
         entries: dict[str, Meaning] = {}
@@ -243,14 +295,15 @@ class Translation:
             item = self.types.of(variable)
             meaning = self._logic(inner, entry, item)
             is_formula = isinstance(meaning, Term) and not meaning.variable
-            entries[name_of(variable)] = (
-                self._defined(inner.subject, meaning, item) if is_formula else meaning
-            )
+            meaning = self._defined(inner.subject, meaning, item) if is_formula else meaning
+            entries[name_of(variable)] = self._restricted(inner, meaning, item)
         return entries
 
     def _invocation(self, scope: Scope, invocation: Element) -> Meaning:
         name = " ".join(text_of(invocation.find("literalExpression")).split())
-        if not isinstance(knowledge := scope.local.get(name), Knowledge):
+        if isinstance(knowledge := scope.local.get(name), Refused):
+            raise knowledge
+        if not isinstance(knowledge, Knowledge):
             raise Refused(f"it invokes `{name[:60]}`, which is not a knowledge model that it requires")
         arguments = {}
         for binding in invocation.findall("binding"):
@@ -260,14 +313,26 @@ class Translation:
         return knowledge.call(scope.subject, arguments)
 
     def _code(self, element: Element | None) -> str:
-        """A name or a plain constant means the same in any language."""
+        """A name or a plain constant means the same in any language, though not as a test."""
         if element is None:
             return ""
+        if element.find("importedValues") is not None:
+            raise Refused("its values are in another file, which cannot be imported")
         text = text_of(element)
         language = element.get("expressionLanguage") or self.document.root.get("expressionLanguage") or "feel"
-        if "feel" not in language.lower() and not re.fullmatch(r'-?[\w.]*|"[^"\\$#]*"', text):
+        neutral = "-?" if element.tag == "inputEntry" else r'-?[\w.]*|"[^"\\$#]*"(\s*,\s*"[^"\\$#]*")*'
+        # B-FEEL has other rules for null.
+        if not re.search("(?<!b-)feel", language.lower()) and not re.fullmatch(neutral, text):
             raise Refused(f"this is written in {language[:60]}, and only FEEL can be imported")
         return text
+
+
+def _is_empty(decision: Element) -> bool:
+    # Signavio keeps some logic among the extensions.
+    tags = {
+        each.tag for each in decision.iter() if each.tag in (*_LOGIC, "importedValues") or "Logic" in each.tag
+    }
+    return tags <= {"literalExpression"} and not text_of(decision.find("literalExpression"))
 
 
 def _title(element: Element) -> str:

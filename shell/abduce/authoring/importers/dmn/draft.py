@@ -1,9 +1,12 @@
 """The knowledge base as it is being written."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from datetime import time
+from functools import cache, partial
 
 from abduce.authoring.importers.dmn.document import Refused
+from abduce.authoring.importers.dmn.nulls import given
 from abduce.authoring.importers.dmn.terms import (
     NULL,
     TRUE,
@@ -16,6 +19,7 @@ from abduce.authoring.importers.dmn.terms import (
     kind_of,
     negation,
     string,
+    timeless,
 )
 from abduce.authoring.importers.naming import legal_names
 from abduce.language.writing import RESERVED_NAMES
@@ -29,7 +33,12 @@ _TYPES: dict[Kind, str] = {"boolean": "yes/no", "number": "number", "date": "dat
 
 class Draft:
     def __init__(self) -> None:
-        self.statements: list[str] = []
+        # A decision table is written last, since what comes after it may need another column of it.
+        self.statements: list[str | Callable[[], str]] = []
+        # Each condition, with its message.
+        self.requirements: dict[str, str] = {}
+        # What the author should know of the import.
+        self.notes: list[str] = []
         self._taken = {*RESERVED_NAMES, "if"}
         self._nulls: dict[Kind, Term] = {}
 
@@ -47,10 +56,9 @@ class Draft:
         if variable.kind in ("days", "months"):
             raise Refused("the result is a duration, and durations cannot be imported")
         if variable.kind == "string":
-            strings = [each.constant for term in outcomes for _, each in cases_of(term)]
-            if None in strings:
+            if any(map(is_free_text, outcomes)):
                 raise Refused("a result that is free text cannot be imported: list the values of its input")
-            variable.allow(map(str, strings))
+            variable.allow(str(each.constant) for term in outcomes for _, each in cases_of(term))
         return variable
 
     def infer(self, variable: Declared, *options: str) -> None:
@@ -61,6 +69,7 @@ class Draft:
         """A variable that has this value."""
         (term,) = alike([term])
         variable = self.variable(wanted, [term], description)
+        variable.given = cache(partial(given, term))
         if term.kind in ("number", "date") or (term.kind == "boolean" and term.constant is None):
             self.statements.append(f"let {variable.name} = {written(term)}{wording_of(variable)}")
         else:
@@ -72,7 +81,7 @@ class Draft:
         rules = []
         for condition, outcome in cases:
             if condition == TRUE:
-                self.table([variable.name], [variable.name], [[cell(outcome)]])
+                self.statements.append(table([variable.name], {variable.name: [cell(outcome)]}))
             elif outcome.kind == "boolean":
                 rules.append(
                     f"rule: if {condition.text} then {'' if outcome.constant else 'not '}{variable.name}"
@@ -82,11 +91,6 @@ class Draft:
                 rules.append(f"rule: if {condition.text} then {variable.name} {verb} {written(outcome)}")
         self.statements += ["\n".join(rules)] if rules else []
 
-    def table(self, concluded: Sequence[str], header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-        lines = ([each.replace("|", r"\|") for each in row] for row in (header, ["---"] * len(header), *rows))
-        body = "".join(f"\n    | {' | '.join(line)} |" for line in lines)
-        self.statements += [f"decide {', '.join(concluded)}{body}"] if rows else []
-
     def without_null(self, term: Term, kind: Kind) -> Term:
         """The language cannot write unknown, so a variable that nothing concludes stands for null."""
         if term is not NULL:
@@ -94,15 +98,22 @@ class Draft:
         if kind not in self._nulls:
             variable = Declared(self.name(f"null-{kind}"), kind if kind in _TYPES else "number", "null")
             self.infer(variable)
-            self._nulls[kind] = Term(kind, variable.name)
+            self._nulls[kind] = Term(kind, variable.name, operands=(NULL,))
         return self._nulls[kind]
+
+
+def table(concluded: Sequence[str], columns: dict[str, list[str]]) -> str:
+    rows = list(zip(*columns.values(), strict=True))
+    lines = ([each.replace("|", r"\|") for each in row] for row in (columns, ["---"] * len(columns), *rows))
+    body = "".join(f"\n    | {' | '.join(line)} |" for line in lines)
+    return f"decide {', '.join(concluded)}{body}" if rows else ""
 
 
 def cases_of(term: Term, condition: Term = TRUE) -> list[tuple[Term, Term]]:
     """What rules would have to conclude, and when, to give this term under a condition."""
     if term is NULL:
         return []
-    if term.cases:
+    if term.cases and term.kind == "string":
         pairs = [pair for when, each in term.cases for pair in cases_of(each, conjunction([condition, when]))]
     elif term.kind == "boolean" and term.constant is None:
         pairs = [
@@ -114,6 +125,10 @@ def cases_of(term: Term, condition: Term = TRUE) -> list[tuple[Term, Term]]:
     else:
         pairs = [(condition, term)]
     return [(when, outcome) for when, outcome in pairs if when.constant is not False]
+
+
+def is_free_text(term: Term) -> bool:
+    return term.kind == "string" and any(each.constant is None for _, each in cases_of(term))
 
 
 def has_value(term: Term, value: str) -> Term:
@@ -135,9 +150,8 @@ def has_value(term: Term, value: str) -> Term:
 
 
 def written(term: Term) -> str:
-    if term.is_past_midnight:
-        raise Refused("a time of day cannot be imported")
-    return term.text
+    """Camunda 7 has no way to give a day as a result but by its midnight."""
+    return (term if term.time_of_day == time() else timeless(term)).text
 
 
 def cell(term: Term) -> str:
@@ -147,11 +161,21 @@ def cell(term: Term) -> str:
 
 
 def type_of(variable: Declared) -> str:
-    if variable.kind != "string":
+    if variable.kind not in ("string", "list"):
         return "whole number" if variable.whole else _TYPES[variable.kind]
-    return (
-        f"one of {', '.join(string(each).text for each in variable.choices)}" if variable.choices else "text"
-    )
+    values = values_of(variable)
+    return f"{'any' if variable.kind == 'list' else 'one'} of {values}" if values else "text"
+
+
+def values_of(variable: Declared) -> str:
+    return ", ".join(string(each).text for each in variable.choices or ())
+
+
+def member(literal: Term) -> Term:
+    """As a value of an `any of`."""
+    if isinstance(literal.constant, bool):
+        return string(str(literal.constant).lower())
+    return literal if literal.kind in ("string", "null") else string(written(literal))
 
 
 def plain(text: str) -> str:

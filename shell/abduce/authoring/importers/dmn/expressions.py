@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias
 
-from abduce.authoring.importers.dmn.dates import date_arithmetic, date_in, duration_in, part_of
+from abduce.authoring.importers.dmn.dates import date_arithmetic, date_in, duration_in, part_of, whole_day
 from abduce.authoring.importers.dmn.document import Refused
-from abduce.authoring.importers.dmn.draft import Draft, cases_of, has_value, written
+from abduce.authoring.importers.dmn.draft import Draft, cases_of, has_value, is_free_text, written
 from abduce.authoring.importers.dmn.feel import Syntax, name_in, parts, string_in, tokens
 from abduce.authoring.importers.dmn.functions import OF_LISTS, built_in
+from abduce.authoring.importers.dmn.nulls import given, guarded, is_true
 from abduce.authoring.importers.dmn.terms import (
     FALSE,
     NULL,
@@ -24,6 +25,7 @@ from abduce.authoring.importers.dmn.terms import (
     negative,
     operation,
     string,
+    timeless,
     truth,
     typed,
     written_number,
@@ -42,7 +44,7 @@ Meaning: TypeAlias = Term | dict[str, "Meaning"] | Knowledge | Refused
 # The comparisons with the tested value that must all hold.
 Bounds: TypeAlias = list[tuple[str, Term]]
 
-_WORDS = {"true": TRUE, "false": FALSE, "null": NULL}
+WORDS = {"true": TRUE, "false": FALSE, "null": NULL}
 _RELATIONS: dict[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq,
     "<": operator.lt,
@@ -67,6 +69,9 @@ class Scope:
     def with_names(self, names: Mapping[str, Meaning]) -> "Scope":
         return replace(self, local={**self.local, **names})
 
+    def named(self, name: str) -> Meaning:
+        return WORDS.get(name) or (self.local[name] if name in self.local else self.outer(name))
+
     def term(self, syntax: Syntax) -> Term:
         return as_term(self.meaning(syntax))
 
@@ -84,10 +89,9 @@ class Scope:
                 text = string_in(syntax)
                 return duration_in(text) if text.lstrip("-").startswith("P") else date_in(text)
             case "name":
-                name = name_in(syntax)
-                return _WORDS.get(name) or (self.local[name] if name in self.local else self.outer(name))
+                return self.named(name_in(syntax))
             case "member":
-                return self._member(self.meaning(operands[0]), name_in(operands[1]))
+                return self.member(self.meaning(operands[0]), name_in(operands[1]))
             case "call":
                 return self._call(name_in(operands[0]), operands[1:])
             case "negative":
@@ -103,7 +107,7 @@ class Scope:
             case "disjunction":
                 return disjunction(map(self.condition, operands))
             case "comparison":
-                return self.compare(self.term(operands[0]), tokens(operands[1])[0], self.term(operands[2]))
+                return self.compare(self.term(operands[0]), _relation(operands[1]), self.term(operands[2]))
             case "between":
                 amount, low, high = map(self.term, operands)
                 return self.meets(amount, [(">=", low), ("<=", high)])
@@ -111,10 +115,10 @@ class Scope:
                 tested = self.term(operands[0])
                 return disjunction(self.meets(tested, each) for each in self.alternatives(operands[1]))
             case "conditional":
-                return self.choice(self.condition(operands[0]), *map(self.term, operands[1:]))
+                return self.choice(is_true(self.condition(operands[0])), *map(self.term, operands[1:]))
         raise Refused("a list or a range is a value here, and such values cannot be imported")
 
-    def _member(self, whole: Meaning, name: str) -> Meaning:
+    def member(self, whole: Meaning, name: str) -> Meaning:
         if isinstance(whole, dict):
             if name not in whole:
                 raise Refused(f"there is no part called `{name}`")
@@ -124,11 +128,13 @@ class Scope:
 
     def _call(self, name: str, arguments: list[Syntax]) -> Meaning:
         named = {name_in(parts(each)[0]): parts(each)[1] for each in arguments if each.data == "argument"}
-        if isinstance(knowledge := self.local.get(name), Knowledge):
+        if isinstance(knowledge := self.local.get(name), Refused):
+            raise knowledge
+        if isinstance(knowledge, Knowledge):
             if not named and len(arguments) != len(knowledge.parameters):
                 raise Refused(f"`{name}` has {len(knowledge.parameters)} parameters, not {len(arguments)}")
-            given = named or dict(zip(knowledge.parameters, arguments, strict=True))
-            meanings = {parameter: self.meaning(each) for parameter, each in given.items()}
+            passed = named or dict(zip(knowledge.parameters, arguments, strict=True))
+            meanings = {parameter: self.meaning(each) for parameter, each in passed.items()}
             return knowledge.call(f"{self.subject} {name}", meanings)
         call = built_in(name)
         if named:
@@ -153,12 +159,13 @@ class Scope:
         first, second = alike([first, second])
         if condition.constant is not None or (kind := kind_of([first, second])) == "null":
             return first if condition.constant else second
+        cases = (condition, first), (negation(condition), second)
         if kind == "string":
-            return Term(kind, cases=((condition, first), (negation(condition), second)))
+            return Term(kind, cases=cases)
         first, second = (self.draft.without_null(each, kind) for each in (first, second))
         if kind == "boolean":
             return disjunction([conjunction([condition, first]), conjunction([negation(condition), second])])
-        return Term(kind, f"(if {condition.text} then {written(first)} else {written(second)})")
+        return Term(kind, f"(if {condition.text} then {written(first)} else {written(second)})", cases=cases)
 
     def alternatives(self, test: Syntax) -> list[Bounds]:
         """The ways to pass a test."""
@@ -166,7 +173,7 @@ class Scope:
         if test.data in ("alternatives", "list"):
             return [bounds for each in operands for bounds in self.alternatives(each)]
         if test.data == "bound":
-            return [[(tokens(operands[0])[0], self.term(operands[1]))]]
+            return [[(_relation(operands[0]), self.term(operands[1]))]]
         if test.data == "interval":
             opening, _, closing = tokens(test)
             relations = ">=" if opening == "[" else ">", "<=" if closing == "]" else "<"
@@ -182,31 +189,50 @@ class Scope:
         if left is NULL or (left.constant is not None and right.constant is None and right is not NULL):
             left, relation, right = right, _MIRRORED[relation], left
         if right is NULL:
-            return _is_null(left) if relation == "=" else NULL
+            return negation(given(left, is_tested=True)) if relation == "=" else NULL
         left, right = alike([left, right], None if relation == "=" else "number")
         if relation != "=" and left.kind in ("string", "boolean"):
             raise Refused(f"`{relation}` between {left.kind}s cannot be imported")
-        if right.is_past_midnight:
-            # A date is its midnight, so it is never equal to a later time of that day.
-            if relation == "=":
-                return FALSE
-            relation = "<=" if "<" in relation else ">"
-        if left.constant is not None and not left.is_past_midnight:
+        left, right = timeless(left), whole_day(relation, right)
+        if left.constant is not None:
             return truth(_RELATIONS[relation](left.constant, right.constant))
+        if relation == "=":
+            return self._equal(left, right)
+        return Term(
+            "boolean", f"{left.text} {relation} {right.text}", Level.COMPARISON, operands=(left, right)
+        )
+
+    def _equal(self, left: Term, right: Term) -> Term:
+        """It is never null: null equals null, and nothing else."""
+        if left.cases and is_free_text(left):
+            # No variable could hold it.
+            return disjunction(
+                conjunction([when, self.compare(each, "=", right)]) for when, each in left.cases
+            )
         if left.kind == "boolean":
-            return self.choice(right, left, negation(left))
-        if left.kind == "string":
-            return self._same_string(left, right)
-        return Term("boolean", f"{written(left)} {relation} {right.text}", Level.COMPARISON)
+            same = self.choice(right, left, negation(left))
+        elif left.kind == "string":
+            same = self._same_string(left, right)
+        else:
+            same = Term("boolean", f"{left.text} = {right.text}", Level.COMPARISON)
+        if right.constant == "" and (variable := left.variable) and variable.is_input:
+            # An answer that is left empty is unknown.
+            variable.may_be_empty = True
+            if not variable.may_be_null:
+                return disjunction([negation(given(left)), same])
+        sides = given(left), given(right)
+        return disjunction([guarded(conjunction(sides), same), conjunction(map(negation, sides))])
 
     def _same_string(self, left: Term, right: Term) -> Term:
         left, right = (
             self.draft.define(f"{self.subject} choice", each) if each.cases else each
             for each in (left, right)
         )
+        assert left.variable
         if isinstance(right.constant, str):
+            left.variable.named.add(right.constant)
             return has_value(left, right.constant)
-        assert left.variable and right.variable
+        assert right.variable
         if values := left.variable.choices or right.variable.choices:
             return disjunction(
                 conjunction([has_value(left, each), has_value(right, each)]) for each in values
@@ -219,16 +245,15 @@ def as_term(meaning: Meaning) -> Term:
         raise meaning
     if not isinstance(meaning, Term):
         raise Refused("a whole structure or function stands where a single value is needed")
+    if meaning.kind == "list":
+        raise Refused(
+            f"`{meaning.text}` is a list, which can be imported only as a result that nothing reads"
+        )
     return meaning
 
 
-def _is_null(term: Term) -> Term:
-    if term is NULL or term.constant is not None:
-        return truth(term is NULL)
-    if not (term.variable and term.variable.is_input):
-        # A result is unknown when an answer is missing too, and DMN may have a value for it then.
-        raise Refused("a test for null can be imported only of an input")
-    return Term("boolean", f"{term.text} is unknown", Level.COMPARISON)
+def _relation(syntax: Syntax) -> str:
+    return tokens(syntax)[0].replace("==", "=")
 
 
 def _concatenation(left: Term, right: Term) -> Term:
@@ -241,4 +266,6 @@ def _concatenation(left: Term, right: Term) -> Term:
         for first, start in starts
         for second, end in ends
     )
-    return cases[0][1] if len(cases) == 1 and cases[0][0] == TRUE else Term("string", cases=cases)
+    if len(cases) == 1 and cases[0][0] == TRUE:
+        return cases[0][1]
+    return Term("string", cases=cases, operands=(left, right))

@@ -6,6 +6,7 @@ from inspect import signature
 
 from abduce.authoring.importers.dmn.dates import date_in, duration_in
 from abduce.authoring.importers.dmn.document import Refused
+from abduce.authoring.importers.dmn.nulls import is_true
 from abduce.authoring.importers.dmn.terms import (
     NULL,
     Level,
@@ -48,12 +49,18 @@ def _decimal(amount: Term, scale: Term) -> Term:
     )
     fraction = function("mod", "number", operation(amount, "*", shift), number(1))
     even = function("round", "number", operation(amount, "/", number(2)), scale)
-    return Term("number", f"(if {fraction.text} = 0.5 then 2 * {even.text} else {rounded.text})")
+    return Term(
+        "number", f"(if {fraction.text} = 0.5 then 2 * {even.text} else {rounded.text})", operands=(rounded,)
+    )
 
 
 def _has_remainder(remainder: int, amount: Term) -> Term:
     rest = _numeric("mod", amount, number(2))
-    return rest if rest is NULL else Term("boolean", f"{rest.text} = {remainder}", Level.COMPARISON)
+    return (
+        rest
+        if rest is NULL
+        else Term("boolean", f"{rest.text} = {remainder}", Level.COMPARISON, operands=(rest,))
+    )
 
 
 def _search(relation: str, text: Term, part: Term) -> Term:
@@ -63,7 +70,9 @@ def _search(relation: str, text: Term, part: Term) -> Term:
     if part.constant != part.constant.strip() or not part.constant:
         raise Refused(f"`{relation}` of a string that is empty or has a space at an end cannot be imported")
     text.variable.is_searched = True
-    return Term("boolean", f"{text.text} {relation} {part.text}", Level.COMPARISON)
+    found = Term("boolean", f"{text.text} {relation} {part.text}", Level.COMPARISON, operands=(text,))
+    # The empty string has no parts, where null gives null.
+    return found if text.variable.may_be_null else is_true(found)
 
 
 def _date(first: Term, *others: Term) -> Term:
@@ -73,7 +82,7 @@ def _date(first: Term, *others: Term) -> Term:
     if others or (first.kind == "string" and first.constant is None):
         raise Refused("a date that is made from calculated parts, or from text, cannot be imported")
     day = date_in(first.constant) if isinstance(first.constant, str) else typed(first, "date")
-    return date_in(day.text) if day.is_past_midnight else day
+    return date_in(day.text) if day.time_of_day is not None else day
 
 
 def _literal(read: Callable[[str], Term], name: str, text: Term) -> Term:

@@ -8,6 +8,8 @@ from abduce.authoring.importers.dmn.document import Refused, local_name, name_of
 from abduce.authoring.importers.dmn.draft import Draft, type_of, wording_of, words
 from abduce.authoring.importers.dmn.expressions import Meaning
 from abduce.authoring.importers.dmn.terms import Declared, Kind, Term
+from abduce.model.vocabulary import everyday_words, loosely
+from abduce.wording.language import ENGLISH
 from abduce.wording.names import listing
 
 _WHOLE = ("integer", "long", "int")
@@ -24,8 +26,8 @@ _MOST_INPUTS = 10_000
 class ItemType(NamedTuple):
     kind: Kind = "untyped"
     whole: bool = False
-    # FEEL tests that every value passes.
-    allowed: str = ""
+    # Lists of FEEL tests. Every value passes one of each, and the type's own come first.
+    allowed: tuple[str, ...] = ()
     components: tuple[Element, ...] = ()
     # Why it cannot be imported.
     fault: str = ""
@@ -44,13 +46,13 @@ class Types:
         return ItemType(fault=f"the type `{name}` cannot be imported")
 
     def defined(self, definition: Element, seen: tuple[str, ...] = ()) -> ItemType:
-        if definition.get("isCollection") == "true":
+        if definition.get("isCollection", "").strip() in ("true", "1"):
             return ItemType(fault=f"`{name_of(definition)}` is a list, and lists cannot be imported")
         if components := definition.findall("itemComponent"):
             return ItemType(components=tuple(components))
         base = self.named(text_of(definition, "typeRef") or definition.get("typeRef", ""), seen)
-        allowed = text_of(definition.find("allowedValues")) or text_of(definition.find("typeConstraint"))
-        return base._replace(allowed=allowed or base.allowed)
+        own = (text_of(definition.find(tag)) for tag in ("allowedValues", "typeConstraint"))
+        return base._replace(allowed=(*filter(None, own), *base.allowed))
 
     def of(self, *elements: Element | None) -> ItemType:
         """As the first of these that has a type gives it."""
@@ -70,7 +72,7 @@ class Inputs:
         self._types = types
         self._by_path: dict[tuple[str, ...], Declared] = {}
         self._paths: dict[Declared, tuple[str, ...]] = {}
-        self.allowed: dict[Declared, str] = {}
+        self.allowed: dict[Declared, tuple[str, ...]] = {}
 
     def variable(self, *path: str) -> Declared:
         if path not in self._by_path:
@@ -82,7 +84,9 @@ class Inputs:
 
     def part(self, whole: Term, name: str) -> Meaning:
         assert whole.variable
-        return self.variable(*self._paths[whole.variable], name).term
+        whole.variable.parts[name] = part = self.variable(*self._paths[whole.variable], name)
+        part.may_be_null |= whole.variable.may_be_null
+        return part.term
 
     def declared(
         self, path: tuple[str, ...], item: ItemType, description: str = "", outer: tuple[ItemType, ...] = ()
@@ -112,8 +116,23 @@ class Inputs:
         return [each for each in self._by_path.values() if each.kind != "untyped"]
 
     def name_all(self, draft: Draft) -> None:
+        for variable in self._by_path.values():
+            # If all that matters is whether it is given, any answer will do.
+            if variable.kind == "untyped" and variable.may_be_null and not variable.parts:
+                variable.kind = "string"
         for variable in self.used:
             variable.name = draft.name(" ".join(self._paths[variable]))
+
+    def notes(self) -> Iterator[str]:
+        for variable in self.used:
+            name = f"`{variable.name}`"
+            if variable.may_be_null:
+                empty = " The empty string is the answer (empty)." if variable.may_be_empty else ""
+                yield f"The model tests {name} for null, so it is null if it has no answer.{empty}"
+            elif variable.may_be_empty:
+                yield f"The model tests {name} for the empty string, so it is that if it has no answer."
+            for word in _taken_for_unknown(variable):
+                yield f"The bare word {word} gives {name} no answer. To match the rules, type the quotes too."
 
     def questions(self) -> Iterator[str]:
         for variable in self.used:
@@ -121,5 +140,13 @@ class Inputs:
             if variable.kind == "string" and not variable.choices and variable.mentioned:
                 known = listing([f'"{each}"' for each in variable.mentioned.values()], "and")
                 variable.help = f"{variable.help} The rules mention {known}."
+                if unsafe := _taken_for_unknown(variable):
+                    variable.help += f" Type {listing(unsafe, 'and')} with the quotes."
             question = words(variable.label.rstrip("?: ") + "?")
             yield f"ask {variable.name}: {type_of(variable)} {question}{wording_of(variable)}"
+
+
+def _taken_for_unknown(variable: Declared) -> list[str]:
+    """A listed value is read as itself, but a text may be a way of saying that there is no answer."""
+    texts = () if variable.choices else variable.mentioned.values()
+    return [f'"{each}"' for each in texts if loosely(each) in (*everyday_words(ENGLISH).unknown, "#n/a")]

@@ -1,8 +1,8 @@
 """FEEL's values, as the conditions and expressions of a knowledge base that give them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, time
 from decimal import Decimal
 from enum import IntEnum
 from typing import Literal, TypeAlias
@@ -13,7 +13,7 @@ from abduce.wording.figures import write_number
 from abduce.wording.quoting import quote
 
 # Durations are counted in days or in months. An input is untyped until its use shows what it is.
-Kind: TypeAlias = Literal["boolean", "number", "string", "date", "days", "months", "null", "untyped"]
+Kind: TypeAlias = Literal["boolean", "number", "string", "date", "days", "months", "list", "null", "untyped"]
 Constant: TypeAlias = bool | float | str | date
 _LONGEST = 100_000
 
@@ -40,6 +40,15 @@ class Declared:
     # Only text can be searched for a part.
     is_searched: bool = False
     whole: bool = False
+    # The strings that the model's logic compares it with.
+    named: set[str] = field(default_factory=set)
+    # Whether the model tests an input for null, and for the empty string. No answer then stands for that.
+    may_be_null: bool = False
+    may_be_empty: bool = False
+    # Of an undeclared input that proves to be a structure.
+    parts: dict[str, "Declared"] = field(default_factory=dict)
+    # For a result: the condition that it is not null, which is written only if something asks for it.
+    given: Callable[[bool], "Term"] = lambda is_tested: truth(True)
 
     @property
     def choices(self) -> list[str] | None:
@@ -64,10 +73,12 @@ class Term:
     level: Level = Level.ATOM
     constant: Constant | None = None
     variable: Declared | None = None
-    # For a string that depends on conditions: each, with the string that it gives. They exclude each other.
+    # For what depends on conditions: each, with what it gives. They exclude each other.
     cases: tuple[tuple["Term", "Term"], ...] = ()
-    # A moment later in the day than the date's midnight.
-    is_past_midnight: bool = False
+    # If a date was written with one.
+    time_of_day: time | None = None
+    # What it is made from, and is null with.
+    operands: tuple["Term", ...] = field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if len(self.text) > _LONGEST:
@@ -112,6 +123,14 @@ def string(text: str) -> Term:
     return Term("string", quote(text if text.strip() else "(empty)"), constant=text)
 
 
+def timeless(term: Term) -> Term:
+    if term.time_of_day is not None:
+        raise Refused(
+            f'a time of day cannot be imported: if the whole day is meant, write date("{term.text}")'
+        )
+    return term
+
+
 def typed(term: Term, kind: Kind) -> Term:
     """An untyped input becomes what it is used as."""
     if term.kind == "untyped" and term.variable:
@@ -144,8 +163,8 @@ def negation(condition: Term) -> Term:
     if condition.constant is not None:
         return truth(not condition.constant)
     if condition.level is Level.NOT:
-        return Term("boolean", condition.text.removeprefix("not "))
-    return Term("boolean", f"not {condition.at(Level.ATOM)}", Level.NOT)
+        return condition.operands[0]
+    return Term("boolean", f"not {condition.at(Level.ATOM)}", Level.NOT, operands=(condition,))
 
 
 def conjunction(conditions: Iterable[Term]) -> Term:
@@ -159,31 +178,33 @@ def disjunction(conditions: Iterable[Term]) -> Term:
 def _joined(conditions: list[Term], word: str, level: Level, neutral: Term) -> Term:
     if negation(neutral) in conditions:
         return negation(neutral)
-    open_parts = [each for each in conditions if each != neutral]
+    open_parts = tuple({each.text: each for each in conditions if each != neutral}.values())
     if len(open_parts) < 2:
         return open_parts[0] if open_parts else neutral
     # An `and` inside an `or` is bracketed too, for the reader's sake.
     texts = (each.text if each.level is level else each.at(Level.NOT) for each in open_parts)
-    return Term("boolean", f" {word} ".join(texts), level)
+    return Term("boolean", f" {word} ".join(texts), level, operands=open_parts)
 
 
 def function(name: str, kind: Kind, *operands: Term) -> Term:
     if NULL in operands:
         return NULL
-    return Term(kind, f"{name}({', '.join(each.text for each in operands)})")
+    return Term(kind, f"{name}({', '.join(timeless(each).text for each in operands)})", operands=operands)
 
 
 def operation(left: Term, sign: str, right: Term, kind: Kind = "number") -> Term:
     if NULL in (left, right):
         return NULL
     if sign == "^":
-        return Term(kind, f"{left.at(Level.ATOM)} ^ {right.at(Level.ATOM)}", Level.POWER)
+        return Term(
+            kind, f"{left.at(Level.ATOM)} ^ {right.at(Level.ATOM)}", Level.POWER, operands=(left, right)
+        )
     level = Level.SUM if sign in "+-" else Level.PRODUCT
     operand = f"({right.text})" if right.level is Level.SIGN else right.at(level + 1)
-    return Term(kind, f"{left.at(level)} {sign} {operand}", level)
+    return Term(kind, f"{left.at(level)} {sign} {operand}", level, operands=(left, right))
 
 
 def negative(term: Term) -> Term:
     if isinstance(term.constant, float):
         return number(0.0 - term.constant, term.kind)
-    return term if term is NULL else Term(term.kind, f"-{term.at(Level.ATOM)}", Level.SIGN)
+    return term if term is NULL else Term(term.kind, f"-{term.at(Level.ATOM)}", Level.SIGN, operands=(term,))

@@ -7,6 +7,7 @@ import click
 
 from abduce.api.files import write_text
 from abduce.api.knowledge_base import loads
+from abduce.authoring.importers import NOTE
 from abduce.errors import AbduceError
 from abduce.model.source import MAX_CHARACTERS, Source
 from abduce.ui.terminal.screen import Screen
@@ -35,12 +36,16 @@ def command(file: str, output: str | None, force: bool, encoding: str) -> None:
         raise AbduceError(f"{output} exists already: add --force to replace it")
     text = format_text(import_module(f"abduce.authoring.importers{suffix}").to_kb(_read(file, encoding)))
     model = loads(text, f"{file} (as imported)").model
-    if not output:
+    errors = Screen(sys.stderr)
+    if output:
+        write_text(output, text, overwrite=force, inputs=[file])
+        size = counted(len(model.tables), "table") if model.tables else counted(len(model.rules), "rule")
+        errors.line(f"Wrote {output}, with {size}.")
+    else:
         Screen().source(text)
-        return
-    write_text(output, text, overwrite=force, inputs=[file])
-    size = counted(len(model.tables), "table") if model.tables else counted(len(model.rules), "rule")
-    Screen(sys.stderr).line(f"Wrote {output}, with {size}.")
+    for line in text.splitlines():
+        if line.startswith(NOTE):
+            errors.line((line.removeprefix("# "), "yellow"), hang="  ")
 
 
 def _read(path: str, encoding: str) -> Source:
