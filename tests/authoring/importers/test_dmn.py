@@ -633,6 +633,14 @@ def test_random_chains_of_tables_treat_null_as_the_standard_does(seed):
             assert found[name] == value, (n, name)
 
 
+@pytest.mark.parametrize(("length", "step"), [(400, "{0} + 1"), (30, "if {0} > 0 then {0} + 1 else {0}")])
+def test_null_is_followed_through_a_long_chain(length, step):
+    chain = [decision(f"D{at + 1}", literal(step.format(f"D{at}")), [f"d{at}"]) for at in range(length)]
+    last = decision("R", table(f"D{length}:number", "> 1 | 1", "- | 2", policy="FIRST"), [f"d{length}"])
+    kb = imported(decision("D0", table("n:number", "> 1 | 1")), *chain, last)
+    assert [kb.run({"n": n})["R"].value for n in (2, 0)] == [1, 2]
+
+
 def test_a_later_decision_may_have_the_name_of_an_optional_column():
     logic = ANY_N.replace("<rule>", "<rule><description>Always.</description>")
     assert results(imported(decision("R", logic), decision("Because", literal("R + 1"), ["r"])))["R"] == 1

@@ -27,11 +27,16 @@ class Conditions:
             return
         alias = column.get("inputVariable") or "cellInput"
         condition, written = read_tests(self._scope, self._feel.tests(text), tested, alias)
+        own = tested and tested.variable and (tested.variable.label or tested.text)
+        presence = f"{own or self._title(column, 'input')} has a value"
         if tested and written and condition.constant is None and _can_head(tested):
             self.cells[self._header(column, tested)][row] = written
-            self._add_flag(column, row, given(tested), "")
+            self._add_flag(row, given(tested), presence)
         else:
-            self._add_flag(column, row, is_true(condition), text)
+            is_presence = text in ("null", "not(null)")
+            self._add_flag(
+                row, is_true(condition), presence if is_presence else f"{self._title(column, '')} test"
+            )
 
     def _header(self, column: Element, tested: Term) -> str:
         if column not in self._headers:
@@ -40,17 +45,17 @@ class Conditions:
             self._headers[column] = tested.text
         return self._headers[column]
 
-    def _add_flag(self, column: Element, row: int, condition: Term, text: str) -> None:
-        """With no text, the condition is that what the column tests is not null."""
+    def _add_flag(self, row: int, condition: Term, title: str) -> None:
         if condition.constant is not None:
             self.impossible.update([] if condition.constant else [row])
             return
         is_denied = condition.level is Level.NOT
         affirmed = negation(condition) if is_denied else condition
         if affirmed.text not in self._lets:
-            is_test = text not in ("", "null", "not(null)")
-            title = f"{self._title(column, '')} {'test' if is_test else 'has a value'}"
-            self._lets[affirmed.text] = self._scope.draft.define(title, affirmed).text
+            is_named = affirmed.variable and not affirmed.variable.is_input
+            self._lets[affirmed.text] = (
+                affirmed if is_named else self._scope.draft.define(title, affirmed)
+            ).text
         word = "no" if is_denied else "yes"
         if self.cells[self._lets[affirmed.text]].setdefault(row, word) != word:
             self.impossible.add(row)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import time
 from functools import cache, partial
 
@@ -69,13 +70,21 @@ class Draft:
         """A variable that has this value."""
         (term,) = alike([term])
         variable = self.variable(wanted, [term], description)
-        variable.given = cache(partial(given, term))
+        variable.given = cache(partial(self._given, wanted, term))
+        variable.formula = None if term.cases or term.kind == "boolean" else term
         if term.kind in ("number", "date") or (term.kind == "boolean" and term.constant is None):
             self.statements.append(f"let {variable.name} = {written(term)}{wording_of(variable)}")
         else:
             self.infer(variable)
             self.conclude(variable, cases_of(term))
         return variable.term if term is not NULL else Term("number", variable.name, variable=variable)
+
+    def _given(self, title: str, term: Term, is_tested: bool) -> Term:
+        """It gets a name, or it would double in length with each decision in a chain."""
+        condition = given(term, is_tested)
+        if condition.level > Level.AND:
+            return condition
+        return self.define(f"{title} has a value", replace(condition, operands=()))
 
     def conclude(self, variable: Declared, cases: Cases) -> None:
         rules = []

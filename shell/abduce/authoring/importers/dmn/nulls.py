@@ -22,11 +22,14 @@ from abduce.authoring.importers.dmn.terms import (
 
 def given(term: Term, is_tested: bool = False) -> Term:
     """The condition that it is not null. If the model tests for that, the inputs in it may be null."""
-    conditions, pending = [], [term]
+    conditions, pending, seen = [], [term], set[Declared]()
     while pending:
         if (each := pending.pop()) is NULL:
             return FALSE
-        if variable := each.variable:
+        if (variable := each.variable) and variable.formula:
+            pending += [] if variable in seen else [variable.formula]
+            seen.add(variable)
+        elif variable:
             conditions.append(
                 _answered(variable, is_tested) if variable.is_input else variable.given(is_tested)
             )

@@ -232,7 +232,6 @@ class Table:
             self.marks[output.name] = mark = self.draft.variable(f"{output.title} found", [number(0)])
             mark.help = "1 if the row that applies has a result, 0 if it has none, and -1 if no row applies."
             self.draft.infer(mark, "by first" if self.is_ordered else "by max")
-            self.draft.conclude(mark, [(TRUE, number(-1))])
             self.concluded[mark.name] = [self.scope.choice(each, number(1), number(0)).text for each in rows]
         found, missed = (
             self.scope.compare(self.marks[output.name].term, "=", number(each)) for each in (1, -1)
@@ -343,6 +342,15 @@ class Table:
             columns["because"] = list(map(plain, reasons))
         if order != list(range(len(order))) and not self.draft.is_taken("source"):
             columns["source"] = [f"rule {at + 1} of the DMN table" for at in order]
+        if marks := {each.name for each in self.marks.values()}:
+            for name, cells in columns.items():
+                cells.append(
+                    "-1"
+                    if name in marks
+                    else "-"
+                    if name in {*self.conditions.cells, *self.concluded}
+                    else ""
+                )
         return table(list(self.concluded), columns)
 
 

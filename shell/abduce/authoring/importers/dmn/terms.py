@@ -47,7 +47,9 @@ class Declared:
     may_be_empty: bool = False
     # Of an undeclared input that proves to be a structure.
     parts: dict[str, "Declared"] = field(default_factory=dict)
-    # For a result: the condition that it is not null, which is written only if something asks for it.
+    # For a result of arithmetic, which is null if any of its operands is.
+    formula: "Term | None" = None
+    # For another result: the condition that it is not null, which is written only if something asks for it.
     given: Callable[[bool], "Term"] = lambda is_tested: truth(True)
 
     @property
