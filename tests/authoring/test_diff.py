@@ -146,7 +146,7 @@ def test_a_probability_table_is_blamed():
     assert blame(old, new, wet=True) == [("changed", "the table of wet")]
 
 
-def test_wording_and_names_of_rules_are_no_difference(diff):
+def test_reasons_and_names_of_rules_are_no_difference(diff):
     done = diff(PAY, PAY.replace("payment", "paying") + 'because "It is capped."', "--json")
     assert (done.exit_code, json.loads(done.stdout)) == (0, {"cases": 0, "changed": [], "proved": True})
 
@@ -185,7 +185,8 @@ def test_only_what_was_exhausted_is_called_proved(diff):
         in diff(limit("n > 17", "ask n: whole number"), limit("n >= 18", "ask n: whole number")).stdout
     )
     unproved = diff(limit("2 * n > 9"), limit("n + n > 9"))
-    assert unproved.exit_code == 0
+    assert unproved.exit_code == 3
+    assert "changed: rule limit (new.kb:4)" in unproved.stdout
     assert "no proof" in unproved.stdout
 
 
@@ -260,7 +261,7 @@ def test_the_search_finds_what_a_new_requirement_refuses():
     assert (example.answers, example.change.new.refusal) == ({"year": "1999"}, "Not that year.")
 
 
-def test_the_two_flight_advisors_differ_only_in_their_words():
+def test_the_two_flight_advisors_have_the_same_rules():
     assert Search(Comparison(abduce.load("flight"), abduce.load("flight-fr"))).findings().proof == "unedited"
 
 
@@ -308,3 +309,99 @@ def test_a_refusal_is_blamed_on_the_range_or_the_requirement_that_made_it(diff):
         assert (edit.verb, edit.place.line) == (verb, line)
     report = json.loads(diff(old, new, "c.csv", "--json", c_csv="a,b\n7,5\n1,1\n").stdout)
     assert [each["rules"] for each in report["changed"]] == [["the declaration of a"], ["a `require`"]]
+
+
+SHOP = """language en-GB
+title "Shop"
+ask weight: number "How heavy?" unit "kg" also "kilos"
+ask speed: one of slow, fast value fast "express" also "quick"
+ask remark: text
+let fee = 5 * 1 decimals 1
+let heavy = weight > 10 and speed is fast label "it is heavy" say "Pay {fee} within 7 days."
+let light = weight < 1
+require weight > 0 "Weigh it."
+goal heavy
+"""
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "what", "is_wording"),
+    [
+        ('"kg"', '"lb"', "the unit of weight", False),
+        (' also "kilos"', "", "the words accepted for the unit of weight", False),
+        ("en-GB", "en-US", "the language", False),
+        ('"quick"', '"rapid"', "the words accepted for speed = fast", False),
+        ("decimals 1", "decimals 2", "the number of decimals of fee", False),
+        ("7 days", "9 days", "the advice on heavy", False),
+        ("ask remark: text", "", "the question remark", False),
+        ("goal heavy", "goal heavy, light", "the list of goals", False),
+        ("How heavy?", "How light?", "the question for weight", True),
+        ("it is heavy", "it is big", "the label of heavy", True),
+        ("Weigh it.", "No.", "the message of a `require`", True),
+        ('"Shop"', '"Store"', "the title", True),
+    ],
+)
+def test_what_can_be_noticed_is_reported_and_not_called_proved(diff, before, after, what, is_wording):
+    new = SHOP.replace(before, after)
+    for cases in ([], ["a.json"]):
+        done = diff(SHOP, new, *cases, a_json='{"weight": 2}')
+        assert (done.exit_code, what in done.stdout, "proved" in done.stdout) == (not is_wording, True, False)
+    report = json.loads(diff(SHOP, new, "--json").stdout)
+    assert [(each["what"], each["wording"]) for each in report["other"]] == [(what, is_wording)]
+    assert not report["proved"]
+
+
+@pytest.mark.parametrize("cases", [[], ["c.csv"], ["a.json"]])
+def test_a_figure_in_advice_is_compared_where_it_is_shown(diff, cases):
+    files = {"c_csv": "weight,speed\n20,fast\n2,fast\n", "a_json": '{"weight": 20, "speed": "fast"}'}
+    done = diff(SHOP, SHOP.replace("5 * 1", "50 * 1"), *cases, "--json", **files)
+    (change,) = json.loads(done.stdout)["changed"]
+    found = [change[key] for key in ("goal", "advice_on", "old", "new", "rules")]
+    assert (done.exit_code, found) == (1, ["fee", "heavy", 5, 50, ["fee"]])
+
+
+def test_a_figure_in_a_question_leaves_nothing_proved(diff):
+    old = 'let limit = 5 * 1\nask over: yes/no "Is it over {limit}?"\ngoal over'
+    assert diff(old, old.replace("5", "6")).exit_code == 3
+
+
+def test_a_belief_behind_the_leader_and_a_range_are_part_of_a_result():
+    head = "ask a: yes/no\ninfer g: one of x, y\ngoal g\nrule: if a then g is x cf 0.9 and g is y cf"
+    assert [each.shown for each in changes(f"{head} 0.3", f"{head} 0.5", a=True)] == ["x (y 0.3) → x (y 0.5)"]
+    head = "ask a: yes/no\ninfer n: number by sum\ngoal n\nrule: if a then n ="
+    assert [each.shown for each in changes(f"{head} 2", f"{head} 3")] == ["0 to 2 → 0 to 3"]
+
+
+def test_the_search_finds_a_doubt_between_two_thresholds():
+    old, new = (limit("a", f"ask a: yes/no threshold {each}") for each in (0.2, 0.21))
+    assert [each.answers for each in search(old, new).examples] == [{"a": "yes 0.21"}]
+
+
+def test_the_search_finds_a_range_that_ends_today():
+    old, new = (f"ask d: date 2000-01-01 to {end}\nask b: yes/no\ngoal b" for end in ("today", "9999-12-31"))
+    assert search(old, new).examples
+
+
+GRANT = """context child
+ask fees of child: number 0 to 90000
+ask wealth: number 0 to 9000000
+ask rent: number 0 to 90000 default 0
+require child >= 3 "It takes three."
+let size = count child
+let spare = wealth + sum child (fees) - min(rent, 415)
+infer ceiling: number by first
+let grant = (if spare < ceiling then max(0, 300 - round(spare / 10)) else 0)
+goal grant
+rule: if size = 7 then ceiling = 1234
+rule: if size > 0 then ceiling = 900
+"""
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [("415", "416"), ("1234", "1235"), ("= 7", "= 8"), ("default 0", "default 1")]
+)
+def test_the_search_reaches_a_figure_deep_in_a_calculation(monkeypatch, before, after):
+    monkeypatch.setattr("abduce.authoring.diff.search._MOST_EXAMPLES", 1)
+    versions = GRANT, GRANT.replace(before, after)
+    answers, _ = search(*versions).examples[0]
+    assert len({abduce.loads(each).run(answers)["grant"].value for each in versions}) == 2

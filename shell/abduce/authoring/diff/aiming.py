@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 from random import Random
 
 from abduce.authoring.diff.boundaries import Samples
@@ -15,6 +15,7 @@ from abduce.explain.counterfactual.choices import bound_in
 from abduce.model.domains import Answer
 from abduce.model.formulas import (
     AtLeast,
+    Call,
     Compare,
     Condition,
     Conditional,
@@ -22,6 +23,8 @@ from abduce.model.formulas import (
     Formula,
     Holds,
     Is,
+    Leaf,
+    Read,
     Settled,
     leaves,
     parts_of,
@@ -30,6 +33,8 @@ from abduce.model.keys import keys_in
 from abduce.model.rules import Clause
 
 Guess = dict[str, Answer]
+# A variable, and the condition under which it is found from what comes before it.
+Step = tuple[str, Formula | None]
 # Conditions worked back through in one guess.
 _MOST_STEPS = 60
 _MOST_SAMPLES = 40
@@ -44,8 +49,8 @@ class Aim:
         self.program, self.model, self.samples, self.random = program, program.model, samples, random
         self.makers: dict[str, list[Clause]] = defaultdict(list)
         # For each variable, those found from it, each with the condition under which it is.
-        self.readers: dict[str, list[tuple[str, Formula | None]]] = defaultdict(list)
-        self.targets: list[tuple[str, Formula | None]] = []
+        self.readers: dict[str, list[Step]] = defaultdict(list)
+        self.targets: list[Step] = []
         for rule in self.model.rules:
             for then in rule.conclusions:
                 variable = self.model.variables[then.variable]
@@ -55,31 +60,65 @@ class Aim:
                 if (rule.place, variable.declared_name) in edits.rules:
                     self.targets.append((variable.name, rule.condition))
         for name, variable in self.model.variables.items():
-            condition = variable.formula if variable.type.is_condition else None
-            if isinstance(variable.formula, Conditional):
-                condition = variable.formula.condition
-            for leaf in leaves(variable.formula):
-                self.readers[leaf.variable].append((name, condition))
+            formula = variable.formula
+            condition = formula if variable.type.is_condition else None
+            for leaf in leaves(formula):
+                self.readers[leaf.variable].append((name, _branch(formula, leaf) or condition))
             if gate := self.model.gate_of(name):
                 self.readers[name].append((gate, self.model.variables[gate].formula))
             if variable.declared_name in edits.declarations:
                 self.targets.append((name, condition))
+                self.targets += ((name, each) for each in self._branches(formula))
+
+    def _branches(self, formula: Formula | None) -> Iterator[Condition]:
+        """The conditions for each way through the choices in a formula."""
+        if isinstance(formula, Conditional):
+            yield from (formula.condition, formula.condition.negation)
+        for leaf in leaves(formula):
+            if (variable := self.model.variables[leaf.variable]).anonymous:
+                yield from self._branches(variable.formula)
+
+    def affected(self) -> list[str]:
+        """The variables that an edit could change."""
+        found = list(dict.fromkeys(name for name, _ in self.targets))
+        seen = set(found)
+        for name in found:
+            readers = dict.fromkeys(reader for reader, _ in self.readers[name] if reader not in seen)
+            seen.update(readers)
+            found += readers
+        return found
 
     def guesses(self, background: Guess) -> Iterator[Guess]:
         """Answers that fire one edited rule, and some rules that lead from it towards a goal."""
-        name, condition = self.random.choice(self.targets)
-        route = [condition]
-        while self.readers[name] and len(route) < _MOST_STEPS and self.random.random() < 0.9:
-            name, condition = self.random.choice(self.readers[name])
-            route.append(condition)
+        return self._along(self.random.choice(self.targets), background, self.random.random() < 0.3)
+
+    def onwards(self, near: Guess, differing: list[str]) -> Iterator[Guess]:
+        """Answers that carry the differences in a case one step further, or more."""
+        steps = [step for name in differing for step in self.readers[name] if step[0] not in differing]
+        return self._along(self.random.choice(steps or self.targets), near, is_sparing=True)
+
+    def _along(self, start: Step, background: Guess, is_sparing: bool) -> Iterator[Guess]:
+        """If sparing, it keeps each answer of the background that will do."""
+        route = [start]
+        while (readers := self.readers[route[-1][0]]) and len(route) < _MOST_STEPS:
+            if self.random.random() > (0.6 if is_sparing else 0.9):
+                break
+            route.append(self.random.choice(readers))
         guess: Guess = {}
-        conditions = list(filter(None, route))
-        self._meet(conditions, guess)
+        self._meet(
+            [condition for _, condition in route if condition], guess, background if is_sparing else {}
+        )
         yield (guess := background | guess)
-        if calculated := [each for condition in conditions for each in self._calculated(condition)]:
+        if self.random.random() < 0.5:
+            route = [start]
+        formulas = [each for name, condition in route for each in (condition, *self._formulas(name)) if each]
+        if calculated := [each for formula in formulas for each in self._calculated(formula)]:
             yield from self._at_boundary(self.random.choice(calculated), guess)
 
-    def _meet(self, conditions: list[Formula], guess: Guess) -> None:
+    def _formulas(self, name: str) -> list[Formula | None]:
+        return [self.model.variables[name].formula, *(then.expression for _, then in self.makers[name])]
+
+    def _meet(self, conditions: list[Formula], guess: Guess, kept: Guess) -> None:
         pending = conditions[::-1]
         for _ in range(_MOST_STEPS):
             if not pending:
@@ -93,11 +132,11 @@ class Aim:
                 continue
             for path in dict.fromkeys(leaf.variable for leaf in leaves(formula)):
                 if path in self.samples and not self.makers[path]:
-                    self._answer(path, formula, guess)
+                    self._answer(path, formula, guess, kept.get(path))
                 else:
                     pending += self._causes(path, formula)
 
-    def _answer(self, path: str, formula: Formula, guess: Guess) -> None:
+    def _answer(self, path: str, formula: Formula, guess: Guess, kept: Answer | None) -> None:
         variable, answers = self.model.variables[path], self.samples[path].answers
         if isinstance(formula, Is) and variable.type.values_stand_alone:
             said = dict(guess.get(path, answers[0]).cfs) | {formula.value: -1.0 if formula.negated else 1.0}
@@ -108,7 +147,7 @@ class Aim:
         elif isinstance(formula, Is) and not formula.negated:
             answers = [Answer(((formula.value, 1.0),))]
         tried = self.random.sample(answers, min(len(answers), _MOST_SAMPLES))
-        tried = [each for each in (guess.get(path), *tried) if each and self._admits(path, each)]
+        tried = [each for each in (guess.get(path), kept, *tried) if each and self._admits(path, each)]
         fitting = (
             each
             for each in tried
@@ -148,6 +187,10 @@ class Aim:
             bound = bound_in(formula)
             if not (bound and bound[0] in self.samples):
                 yield formula
+        elif isinstance(formula, Call) and formula.function in ("min", "max"):
+            yield from (Compare(">", *pair) for pair in pairwise(formula.operands))
+        elif isinstance(formula, Read) and (variable := self.model.variables[formula.variable]).anonymous:
+            yield from self._calculated(variable.formula) if variable.formula else ()
         for part in parts_of(formula):
             yield from self._calculated(part)
 
@@ -176,9 +219,17 @@ class Aim:
         while high - low > 1:
             middle = (low + high) // 2
             low, high = (middle, high) if side(middle) == start else (low, middle)
-        yield from (guess | {variable.name: Answer(number=step / grid)} for step in (low, high, high + 1))
+        yield from (guess | {variable.name: Answer(number=step / grid)} for step in range(low - 1, high + 2))
 
     def _side(self, compare: Compare, known: Guess, path: str, grid: int, step: int) -> float:
         case = Case(self.program, known | {path: Answer(number=step / grid)})
         gap = case.amount(compare.left).value - case.amount(compare.right).value
         return math.nan if math.isnan(gap) else float((gap > 0) - (gap < 0))
+
+
+def _branch(formula: Formula | None, leaf: Leaf) -> Condition | None:
+    """The condition under which a choice reads this, if only one of its branches does."""
+    if not isinstance(formula, Conditional):
+        return None
+    in_then, in_else = (leaf in leaves(each) for each in (formula.then, formula.otherwise))
+    return formula.condition.negated_if(in_else) if in_then != in_else else None

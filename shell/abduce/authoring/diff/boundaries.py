@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 from itertools import combinations, pairwise
+from random import Random
 from typing import NamedTuple
 
 from abduce.explain.counterfactual.choices import bound_in
@@ -13,7 +14,7 @@ from abduce.maths.dates import FIRST_DAY, LAST_DAY
 from abduce.maths.operations import INF
 from abduce.maths.shapes import landmarks
 from abduce.model.domains import Answer
-from abduce.model.formulas import Formula, Fuzzy, Read, SequenceIs, TextMatch, parts_of
+from abduce.model.formulas import Day, Formula, Fuzzy, Number, Read, SequenceIs, TextMatch, parts_of
 from abduce.model.model import Model
 from abduce.model.variables import Variable
 
@@ -44,11 +45,15 @@ class Boundaries:
         self._items: dict[str, list[tuple[str, ...]]] = defaultdict(list)
         # The variables whose amount matters, and not only which side of some constants it is on.
         self._measured = set(goals)
+        figures = set[Number]()
         pending = [formula for model in models for formula in formulas_in(model)]
         while pending:
             formula = pending.pop()
             if bound := bound_in(formula):
                 self._bounds[bound[0]].add(bound[1])
+                figures.update(each for each in parts_of(formula) if isinstance(each, Number))
+            elif isinstance(formula, Number):
+                figures.add(formula)
             elif isinstance(formula, Read | Fuzzy):
                 self._measured.add(formula.variable)
             elif isinstance(formula, SequenceIs):
@@ -60,6 +65,19 @@ class Boundaries:
                 self._measured.update([] if formula.relation == "=" else [path])
             else:
                 pending += parts_of(formula)
+        self._days = sorted(each.value for each in figures if isinstance(each, Day))
+        self._figures = sorted(each.value for each in figures if not isinstance(each, Day))
+
+    def likely_amount(self, variable: Variable, random: Random) -> Answer | None:
+        """One of the size that the rules' own figures have."""
+        if variable.type.is_date and self._days:
+            amount = random.choice(self._days) + random.choice(_DAYS_AWAY)
+        elif not variable.type.is_date and self._figures:
+            amount = round(random.choice(self._figures) * random.uniform(0, 2), 0)
+        else:
+            return None
+        is_allowed = math.isfinite(amount) and variable.low <= amount <= variable.high
+        return Answer(number=amount) if is_allowed else None
 
     def declarations(self, path: str) -> list[Variable]:
         """The newer comes last."""
@@ -93,6 +111,7 @@ class Boundaries:
         low, high = min(each.low for each in variables), max(each.high for each in variables)
         origin, unlimited = (date.today().toordinal(), {FIRST_DAY, LAST_DAY}) if is_date else (0, {-INF, INF})
         marks = {end for each in variables for end in (each.low, each.high)} - unlimited
+        marks.update(origin for each in variables if each.from_today or each.to_today)
         marks.update(self._bounds[variables[0].name])
         marks.update(mark for each in variables for term in each.terms.values() for mark in landmarks(term))
         named = sorted(filter(math.isfinite, marks)) or [float(origin)]

@@ -1,14 +1,15 @@
 """Runs a case under both versions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from abduce.api.knowledge_base import KnowledgeBase
+from abduce.authoring.diff.appearances import differences
 from abduce.authoring.diff.blame import blamed, blamed_for_refusal
 from abduce.authoring.diff.edits import Edit, Edits
-from abduce.authoring.diff.results import UNKNOWN, is_same_result, is_same_value, result_in
+from abduce.authoring.diff.results import UNKNOWN, changed_beliefs, is_same_result, is_same_value, result_in
 from abduce.engine.inquiry import Inquiry
-from abduce.engine.results import Result, show_value
+from abduce.engine.results import Result, advice_for, show_value, shown_in
 from abduce.errors import AbduceError, AnswerError
 from abduce.language.cases import ABOUT, find_question, flattened, read_case
 from abduce.model.domains import Answers
@@ -34,13 +35,22 @@ class Change(NamedTuple):
     old: Side
     new: Side
     edits: tuple[Edit, ...]
+    # If it is only a figure in advice, the goal that the advice is on.
+    advised: str = ""
 
     @property
     def shown(self) -> str:
         """With as much detail as it takes to see the difference."""
         sides = [self.old, self.new]
         words = [side.shown for side in sides]
-        if is_same_value(self.old.result.value, self.new.result.value) and self.old.result.value is not None:
+        old, new = self.old.result, self.new.result
+        is_same = (
+            is_same_value(old.value, new.value) and old.applies == new.applies and old.range == new.range
+        )
+        others = changed_beliefs(old, new) if is_same and _degrees(old) == _degrees(new) else []
+        if others and not (self.old.refusal or self.new.refusal):
+            words = [f"{side.shown} ({_belief(side.result, others[0])})" for side in sides]
+        elif is_same and old.value is not None:
             words = [f"{side.shown} (cf {_degrees(side.result)})" for side in sides]
         elif words[0] == words[1]:
             values = [side.result.value for side in sides]
@@ -49,11 +59,12 @@ class Change(NamedTuple):
 
 
 class Comparison:
-    def __init__(self, old: KnowledgeBase, new: KnowledgeBase, goals: Iterable[str] = ()) -> None:
+    def __init__(self, old: KnowledgeBase, new: KnowledgeBase, goals: Sequence[str] = ()) -> None:
         self.versions = old, new
         self.edits = Edits(old.model, new.model)
         chosen = [self._goal(name) for name in goals] or [*new.goals, *old.goals]
         self.goals = tuple(dict.fromkeys(chosen))
+        self.differences = differences(old.model, new.model, self.goals if goals else ())
         self._goals = {
             kb: tuple(goal for goal in self.goals if declared_name(goal) in kb.model.variables)
             for kb in self.versions
@@ -68,6 +79,15 @@ class Comparison:
 
     def goals_in(self, kb: KnowledgeBase) -> tuple[str, ...]:
         return self._goals[kb]
+
+    def watched_in(self, kb: KnowledgeBase) -> tuple[str, ...]:
+        """The goals, and the figures in their advice that an edit could change."""
+        goals, variables = self._goals[kb], kb.model.variables
+        shown = (name for goal in goals for name in shown_in(variables[declared_name(goal)].advice))
+        figures = (
+            name for name in shown if not variables[name].takes_answer or name in self.edits.by_variable
+        )
+        return tuple(dict.fromkeys([*goals, *figures]))
 
     def run(self, kb: KnowledgeBase, answers: Answers) -> Run:
         try:
@@ -90,13 +110,27 @@ class Comparison:
                 runs.append(str(error))
         return runs
 
-    def changed_goals(self, old: Run, new: Run) -> list[str]:
-        paths = dict.fromkeys(path for run in (old, new) if isinstance(run, Inquiry) for path in run.goals)
+    def changed_goals(self, old: Run, new: Run) -> dict[str, str]:
+        """With them, each changed figure in the advice on a goal that has not changed, and that goal."""
+        paths = dict.fromkeys(
+            (path for run in (old, new) if isinstance(run, Inquiry) for path in run.goals), ""
+        )
         if isinstance(old, str) or isinstance(new, str):
-            return list(paths)
-        return [path for path in paths if not is_same_result(result_in(old, path), result_in(new, path))]
+            return paths
+        changed = {}
+        for goal in paths:
+            if not is_same_result(result_in(old, goal), result_in(new, goal)):
+                changed[goal] = ""
+                continue
+            figures = (
+                each for each in _figures(new, goal) if each not in paths and each in _figures(old, goal)
+            )
+            for figure in figures:
+                if not is_same_value(result_in(old, figure).value, result_in(new, figure).value):
+                    changed[figure] = goal
+        return changed
 
-    def change(self, old: Run, new: Run, goal: str) -> Change:
+    def change(self, old: Run, new: Run, goal: str, advised: str = "") -> Change:
         before, after, edits = _side(old, goal), _side(new, goal), []
         if isinstance(old, Inquiry) and isinstance(new, Inquiry):
             gated = old if before.result.applies is not True else new
@@ -106,15 +140,24 @@ class Comparison:
             if isinstance(run, str) and isinstance(other, Inquiry):
                 edits += blamed_for_refusal(self.edits, kb.model, run, other)
         edits.sort(key=lambda edit: (edit.place.source.name, edit.place.start))
-        return Change(goal, before, after, tuple(dict.fromkeys(edits)))
+        return Change(goal, before, after, tuple(dict.fromkeys(edits)), advised)
 
     def changes(self, old: Run, new: Run) -> list[Change]:
-        return [self.change(old, new, goal) for goal in self.changed_goals(old, new)]
+        return [self.change(old, new, *each) for each in self.changed_goals(old, new).items()]
 
 
 def _degrees(result: Result) -> str:
     listed = result.value if result.beliefs and isinstance(result.value, list) else []
     return ", ".join(map(show_degree, [result.beliefs.get(each, 0) for each in listed] or [result.cf]))
+
+
+def _belief(result: Result, value: str) -> str:
+    highest = f" to {show_degree(result.plausibility.get(value, 0))}" if result.plausibility else ""
+    return f"{value} {show_degree(result.beliefs.get(value, 0))}{highest}"
+
+
+def _figures(run: Inquiry, goal: str) -> list[str]:
+    return shown_in(advice_for(run.sketch, goal)) if goal in run.goals else []
 
 
 def _side(run: Run, goal: str) -> Side:

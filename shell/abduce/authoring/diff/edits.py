@@ -12,7 +12,7 @@ from abduce.model.source import Place
 from abduce.model.variables import Variable
 
 Verb: TypeAlias = Literal["added", "removed", "changed", "moved"]
-# The fields of a variable that cannot change a result.
+# The fields of a variable that no rule reads. `appearances` compares them.
 _WORDING = {
     *("place", "question", "question_parts", "label", "denial", "help", "advice", "vocabulary", "language"),
     *("unit", "unit_synonyms", "decimals", "states_range"),
@@ -66,6 +66,13 @@ class Edits:
             elif not variables[0].anonymous:
                 self._add_part(variables[0], "declaration", "added" if name in new.variables else "removed")
         self._compare_gates(old, new)
+        # Those that may take other answers than they did.
+        self.redeclared_questions = {
+            name
+            for name, parts in self.declarations.items()
+            if parts.keys() & {"declaration", "terms"}
+            and all(name in each.variables and each.variables[name].takes_answer for each in (old, new))
+        }
 
     def _compare_requirements(self, old: Model, new: Model) -> None:
         """They have no names of their own, so each is known by its condition."""

@@ -62,7 +62,7 @@ class ComparedTable:
         self.comparison, self.path = comparison, path
         self.tables = [
             TableFile(
-                kb.programs, path, comparison.goals_in(kb), beliefs=True, encoding=encoding, decimal=decimal
+                kb.programs, path, comparison.watched_in(kb), beliefs=True, encoding=encoding, decimal=decimal
             )
             for kb in comparison.versions
         ]

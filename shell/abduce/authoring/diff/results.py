@@ -27,12 +27,24 @@ def is_same_value(old: Value, new: Value) -> bool:
 def is_same_result(old: Result, new: Result) -> bool:
     """The order in which an `any of` lists its values is no part of its result, but the cf of each is."""
     if old.beliefs and isinstance(old.value, list) and isinstance(new.value, list):
-        is_same = set(old.value) == set(new.value) and all(
-            abs(old.beliefs.get(each, 0) - new.beliefs.get(each, 0)) <= DEGREE_TOLERANCE for each in old.value
-        )
+        is_same = set(old.value) == set(new.value)
     else:
         is_same = is_same_value(old.value, new.value)
-    return is_same and abs(old.cf - new.cf) <= DEGREE_TOLERANCE and old.applies == new.applies
+    ends = zip(*(each.range or (None, None) for each in (old, new)), strict=True)
+    is_same = is_same and old.applies == new.applies and all(is_same_value(*pair) for pair in ends)
+    return is_same and abs(old.cf - new.cf) <= DEGREE_TOLERANCE and not changed_beliefs(old, new)
+
+
+def changed_beliefs(old: Result, new: Result) -> list[str]:
+    """The values that are believed more or less, those behind the leader too."""
+    pairs = (old.beliefs, new.beliefs), (old.plausibility or {}, new.plausibility or {})
+    changed = (
+        value
+        for was, now in pairs
+        for value in was | now
+        if abs(max(0.0, was.get(value, 0.0)) - max(0.0, now.get(value, 0.0))) > DEGREE_TOLERANCE
+    )
+    return list(dict.fromkeys(changed))
 
 
 def is_same_belief(old: Case, new: Case, path: str) -> bool:

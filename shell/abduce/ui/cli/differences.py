@@ -2,9 +2,10 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
+from abduce.authoring.diff.appearances import Difference
 from abduce.authoring.diff.comparison import Change
 from abduce.authoring.diff.edits import Edit
 from abduce.authoring.diff.past_cases import Compared
@@ -68,19 +69,47 @@ class Tally:
             screen.line((f"Neither version could run {counted(len(self.faulty), 'case')}.", "bold red"))
 
 
-def findings_as_json(findings: Findings) -> dict[str, Any]:
+def differences_as_json(differences: Sequence[Difference]) -> dict[str, Any]:
+    listed = [
+        {"what": edit.title, "place": str(edit.place), "old": old, "new": new, "wording": is_wording}
+        for edit, old, new, is_wording in differences
+    ]
+    return {"other": listed} if listed else {}
+
+
+def show_differences(screen: Screen, differences: Sequence[Difference]) -> None:
+    for heading, is_wording in (("What is accepted or said", False), ("Wording", True)):
+        if group := [each for each in differences if each.is_wording == is_wording]:
+            _show_heading(screen, heading, ())
+        for each in group[:_GROUPS_SHOWN]:
+            _show_edit(screen, each.edit)
+            screen.line((" → ".join(filter(None, (each.old, each.new))), "cyan"), lead="    ")
+        _show_rest(screen, len(group) - _GROUPS_SHOWN, "other change", "  ")
+
+
+def findings_as_json(findings: Findings, differences: Sequence[Difference]) -> dict[str, Any]:
     changed = [{"case": answers} | _change_as_json(change) for answers, change in findings.examples]
-    return {"cases": findings.tried, "changed": changed, "proved": findings.proof is not None}
+    found = {"cases": findings.tried, "changed": changed, "proved": bool(findings.proof and not differences)}
+    unexplained = [edit.name for edit in findings.unexplained]
+    return found | ({"unexplained": unexplained} if unexplained else {}) | differences_as_json(differences)
 
 
-def show_findings(screen: Screen, findings: Findings) -> None:
-    tried = counted(findings.tried, "case")
-    if findings.proof:
-        screen.line((_PROOFS[findings.proof], "bold"))
-    elif not findings.examples:
-        screen.line((f"No difference was found in {tried}. That is no proof that there is none.", "bold"))
-    else:
-        screen.line(("The versions differ. Each example was run under both.", "bold"))
+def _verdict(findings: Findings, differences: Sequence[Difference]) -> str:
+    if findings.examples:
+        return "The versions differ. Each example was run under both."
+    if not all(each.is_wording for each in differences):
+        return "The versions differ in what they accept or say."
+    if not findings.proof:
+        tried = counted(findings.tried, "case")
+        return f"No difference was found in {tried}. That is no proof that there is none."
+    if differences:
+        reach = " for answers that are firm or unknown" if findings.proof == "exhausted" else ""
+        return f"The wording differs, and no result does{reach}."
+    return _PROOFS[findings.proof]
+
+
+def show_findings(screen: Screen, findings: Findings, differences: Sequence[Difference]) -> None:
+    screen.line((_verdict(findings, differences), "bold"))
     for (goal, edits), members in _grouped(
         (change, answers) for answers, change in findings.examples
     ).items():
@@ -88,12 +117,18 @@ def show_findings(screen: Screen, findings: Findings) -> None:
         for change, answers in members:
             screen.line((change.shown, "cyan"), f"  with {_assignments(answers)}", lead="    ")
             _show_refusal(screen, change)
+    if findings.unexplained:
+        _show_heading(
+            screen, "No case was found for these, which may yet change a result", findings.unexplained
+        )
+    show_differences(screen, differences)
 
 
 def _change_as_json(change: Change) -> dict[str, Any]:
     old, new = change.old.result.to_dict(), change.new.result.to_dict()
     found = {"goal": change.goal, "old": old["value"], "new": new["value"]}
     found |= {"rules": list(dict.fromkeys(edit.name for edit in change.edits))}
+    found |= {"advice_on": change.advised} if change.advised else {}
     for version, side, result in (("old", change.old, old), ("new", change.new, new)):
         found[f"{version}_cf"] = result["cf"]
         if side.refusal:
@@ -106,7 +141,8 @@ def _grouped(
 ) -> dict[tuple[str, tuple[Edit, ...]], list[tuple[Change, T]]]:
     groups = defaultdict(list)
     for change, case in changes:
-        groups[declared_name(change.goal), change.edits].append((change, case))
+        within = f", in the advice on {declared_name(change.advised)}" if change.advised else ""
+        groups[declared_name(change.goal) + within, change.edits].append((change, case))
     return groups
 
 
@@ -114,8 +150,12 @@ def _show_heading(screen: Screen, heading: str, edits: tuple[Edit, ...]) -> None
     screen.line()
     screen.line((heading, "bold"))
     for edit in edits[:_EDITS_SHOWN]:
-        screen.line(f"{edit.verb}: {edit.title} ", (f"({edit.place})", "dim"), lead="  ")
+        _show_edit(screen, edit)
     _show_rest(screen, len(edits) - _EDITS_SHOWN, "other edit", "  ")
+
+
+def _show_edit(screen: Screen, edit: Edit) -> None:
+    screen.line(f"{edit.verb}: {edit.title} ", (f"({edit.place})", "dim"), lead="  ")
 
 
 def _show_refusal(screen: Screen, change: Change) -> None:

@@ -40,7 +40,8 @@ def command(
     """Show which cases a change of rules affects, and why.
 
     OLD and NEW are two versions of a knowledge base. CASES are tables, as for `batch`, or JSON case
-    files. Without them, it searches for cases that differ. The exit status is 1 if any does.
+    files. Without them, it searches for cases that differ. The exit status is 1 if any does,
+    and 3 if a rule has changed but no such case was found.
     """
     from abduce.authoring.diff.comparison import Comparison
     from abduce.authoring.diff.search import Search
@@ -48,20 +49,23 @@ def command(
 
     comparison, screen, errors = Comparison(load(old), load(new), goals), Screen(), Screen(sys.stderr)
     context = click.get_current_context()
+    others = comparison.differences
+    is_noticed = not all(each.is_wording for each in others)
     if not files:
         findings = Search(comparison).findings()
         if as_json:
-            print_json(differences.findings_as_json(findings))
+            print_json(differences.findings_as_json(findings, others))
         else:
-            differences.show_findings(screen, findings)
-        context.exit(1 if findings.examples else 0)
+            differences.show_findings(screen, findings, others)
+        context.exit(1 if findings.examples or is_noticed else 0 if findings.proof else 3)
     tally = differences.Tally(_compared(comparison, files, encoding, decimal, errors))
     if as_json:
-        print_json(tally.as_json())
+        print_json(tally.as_json() | differences.differences_as_json(others))
     else:
         tally.show(screen)
+        differences.show_differences(screen, others)
     tally.show_faults(errors)
-    context.exit(2 if tally.faulty else 1 if tally.changed else 0)
+    context.exit(2 if tally.faulty else 1 if tally.changed or is_noticed else 0)
 
 
 def _compared(

@@ -1,0 +1,189 @@
+"""The cases that have a given number of instances, and guesses at those among them that differ."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from random import Random
+
+from abduce.authoring.diff.aiming import Aim, Guess
+from abduce.authoring.diff.boundaries import Boundaries, formulas_in
+from abduce.authoring.diff.comparison import Comparison
+from abduce.authoring.diff.results import is_same_belief
+from abduce.engine.case import Case
+from abduce.engine.results import leading, result_reads, shown_in
+from abduce.model.domains import Answer
+from abduce.model.formulas import Aggregate, Compare, Formula, Number, Read, parts_of
+from abduce.model.instances import census, declared_name
+from abduce.model.model import Model, lineage
+from abduce.model.variables import Variable
+
+_DOUBTS = (0.1, 0.25, 0.35, 0.5, 0.7, 0.9)
+_DOUBLED_LEVELS, _MOST_INSTANCES, _MOST_SEEDS = 3, 30, 200
+Cone = tuple[str, ...]
+
+
+class Space:
+    def __init__(self, comparison: Comparison, counts: Guess, random: Random) -> None:
+        self.comparison, self.counts, self.random = comparison, counts, random
+        self.programs, ends, shown, results = [], [], [], list[str]()
+        redeclared = comparison.edits.redeclared_questions
+        for kb in comparison.versions:
+            instances, program = kb.programs.instantiate(census(kb.model, counts))
+            self.programs.append(program)
+            routes = map(instances.route_to, comparison.goals_in(kb))
+            goals = [path for route in routes for path, is_result in route if is_result]
+            ends += [result_reads(program.model, goal) for goal in goals]
+            results += (path for goal in goals for path in result_reads(program.model, goal))
+            for path, variable in program.model.variables.items():
+                is_requirement = variable.declared_name in kb.model.requirements
+                # These could make one version refuse a case, whether or not a goal needs them.
+                ends += [[path]] if is_requirement or variable.declared_name in redeclared else []
+                shown += [*variable.shown_in_question, *shown_in(variable.advice if is_requirement else ())]
+        # For each result that depends on an edit, the questions that it depends on.
+        self.cones = list(dict.fromkeys(self._questions(end) for end in ends if self._edited(end)))
+        # The variables with edits that a result depends on.
+        self.edited = self._edited([path for end in ends for path in end])
+        # A question's wording is not compared case by case.
+        self.has_unwatched_figures = bool(self._edited(shown) - redeclared)
+        self.boundaries = Boundaries([each.model for each in self.programs], results)
+        self.samples = {path: self.boundaries.samples(path) for cone in self.cones for path in cone}
+        aims = (Aim(each, comparison.edits, self.samples, random) for each in self.programs)
+        self.aims = [aim for aim in aims if aim.targets]
+        old, new = (each.model.variables for each in self.programs)
+        affected = dict.fromkeys(path for aim in self.aims for path in aim.affected())
+        self._watched = [path for path in affected if path in old and path in new]
+        # A change of default shows only if the question has no answer.
+        edited_parts = comparison.edits.declarations
+        self._defaulted = {
+            path for path in self.samples if "default" in edited_parts.get(declared_name(path), ())
+        }
+        # A case for each state of the affected variables, with those of them that differ in it.
+        self._seeds: dict[object, tuple[Guess, list[str]]] = {}
+        # The most that have differed in one case.
+        self.spread = 0
+
+    def _behind(self, paths: Sequence[str]) -> Iterator[Variable]:
+        return (each.methods[key].variable for each in self.programs for key in each.order(paths))
+
+    def _edited(self, paths: Sequence[str]) -> set[str]:
+        """The names behind these, in either version, that an edit bears on."""
+        edits, names = self.comparison.edits, {each.declared_name for each in self._behind(paths)}
+        # A posterior depends on the whole of its network.
+        for kb in self.comparison.versions:
+            names |= kb.model.tabled if names & kb.model.tabled else set()
+        return names if edits.threshold else {name for name in names if name in edits.by_variable}
+
+    def _questions(self, paths: Sequence[str]) -> Cone:
+        behind = self._behind(paths)
+        return tuple(sorted({each.name for each in behind if each.takes_answer and each.role != "context"}))
+
+    def learn(self, guess: Guess, old: Case, new: Case) -> None:
+        """A case in which an edit has changed something is near to one in which it changes a result."""
+        differing = [path for path in self._watched if not is_same_belief(old, new, path)]
+        values = (leading(new, path)[0] for path in self._watched)
+        state = *differing, *(each == 0 if isinstance(each, int | float) else str(each) for each in values)
+        if state in self._seeds or len(self._seeds) < _MOST_SEEDS or len(differing) > self.spread:
+            self._seeds[state] = guess, differing
+        self.spread = max(self.spread, len(differing))
+
+    def guesses(self) -> Iterator[Guess]:
+        random = self.random
+        while True:
+            aim = random.choice(self.aims) if self.aims else None
+            guesses: Iterable[Guess]
+            if self._seeds and random.random() < 0.6:
+                seeds = list(self._seeds.values())
+                weights = [0.5 ** min(self.spread - len(differing), 50) for _, differing in seeds]
+                ((seed, differing),) = random.choices(seeds, weights)
+                guesses = [near := self._near(seed)]
+                if aim and random.random() < 0.7:
+                    guesses = aim.onwards(near, differing) if differing else aim.guesses(near)
+            else:
+                guesses = aim.guesses(self._background()) if aim else [self._background()]
+            unasked = self._defaulted if random.random() < 0.5 else ()
+            for each in guesses:
+                guess = {path: answer for path, answer in each.items() if path not in unasked}
+                yield self._doubted(guess) if random.random() < 0.15 else guess
+
+    def _near(self, seed: Guess) -> Guess:
+        other = self._background()
+        changed = self.random.sample(list(self.samples), min(len(self.samples), self.random.randrange(4)))
+        kept = {path: answer for path, answer in (other | seed).items() if path not in changed}
+        return kept | {path: other[path] for path in changed if path in other}
+
+    def _background(self) -> Guess:
+        """Answers to all, some or none of the questions. An answer that overrules rules is seldom given."""
+        random, guess = self.random, {}
+        # In a real case most amounts are nothing, and a total of many large ones is past every limit.
+        share, zeros = random.choice((1.0, 1.0, 1.0, 1.0, 0.7, 0.0)), random.choice((0.0, 0.6, 0.9))
+        for path, samples in self.samples.items():
+            variable = self.boundaries.declarations(path)[-1]
+            chance = share if variable.asked_first else share / (3 if variable.is_today else 10)
+            if not samples.answers or random.random() >= chance:
+                continue
+            guess[path] = random.choice(samples.answers)
+            if variable.type.is_quantity and not samples.are_complete:
+                if variable.low <= 0 <= variable.high and random.random() < zeros:
+                    guess[path] = Answer(number=0.0)
+                elif random.random() < 0.5:
+                    guess[path] = self.boundaries.likely_amount(variable, random) or guess[path]
+        return guess
+
+    def _doubted(self, guess: Guess) -> Guess:
+        old, new = (each.model.threshold for each in self.programs)
+        doubts = _DOUBTS if old == new else (*_DOUBTS, *[max(old, new)] * 3)
+
+        def weakened(path: str, answer: Answer) -> Answer:
+            variable = self.boundaries.declarations(path)[-1]
+            if variable.type.values_are_rivals and self.random.random() < 0.25:
+                # To rule a value out is not to give any of the others.
+                return Answer(((self.random.choice(variable.values), -1.0),))
+            doubt = self.random.choice((*doubts, *[1.0] * len(doubts)))
+            is_single = len(answer.cfs) == 1
+            return answer._replace(
+                cfs=tuple((value, cf * doubt if is_single else cf) for value, cf in answer.cfs)
+            )
+
+        return {path: weakened(path, answer) for path, answer in guess.items()}
+
+
+def populations(models: Sequence[Model]) -> Iterator[Guess]:
+    """The numbers of instances to try: the usual ones, and then others for one context at a time."""
+    yield _counts(models, {})
+    for context in dict.fromkeys(name for model in models for name in model.contexts):
+        marks = {round(mark) for model in models for mark in _compared_with_counts(model)}
+        for size in sorted({0, 1, 3, *(mark + step for mark in marks for step in (-1, 0, 1))} - {2}):
+            if 0 <= size <= _MOST_INSTANCES:
+                yield _counts(models, {context: size})
+
+
+def _compared_with_counts(model: Model) -> Iterator[float]:
+    def counts(formula: Formula) -> bool:
+        if isinstance(formula, Aggregate):
+            return formula.function == "count"
+        return any(map(counts, parts_of(formula))) or (
+            isinstance(formula, Read) and formula.variable in counters
+        )
+
+    counters = set(model.contexts)
+    size = 0
+    while size < len(counters):
+        size = len(counters)
+        counters |= {name for name, each in model.variables.items() if each.formula and counts(each.formula)}
+    pending = list(formulas_in(model))
+    while pending:
+        formula = pending.pop()
+        pending += parts_of(formula)
+        if isinstance(formula, Compare) and counts(formula):
+            yield from (each.value for each in parts_of(formula) if isinstance(each, Number))
+
+
+def _counts(models: Sequence[Model], chosen: dict[str, int]) -> Guess:
+    """Two instances of each context tell `some` from `every`. Deep ones get one, or they would multiply."""
+    counts: Guess = {}
+    for model in models:
+        for context in model.contexts:
+            parents = [""]
+            for depth, name in enumerate(lineage(model.contexts, context)):
+                size = chosen.get(name, 2 if depth < _DOUBLED_LEVELS else 1)
+                counts |= {path + name: Answer(number=float(size)) for path in parents}
+                parents = [f"{path}{name}[{index + 1}]." for path in parents for index in range(size)]
+    return counts
