@@ -405,3 +405,10 @@ def test_the_search_reaches_a_figure_deep_in_a_calculation(monkeypatch, before, 
     versions = GRANT, GRANT.replace(before, after)
     answers, _ = search(*versions).examples[0]
     assert len({abduce.loads(each).run(answers)["grant"].value for each in versions}) == 2
+
+
+def test_the_search_moves_today_to_where_a_requirement_lets_an_edit_show(monkeypatch):
+    monkeypatch.setattr("abduce.authoring.diff.search._MOST_EXAMPLES", 1)
+    head = 'ask d: date require years(d, today) < 2 "Too old."'
+    ((answers, _),) = search(*(limit(f"d < 2001-01-0{day}", head) for day in (5, 6))).examples
+    assert answers["d"] == "2001-01-05" and answers["today"] < "2003-01-05"

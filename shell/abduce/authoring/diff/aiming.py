@@ -38,6 +38,8 @@ Step = tuple[str, Formula | None]
 # Conditions worked back through in one guess.
 _MOST_STEPS = 60
 _MOST_SAMPLES = 40
+# Named conditions that are looked into, one inside another, for a boundary.
+_MOST_LETS = 3
 
 
 class Aim:
@@ -181,7 +183,7 @@ class Aim:
         rule, then = self.random.choice(clauses)
         return list(filter(None, (rule.unless and rule.unless.negation, then.expression, rule.condition)))
 
-    def _calculated(self, formula: Formula) -> Iterator[Compare]:
+    def _calculated(self, formula: Formula, depth: int = 0) -> Iterator[Compare]:
         """The comparisons whose boundary is not simply a constant for an answer."""
         if isinstance(formula, Compare):
             bound = bound_in(formula)
@@ -190,9 +192,11 @@ class Aim:
         elif isinstance(formula, Call) and formula.function in ("min", "max"):
             yield from (Compare(">", *pair) for pair in pairwise(formula.operands))
         elif isinstance(formula, Read) and (variable := self.model.variables[formula.variable]).anonymous:
-            yield from self._calculated(variable.formula) if variable.formula else ()
+            yield from self._calculated(variable.formula, depth) if variable.formula else ()
+        elif isinstance(formula, Is) and (definition := self.model.variables[formula.variable].formula):
+            yield from self._calculated(definition, depth + 1) if depth < _MOST_LETS else ()
         for part in parts_of(formula):
-            yield from self._calculated(part)
+            yield from self._calculated(part, depth)
 
     def _at_boundary(self, compare: Compare, guess: Guess) -> Iterator[Guess]:
         """Moves one number until the two sides of a comparison meet, by bisection."""
@@ -219,7 +223,10 @@ class Aim:
         while high - low > 1:
             middle = (low + high) // 2
             low, high = (middle, high) if side(middle) == start else (low, middle)
-        yield from (guess | {variable.name: Answer(number=step / grid)} for step in range(low - 1, high + 2))
+        # Most edits show well inside a condition, and some only at its edge.
+        inside = (round(low * self.random.uniform(*span)) for span in ((0.5, 1), (1, 1.5)))
+        steps = (*range(low - 1, high + 2), *(() if variable.type.is_date else inside))
+        yield from (guess | {variable.name: Answer(number=step / grid)} for step in steps)
 
     def _side(self, compare: Compare, known: Guess, path: str, grid: int, step: int) -> float:
         case = Case(self.program, known | {path: Answer(number=step / grid)})

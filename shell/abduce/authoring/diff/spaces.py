@@ -24,6 +24,7 @@ class Space:
     def __init__(self, comparison: Comparison, counts: Guess, random: Random) -> None:
         self.comparison, self.counts, self.random = comparison, counts, random
         self.programs, ends, shown, results = [], [], [], list[str]()
+        requirements = []
         redeclared = comparison.edits.redeclared_questions
         for kb in comparison.versions:
             instances, program = kb.programs.instantiate(census(kb.model, counts))
@@ -34,11 +35,14 @@ class Space:
             results += (path for goal in goals for path in result_reads(program.model, goal))
             for path, variable in program.model.variables.items():
                 is_requirement = variable.declared_name in kb.model.requirements
+                requirements += [path] if is_requirement else []
                 # These could make one version refuse a case, whether or not a goal needs them.
                 ends += [[path]] if is_requirement or variable.declared_name in redeclared else []
                 shown += [*variable.shown_in_question, *shown_in(variable.advice if is_requirement else ())]
         # For each result that depends on an edit, the questions that it depends on.
-        self.cones = list(dict.fromkeys(self._questions(end) for end in ends if self._edited(end)))
+        cones = dict.fromkeys(self._questions(end) for end in ends if self._edited(end))
+        required = [self._questions([path]) for path in requirements] if cones else []
+        self.cones = [self._admitting(cone, required) for cone in cones]
         # The variables with edits that a result depends on.
         self.edited = self._edited([path for end in ends for path in end])
         # A question's wording is not compared case by case.
@@ -75,6 +79,14 @@ class Space:
         behind = self._behind(paths)
         return tuple(sorted({each.name for each in behind if each.takes_answer and each.role != "context"}))
 
+    def _admitting(self, cone: Cone, required: list[Cone]) -> Cone:
+        """With what can make a `require` refuse its answers though nobody gave it: today, or a default."""
+        bearing = {path for each in required if not set(each).isdisjoint(cone) for path in each}
+        declared = (each.model.variables.get(path) for each in self.programs for path in bearing)
+        return tuple(
+            sorted({*cone, *(each.name for each in declared if each and (each.is_today or each.default))})
+        )
+
     def learn(self, guess: Guess, old: Case, new: Case) -> None:
         """A case in which an edit has changed something is near to one in which it changes a result."""
         differing = [path for path in self._watched if not is_same_belief(old, new, path)]
@@ -90,9 +102,7 @@ class Space:
             aim = random.choice(self.aims) if self.aims else None
             guesses: Iterable[Guess]
             if self._seeds and random.random() < 0.6:
-                seeds = list(self._seeds.values())
-                weights = [0.5 ** min(self.spread - len(differing), 50) for _, differing in seeds]
-                ((seed, differing),) = random.choices(seeds, weights)
+                seed, differing = self._seed()
                 guesses = [near := self._near(seed)]
                 if aim and random.random() < 0.7:
                     guesses = aim.onwards(near, differing) if differing else aim.guesses(near)
@@ -103,11 +113,31 @@ class Space:
                 guess = {path: answer for path, answer in each.items() if path not in unasked}
                 yield self._doubted(guess) if random.random() < 0.15 else guess
 
+    def _seed(self) -> tuple[Guess, list[str]]:
+        """Most often one of those in which the edits have gone furthest, however few they are."""
+        spreads = sorted({len(differing) for _, differing in self._seeds.values()}, reverse=True)
+        (spread,) = self.random.choices(spreads, [0.5**rank for rank in range(len(spreads))])
+        return self.random.choice([each for each in self._seeds.values() if len(each[1]) == spread])
+
     def _near(self, seed: Guess) -> Guess:
+        amounts = {path: each.number for path, each in seed.items() if each.number and self._takes_zero(path)}
+        way = self.random.random() if amounts else 1.0
+        if way < 0.25:
+            # While several amounts are large, no change to one of them brings a total within its limit.
+            largest = sorted(amounts, key=lambda path: -abs(amounts[path]))[: self.random.randint(1, 6)]
+            return seed | {path: Answer(number=0.0) for path in largest if self.random.random() < 0.7}
+        if way < 0.5:
+            # Rounding hides a small difference at most amounts.
+            path = self.random.choice(list(amounts))
+            return seed | {path: Answer(number=round(amounts[path] * self.random.uniform(0.7, 1.3), 0))}
         other = self._background()
         changed = self.random.sample(list(self.samples), min(len(self.samples), self.random.randrange(4)))
         kept = {path: answer for path, answer in (other | seed).items() if path not in changed}
         return kept | {path: other[path] for path in changed if path in other}
+
+    def _takes_zero(self, path: str) -> bool:
+        variable = self.boundaries.declarations(path)[-1]
+        return variable.low <= 0 <= variable.high
 
     def _background(self) -> Guess:
         """Answers to all, some or none of the questions. An answer that overrules rules is seldom given."""
@@ -121,7 +151,7 @@ class Space:
                 continue
             guess[path] = random.choice(samples.answers)
             if variable.type.is_quantity and not samples.are_complete:
-                if variable.low <= 0 <= variable.high and random.random() < zeros:
+                if self._takes_zero(path) and random.random() < zeros:
                     guess[path] = Answer(number=0.0)
                 elif random.random() < 0.5:
                     guess[path] = self.boundaries.likely_amount(variable, random) or guess[path]
