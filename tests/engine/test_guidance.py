@@ -193,6 +193,19 @@ def test_today_stays_the_day_on_which_the_case_began(clock):
     assert outcome.what_if({"born": "2010-06-01"})["age"].value == 19
 
 
+@pytest.mark.parametrize("by", ["", "by first", "by max"])
+def test_a_concluded_date_past_today_is_unknown_with_a_notice(by):
+    kb = abduce.loads(
+        f"ask start: date infer due: date 1900-01-01 to today {by} goal due\n"
+        "rule: if start is known then due = start + 1 year"
+    )
+    late, due = (kb.run({"start": start, "today": "2020-01-01"}) for start in ("2019-01-02", "2019-01-01"))
+    assert (late["due"].value, due["due"].value) == (None, date(2020, 1, 1))
+    assert [notice.kind for notice in late.notices] == ["arithmetic"] and not due.notices
+    table = kb.batch({"start": ["2019-01-02", "2019-01-01"], "today": ["2020-01-01"] * 2})
+    assert list(table["due"]) == [None, date(2020, 1, 1)]
+
+
 def test_a_table_has_today_where_a_row_gives_none(clock):
     assert list(abduce.loads(AGE).batch({"born": ["2000-06-01"]})["age"]) == [29]
     with pytest.raises(abduce.AnswerError, match="row 2, column `born`: The date cannot be after today"):

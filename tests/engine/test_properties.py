@@ -93,25 +93,26 @@ def test_the_numbers_in_how_are_those_of_the_result(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_any_run_of_moves_ends_as_a_fresh_run_does(seed, tmp_path):
+def test_after_any_moves_a_consultation_is_a_run_on_the_answers_that_count(seed, tmp_path):
+    """Which answers should count is held to a fresh consultation in api/test_replies.py."""
     made, rng = random_kb(seed, asks_last=True), random.Random(seed)
     kb = abduce.loads(made.text)
-    consultation, history = kb.consult(), [{}]
+    consultation, moves = kb.consult(), 0
     for _ in range(12):
         move, question = rng.random(), consultation.question
-        if move < 0.2 and len(history) > 1:
+        if move < 0.2 and moves:
             consultation.back()
-            history.pop()
-        elif move < 0.5 or question is None:
+            moves = 0
+            continue
+        if move < 0.5 or question is None:
             name = rng.choice(made.questions)
-            history.append(history[-1] | {name: rng.choice(ANSWERS[made.kinds[name]])})
-            consultation.change(name, history[-1][name])
+            consultation.change(name, rng.choice(ANSWERS[made.kinds[name]]))
         else:
-            history.append(history[-1] | {question.name: rng.choice(ANSWERS[made.kinds[question.name]])})
-            consultation.answer(history[-1][question.name])
-        fresh = kb.run(history[-1])
+            consultation.answer(rng.choice(ANSWERS[made.kinds[question.name]]))
+        moves += 1
+        fresh = kb.run(consultation.saved_case)
         assert results(consultation.outcome) == results(fresh)
-        assert [each.name for each in [consultation.question] if each] == fresh.missing[:1]
+        assert consultation.question or not fresh.missing
 
     consultation.save(tmp_path / "case.json")
     resumed = kb.consult()

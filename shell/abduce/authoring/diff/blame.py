@@ -11,7 +11,6 @@ from abduce.engine.results import leading
 from abduce.engine.trials import RuleTrial, Status
 from abduce.errors import AnswerError
 from abduce.language.answers import read_answer
-from abduce.language.writing import write_answer
 from abduce.model.beliefs import ASSUMED
 from abduce.model.instances import declared_name
 from abduce.model.model import Model
@@ -51,10 +50,10 @@ def blamed_for_refusal(edits: Edits, model: Model, refusal: str, other: Inquiry)
     """The edits for which this version refuses answers that the other one took."""
     for path, answer in other.stated.items():
         parts = edits.declarations.get(name := declared_name(path), {})
-        if parts and name in model.variables:
-            typed = write_answer(other.case.model.variables[path], answer)
+        if parts and answer and name in model.variables:
+            taken_by = other.case.model.variables[path]
             try:
-                read_answer(model.variables[name], typed, model.signed)
+                read_answer(model.variables[name], taken_by.type.to_json(taken_by, answer), model.signed)
             except AnswerError:
                 yield from (parts[part] for part in ("declaration", "terms") if part in parts)
     for name in model.requirements:

@@ -42,6 +42,10 @@ class _Row(NamedTuple):
     results: tuple[object, ...]
 
     @property
+    def is_total(self) -> bool:
+        return self.position in self.chunk.totals
+
+    @property
     def refusal(self) -> str:
         return " ".join(map(str, self.chunk.refusals.get(self.position, ())))
 
@@ -75,10 +79,17 @@ class ComparedTable:
         needed = dict.fromkeys(name for table in self.tables for name in table.batch.questions())
         return [name for name in needed if name not in given]
 
+    @property
+    def choices(self) -> list[str]:
+        """What the reader settled where the file left it open."""
+        return list(dict.fromkeys(choice for table in self.tables for choice in table.choices))
+
     def __iter__(self) -> Iterator[Compared]:
         columns = list(dict.fromkeys(name for table in self.tables for name in _result_columns(table)))
         pairs = zip(*(_rows(table, columns) for table in self.tables), strict=True)
         for number, (old, new) in enumerate(pairs, 1):
+            if old.is_total and new.is_total:
+                continue
             if old.refusal and new.refusal:
                 yield Compared(self.path, number, [], new.refusal)
             elif old.refusal or new.refusal or old.results != new.results:

@@ -18,6 +18,7 @@ from abduce.language.writing import write_answer
 from abduce.model.domains import Answer
 from abduce.model.instances import declared_name
 from abduce.model.types.date import answer_for
+from abduce.model.variables import Variable
 
 # A search makes as many runs as come to this many rules, within these limits.
 _RULES_RUN, _FEWEST_RUNS, _MOST_RUNS = 1_000_000, 200, 20_000
@@ -112,17 +113,20 @@ class Search:
                 weights = [(9 if each.spread else 1) / (2 + len(each.samples)) for each in spaces]
                 (self.space,) = self.random.choices(list(spaces), weights)
 
-    def _typed(self, guess: Guess) -> dict[str, str]:
-        typed = {}
+    def _declared(self, guess: Guess) -> Iterator[tuple[str, Variable, Answer]]:
+        """Each answer of the case, with a declaration that it fits."""
         for path, answer in (self.space.counts | self.today | guess).items():
             variables = self.space.boundaries.declarations(path)
             fitting = [each for each in variables if dict(answer.cfs).keys() <= set(each.values)]
-            typed[path] = write_answer((fitting or variables)[-1], answer)
-        return typed
+            yield path, (fitting or variables)[-1], answer
+
+    def _typed(self, guess: Guess) -> dict[str, str]:
+        return {path: write_answer(variable, answer) for path, variable, answer in self._declared(guess)}
 
     def _runs(self, guess: Guess) -> list[Run]:
-        """From the text that will be shown, so that every example has been run as it stands."""
-        return self.comparison.runs(self._typed(guess))
+        """As a case file would have it, so that each version reads it for itself, whatever its language."""
+        saved = {path: each.type.to_json(each, answer) for path, each, answer in self._declared(guess)}
+        return self.comparison.runs(saved)
 
     def _try(self, guess: Guess) -> list[Run]:
         identity = frozenset((self.space.counts | guess).items())

@@ -14,6 +14,7 @@ from abduce.engine.method import Finder, NoticeMask, RuleMethod
 from abduce.engine.needs import Need, Want
 from abduce.engine.notices import Notice
 from abduce.engine.trials import Status
+from abduce.language.cases import has_today
 from abduce.language.phrases import Phrases
 from abduce.maths.arithmetic import equal, within, work_out
 from abduce.maths.certainty import fires, holds
@@ -21,10 +22,9 @@ from abduce.maths.decimals import add, comparable, total
 from abduce.maths.figures import Figure, either, figures_in, plain
 from abduce.maths.operations import FLOATS, INF, NAN, Mask, Num, Operations
 from abduce.model.beliefs import CONCLUDED, UNDECIDED, VACANT, Quantity, State, quantity_of
-from abduce.model.formulas import Expression
+from abduce.model.formulas import Expression, Formula, Read
 from abduce.model.keys import keys_in
 from abduce.model.rules import Clause, Conclusion
-from abduce.model.variables import Variable
 
 
 def expression_of(conclusion: Conclusion) -> Expression:
@@ -32,16 +32,14 @@ def expression_of(conclusion: Conclusion) -> Expression:
     return conclusion.expression
 
 
-def in_range(ops: Operations, variable: Variable, number: Quantity) -> Quantity:
+def in_range(ops: Operations, number: Quantity, first: Num, last: Num, whole: bool) -> Quantity:
     """A number outside the declared range is unknown, and a range stops at the declared one."""
-    if variable.high == INF and not variable.whole:
-        return number
-    low = ops.where(number.low < variable.low, variable.low, number.low)
-    high = ops.where(number.high > variable.high, variable.high, number.high)
+    low = ops.where(number.low < first, first, number.low)
+    high = ops.where(number.high > last, last, number.high)
     is_ranged = ops.isnan(number.value) & (low <= high)
-    fits = within(ops, number.value, variable.low, variable.high, variable.whole)
+    fits = within(ops, number.value, first, last, whole)
     if ops.any(is_fraction := number.error > 0):
-        is_inside = (number.value > variable.low) & (number.value < variable.high) & (not variable.whole)
+        is_inside = (number.value > first) & (number.value < last) & (not whole)
         fits = fits & (is_inside | ops.negate(is_fraction))
     value, rest, error = either(ops, fits, number.figure, plain(NAN))
     low, high = ops.where(is_ranged, low, value), ops.where(is_ranged, high, value)
@@ -63,7 +61,22 @@ class NumberRules(RuleMethod):
         find, ops, variable = self.compile_unchecked(compiler), compiler.ops, self.variable
         if not self._has_range:
             return find
-        return lambda state: in_range(ops, variable, find(state))  # type: ignore[arg-type]
+        moves = self._range_moves
+
+        def checked(state: State) -> Quantity:
+            first = state["today"].low if moves and variable.from_today else variable.low
+            last = state["today"].high if moves and variable.to_today else variable.high
+            return in_range(ops, find(state), first, last, variable.whole)  # type: ignore[arg-type]
+
+        return checked
+
+    @property
+    def _range_moves(self) -> bool:
+        """Whether an end of the range is the day of the case."""
+        return (self.variable.from_today or self.variable.to_today) and has_today(self.model)
+
+    def formulas(self) -> list[Formula | None]:
+        return [*super().formulas(), Read("today") if self._range_moves else None]
 
     @abstractmethod
     def compile_unchecked(self, compiler: Compiler) -> Finder: ...

@@ -80,4 +80,6 @@ def _compared(
         table = ComparedTable(comparison, path, encoding, decimal)
         if unanswered := table.unanswered:
             errors.line((f"{path} has no column for {listing(unanswered, 'and')}.", "yellow"), hang="  ")
+        for choice in table.choices:
+            errors.line(choice, hang="  ")
         yield from table
