@@ -18,7 +18,7 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 import abduce
-from abduce.language.cases import write_case
+from abduce.cases.answers import write_case
 from harness import Row, agree
 
 QUESTIONS, ENDINGS = 100_000, 2_000

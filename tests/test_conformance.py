@@ -18,9 +18,9 @@ import pytest
 
 import abduce
 from abduce.calculi.registry import CALCULI
-from abduce.language.answers import read_answer
-from abduce.language.cases import write_case
+from abduce.cases.answers import write_case
 from abduce.language.writing import write_answer
+from abduce.model.answers import read_answer
 from abduce.model.types.registry import TYPES
 
 FOLDER = Path(__file__).parent / "conformance"

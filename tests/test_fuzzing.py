@@ -21,7 +21,7 @@ from abduce import AbduceError
 from abduce.authoring.formatter import format_text
 from abduce.authoring.lint.findings import findings_in
 from abduce.authoring.testing import run_tests
-from abduce.language.cases import read_case_file
+from abduce.cases.answers import read_case_file
 from abduce.model.source import Source
 from abduce.views.questions import Question
 from mutations import ODD_CHARACTERS, ODD_NUMBERS, SAMPLES, damaged

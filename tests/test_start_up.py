@@ -36,5 +36,5 @@ def test_a_cached_knowledge_base_needs_no_parser(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     first, again = (modules_after("import abduce; abduce.load('car').consult().question") for _ in range(2))
     assert "lark" in first
-    assert "abduce.engine.chainer" in again
+    assert "abduce.engine.asking.chainer" in again
     assert not again & {"lark", "abduce.language.checker"}

@@ -10,9 +10,10 @@ import pytest
 import xlsxwriter
 
 import abduce
+from abduce import cache
 from abduce.api import model_cache
 from abduce.api.files import bundled
-from abduce.language import cache, checker
+from abduce.language import checker
 from abduce.language.tokens import _parser, grammar
 from abduce.model.source import Source
 

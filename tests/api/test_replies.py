@@ -10,7 +10,7 @@ import pytest
 
 import abduce
 from abduce.api.conversation import Conversation
-from abduce.language.answers import read_answer
+from abduce.model.answers import read_answer
 from random_interviews import advisor, advisors, fresh_answers, random_answer, results_of
 
 

@@ -3,7 +3,7 @@ import pytest
 import abduce
 from abduce.authoring.coverage import coverage_of
 from abduce.authoring.testing import run_tests
-from abduce.language.phrases import Phrases
+from abduce.phrasing.phrases import Phrases
 
 HEAD = "ask a: yes/no ask b: yes/no ask c: yes/no infer x: yes/no goal x "
 

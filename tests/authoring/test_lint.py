@@ -7,10 +7,10 @@ import abduce
 from abduce.api.files import bundled
 from abduce.authoring.lint.finding import SEVERITIES
 from abduce.authoring.lint.findings import findings_in
+from abduce.cases.answers import read_case
 from abduce.engine.case import Case
 from abduce.engine.method import RuleMethod
 from abduce.engine.trials import Status
-from abduce.language.cases import read_case
 from abduce.model.source import Source
 from random_kbs import random_kb
 

@@ -6,9 +6,9 @@ import pytest
 import abduce
 from abduce.explain.plots import terms_step
 from abduce.explain.tree import Curve, Plot
-from abduce.pages.svg import svg
 from abduce.ui.terminal.plots import plot_rows
 from abduce.ui.terminal.screen import Screen
+from abduce.views.html.svg import svg
 
 
 def drawn(plot, width):

@@ -12,8 +12,10 @@ import pytest
 import abduce
 from abduce.api import runner
 from abduce.api.runner import TracedOutcome
-from abduce.engine import chainer, column_lookup, method, rule_index
-from abduce.maths.tracing import source
+from abduce.engine import method
+from abduce.engine.asking import chainer
+from abduce.engine.fast import column_lookup, rule_index
+from abduce.engine.fast import trace_source
 from random_kbs import random_kb
 from random_tables import crisp_case, random_table
 
@@ -172,8 +174,10 @@ def test_an_outcome_is_not_changed_by_changing_its_answers(signs):
 
 
 def test_no_words_of_an_author_reach_the_generated_text(monkeypatch):
-    texts, source_of = [], source.source_of
-    monkeypatch.setattr(source, "source_of", lambda *steps: texts.append(source_of(*steps)) or texts[-1])
+    texts, source_of = [], trace_source.source_of
+    monkeypatch.setattr(
+        trace_source, "source_of", lambda *steps: texts.append(source_of(*steps)) or texts[-1]
+    )
     kb = abduce.loads(SIGNS)
     for _ in range(7):
         kb.run({"signs": "fever", "age": 70.0})

@@ -5,7 +5,7 @@ import pytest
 
 import abduce
 from abduce.engine import inquiry
-from abduce.engine.alerts import settled_alerts
+from abduce.engine.asking.alerts import settled_alerts
 
 CLAIM = """
 ask abroad: yes/no

@@ -3,8 +3,8 @@ from itertools import combinations, product
 import pytest
 
 import abduce
+from abduce.cases.claims import read_claims
 from abduce.engine.results import is_result
-from abduce.language.claims import read_claims
 from random_kbs import VALUES, random_kb
 
 CERTAIN = {

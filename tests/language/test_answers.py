@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import abduce
-from abduce.language.answers import read_answer
-from abduce.language.cases import read_case, write_case
+from abduce.cases.answers import read_case, write_case
 from abduce.language.writing import write_answer
+from abduce.model.answers import read_answer
 from abduce.model.domains import Answer
 
 KB = abduce.loads("""

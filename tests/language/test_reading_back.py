@@ -15,8 +15,8 @@ from babel.localedata import locale_identifiers
 from babel.numbers import get_territory_currencies
 
 import abduce
-from abduce.language.answers import read_answer
 from abduce.language.writing import write_answer
+from abduce.model.answers import read_answer
 from abduce.model.domains import Answer
 from abduce.model.reading import UnclearMark, UnclearOrder
 from abduce.wording.language import Language

@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import abduce
-from abduce.language.answers import read_answer
 from abduce.language.writing import write_answer
+from abduce.model.answers import read_answer
 
 DECLARATIONS = """
 ask day: date

@@ -13,9 +13,9 @@ import pytest
 
 import abduce
 from abduce.calculi.fuzzy.checks import DEFUZZIFIERS
-from abduce.engine import columns
+from abduce.cases.answers import write_case
+from abduce.engine.fast import columns
 from abduce.engine.notices import Notice
-from abduce.language.cases import write_case
 from random_kbs import TERMS, VALUES, random_kb
 
 
@@ -173,7 +173,7 @@ NOTICED = [
 
 
 def test_no_notice_is_lost_in_a_table(monkeypatch):
-    """A new notice needs an entry in NOTICED, which passes only if engine/notice_masks.py can see it coming."""
+    """A new notice needs an entry in NOTICED, which passes only if engine/fast/notice_masks.py can see it coming."""
     reached, make = set(), Notice.__new__
 
     def watched(*arguments):

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import abduce
-from abduce.engine.columns import column_plan
+from abduce.engine.fast.columns import column_plan
 
 RULES = """
 ask start: date

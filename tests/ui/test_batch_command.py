@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from abduce.engine import columns
+from abduce.engine.fast import columns
 from abduce.tables import readers
 
 KB = """

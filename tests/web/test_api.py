@@ -15,7 +15,7 @@ from schemathesis.specs.openapi.checks import (
 from starlette.testclient import TestClient
 
 import abduce
-from abduce.language.cases import write_case
+from abduce.cases.answers import write_case
 from abduce.web import app
 
 STORM = {"sky": "dark", "wind": 48, "forecast-rain": True}

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import abduce
 from abduce.api.files import bundled
-from abduce.language.cases import write_case
+from abduce.cases.answers import write_case
 from abduce.views.results import results_view
 
 PHONE = {"width": 320, "height": 640}

@@ -13,14 +13,14 @@ from abduce.api.outcome import Outcome
 from abduce.api.rule_base import RuleBase
 from abduce.api.saved_cases import open_case, save_case
 from abduce.api.sources import SourceError, Sources
-from abduce.engine.belief_bounds import BeliefBounds
-from abduce.engine.chainer import Link
+from abduce.cases.answers import find_question, read_case, today_in, write_case, written_answers
+from abduce.engine.asking.belief_bounds import BeliefBounds
+from abduce.engine.asking.chainer import Link
+from abduce.engine.asking.questions import as_asked
+from abduce.engine.asking.replies import START, Checkpoint, Interview, Transcript
 from abduce.engine.inquiry import with_today, without_outdated
-from abduce.engine.questions import as_asked
-from abduce.engine.replies import START, Checkpoint, Interview, Transcript
 from abduce.errors import AbduceError, AnswerError, refuse
-from abduce.language.answers import read_answer
-from abduce.language.cases import find_question, read_case, today_in, write_case, written_answers
+from abduce.model.answers import read_answer
 from abduce.model.domains import Answer, Answers
 from abduce.model.variables import Variable
 from abduce.views.questions import Question, answered
@@ -194,7 +194,7 @@ class Consultation:
             return []
         if not self.chain:
             return self.outcome.alerts
-        from abduce.engine.alerts import settled_alerts
+        from abduce.engine.asking.alerts import settled_alerts
 
         inquiry = without_outdated(self.counted.inquiry)
         is_level = self.counted.inquiry is self.interview.inquiry

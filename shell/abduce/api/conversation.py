@@ -9,11 +9,11 @@ from typing import Literal, NamedTuple, TypeAlias, assert_never
 from abduce.api.commands import Action, any_phrase, command_suggestion, command_words, find_command, help_view
 from abduce.api.consultation import Consultation
 from abduce.api.naming import question_meant, questions_labelled
+from abduce.engine.asking.chainer import Link
 from abduce.engine.case import Case
-from abduce.engine.chainer import Link
 from abduce.errors import AbduceError, AnswerError
 from abduce.explain.describe import find_rules
-from abduce.language.answers import read_answer
+from abduce.model.answers import read_answer
 from abduce.model.domains import Answer
 from abduce.model.reading import Unreadable
 from abduce.model.variables import Variable

@@ -17,6 +17,6 @@ def displayable(explanation: E, language: Language) -> E:
 
 
 def _html(explanation: "Explanation", language: Language) -> str:
-    from abduce.pages.notebook import explanation_cell
+    from abduce.views.html.notebook import explanation_cell
 
     return explanation_cell(explanation, language)

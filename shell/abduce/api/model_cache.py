@@ -16,10 +16,10 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from abduce import cache
 from abduce.calculi.registry import CALCULI
 from abduce.engine.inquiry import ProgramCache
 from abduce.errors import AbduceError
-from abduce.language import cache
 from abduce.model.formulas import AtLeast, Call, Compare, Is, Number, Read
 from abduce.model.model import Model
 from abduce.model.rules import Conclusion, Rule

@@ -1,11 +1,11 @@
 """Which question is meant: by its name, its label, its number among the answers, or a few of its words."""
 
+from abduce.cases.answers import find_question, find_variable
 from abduce.engine.inquiry import Inquiry
 from abduce.errors import AbduceError
-from abduce.language.cases import find_question, find_variable
-from abduce.language.questions import question_for
 from abduce.model.instances import declared_name
 from abduce.model.variables import Variable
+from abduce.phrasing.naming import question_for
 from abduce.views.labels import topics
 from abduce.views.questions import answered
 from abduce.wording.names import bare_words

@@ -5,14 +5,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from abduce.api.display import displayable
+from abduce.cases.answers import find_variable, read_case, today_in, write_case
+from abduce.cases.claims import Claim, read_claims
+from abduce.engine.asking.replies import Interview, Transcript
 from abduce.engine.case import Case
 from abduce.engine.inquiry import Inquiry, without_outdated
 from abduce.engine.notices import Notice
-from abduce.engine.replies import Interview, Transcript
 from abduce.engine.results import Result, result_of
 from abduce.errors import AbduceError, refuse
-from abduce.language.cases import find_variable, read_case, today_in, write_case
-from abduce.language.claims import Claim, read_claims
 from abduce.model.instances import amended
 from abduce.views.findings import shown_goals
 from abduce.wording.language import Language
@@ -94,7 +94,7 @@ class Outcome(Mapping[str, Result]):
         return f"<Outcome {', '.join(results)}{assumed}>"
 
     def _repr_html_(self) -> str:
-        from abduce.pages.notebook import results_cell
+        from abduce.views.html.notebook import results_cell
         from abduce.views.results import results_view
 
         return results_cell(results_view(self, self.language), self.language)
@@ -250,7 +250,7 @@ class Outcome(Mapping[str, Result]):
 
     def to_html(self) -> str:
         """A report, as one page that needs nothing else."""
-        from abduce.pages.report import report_html
+        from abduce.views.html.report import report_html
         from abduce.views.report import report_view
 
         return report_html(report_view(self, self.language), self.language)

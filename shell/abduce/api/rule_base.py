@@ -15,10 +15,10 @@ from abduce.api.runner import Runner, TracedOutcome
 from abduce.api.saved_cases import answers_that_count
 from abduce.api.sources import SourceFunctions, Sources
 from abduce.calculi.registry import CALCULI
+from abduce.cases.answers import find_variable
 from abduce.engine.gc_pause import collection_paused
 from abduce.engine.inquiry import Inquiry, ProgramCache
 from abduce.errors import AbduceError
-from abduce.language.cases import find_variable
 from abduce.model.model import Model
 from abduce.model.source import DISK, Archive, Source
 from abduce.views.questions import Question
@@ -79,7 +79,7 @@ class RuleBase:
         return f"<KnowledgeBase {name!r}: {sizes}; finds {listing(self.goals, 'and')}>"
 
     def _repr_html_(self) -> str:
-        from abduce.pages.notebook import overview_cell
+        from abduce.views.html.notebook import overview_cell
         from abduce.views.overview import overview_of
 
         return overview_cell(overview_of(self.model), self.language)

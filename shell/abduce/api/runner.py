@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING
 
 from abduce.api.outcome import Outcome
 from abduce.api.saved_cases import answers_that_count
+from abduce.cases.answers import find_question
 from abduce.engine.gc_pause import collection_paused
 from abduce.engine.inquiry import Inquiry, ProgramCache
 from abduce.engine.method import RuleMethod
 from abduce.engine.program import Program
 from abduce.engine.reach import Reaching
 from abduce.engine.results import Result
-from abduce.language.cases import find_question
 from abduce.model.beliefs import State
 from abduce.model.formulas import Call, Compare, Formula, parts_of
 
 if TYPE_CHECKING:
-    from abduce.engine.traced.inputs import Form, Habits
+    from abduce.engine.fast.traced_inputs import Form, Habits
 
 # Tracing mostly takes about as long as this many plain runs.
 RUNS_BEFORE_TRACING = 250
@@ -85,8 +85,8 @@ class Runner:
         if self._seconds < sum(map(mul, sizes, SECONDS_TO_TRACE)):
             self._patience = self._runs + self._runs // 4
             return
-        from abduce.engine.traced.function import traced_run
-        from abduce.engine.traced.inputs import Habits
+        from abduce.engine.fast.traced_inputs import Habits
+        from abduce.engine.fast.traced_run import traced_run
 
         self._patience, self._runs, self._seconds = 2 * self._runs, 0, 0.0
         habits = self._habits = self._habits or Habits(

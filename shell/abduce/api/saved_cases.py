@@ -7,12 +7,7 @@ from contextlib import suppress
 from datetime import date
 from typing import Any, NamedTuple
 
-from abduce.engine.inquiry import Inquiry, ProgramCache, with_today
-from abduce.engine.replies import START, Checkpoint, Evidence, Interview, Transcript
-from abduce.engine.results import result_of
-from abduce.errors import AbduceError, AnswerError, refuse
-from abduce.language.case_records import ABOUT, CaseRecord, record_in
-from abduce.language.cases import (
+from abduce.cases.answers import (
     find_variable,
     flattened,
     has_today,
@@ -23,6 +18,11 @@ from abduce.language.cases import (
     with_record,
     written_answers,
 )
+from abduce.cases.records import ABOUT, CaseRecord, record_in
+from abduce.engine.asking.replies import START, Checkpoint, Evidence, Interview, Transcript
+from abduce.engine.inquiry import Inquiry, ProgramCache, with_today
+from abduce.engine.results import result_of
+from abduce.errors import AbduceError, AnswerError, refuse
 from abduce.model.domains import Answers, Outdated
 from abduce.model.instances import declared_name
 from abduce.model.model import Model

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
+from abduce.cases.answers import find_question, has_today, read_case, today_in, write_case
 from abduce.engine.inquiry import Inquiry
 from abduce.errors import AbduceError, AnswerError, refuse
-from abduce.language.cases import find_question, has_today, read_case, today_in, write_case
 from abduce.model.domains import Answers
 from abduce.model.model import Model
 from abduce.model.provenance import Sourced

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from abduce.engine.case import Case
-from abduce.engine.columns import AnswerColumn, Column
+from abduce.engine.fast.columns import AnswerColumn, Column
 from abduce.engine.method import RuleMethod
 from abduce.engine.results import leading
 from abduce.engine.trials import RuleTrial, Status

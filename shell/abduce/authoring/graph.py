@@ -9,12 +9,12 @@ from itertools import groupby
 from abduce.calculi.networks.loops import connected
 from abduce.errors import printable
 from abduce.explain.tree import Explanation, Step
-from abduce.language.phrases import Phrases
 from abduce.model.distributions import ProbabilityTable
 from abduce.model.formulas import Aggregate, Formula, Leaf, parts_of
 from abduce.model.model import Model
 from abduce.model.rules import Rule
 from abduce.model.variables import Variable
+from abduce.phrasing.phrases import Phrases
 from abduce.wording.names import counted
 
 _LABEL_WIDTH = 30

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from abduce.cases.answers import has_today
 from abduce.engine.case import Case
 from abduce.engine.inquiry import Inquiry, ProgramCache
 from abduce.errors import AbduceError
 from abduce.explain.how import how_condition
 from abduce.explain.statements import statement_of
 from abduce.explain.tree import Explanation
-from abduce.language.cases import has_today
 from abduce.maths.arithmetic import calculate, equal
 from abduce.maths.operations import FLOATS
 from abduce.model.formulas import Compare, Condition, Number, leaves

@@ -1,1 +1,1 @@
-"""The backward chainer. It does no input or output."""
+"""Finds the beliefs that follow from the answers. It does no input or output."""

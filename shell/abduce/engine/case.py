@@ -10,13 +10,13 @@ from abduce.engine.method import Method
 from abduce.engine.notices import Notice
 from abduce.engine.program import Program
 from abduce.engine.reach import unsettling
-from abduce.language.phrases import Phrases
 from abduce.maths.operations import FLOATS
 from abduce.model.domains import Answer, Answers
 from abduce.model.formulas import AtLeast, Condition, settled
 from abduce.model.keys import keys_in
 from abduce.model.rules import Rule
 from abduce.model.variables import Variable
+from abduce.phrasing.phrases import Phrases
 
 
 class Case(Evaluation):

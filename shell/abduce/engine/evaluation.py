@@ -9,7 +9,6 @@ from typing import Any, Protocol, TypeVar
 from abduce.engine.compiler import Compiler
 from abduce.engine.notices import Notice
 from abduce.engine.trials import RuleTrial
-from abduce.language.phrases import Phrases
 from abduce.maths.certainty import holds
 from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.model.amounts import is_date
@@ -29,6 +28,7 @@ from abduce.model.formulas import (
 from abduce.model.keys import keys_in
 from abduce.model.rules import Rule
 from abduce.model.variables import Variable
+from abduce.phrasing.phrases import Phrases
 
 T = TypeVar("T")
 

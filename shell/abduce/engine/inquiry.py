@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
+from abduce.cases.answers import has_today
+from abduce.engine.asking.belief_bounds import BeliefBounds
+from abduce.engine.asking.chainer import Link, next_questions, open_questions
 from abduce.engine.assumptions import Reliance
-from abduce.engine.belief_bounds import BeliefBounds
 from abduce.engine.calculus import Calculus
 from abduce.engine.case import Case
-from abduce.engine.chainer import Link, next_questions, open_questions
 from abduce.engine.gc_pause import collection_paused
 from abduce.engine.notices import Notice
 from abduce.engine.program import Program
@@ -25,13 +26,12 @@ from abduce.engine.results import (
     tie_in,
 )
 from abduce.errors import AnswerError, LoadError, Problem, refuse
-from abduce.language.cases import has_today
-from abduce.language.phrases import Phrases
 from abduce.model.domains import Answer, Answers, Outdated
 from abduce.model.instances import Instances, Population, census, declared_name
 from abduce.model.model import Model, first_instance, is_implied, lineage
 from abduce.model.source import Source
 from abduce.model.types.date import answer_for
+from abduce.phrasing.phrases import Phrases
 
 _CACHED_PROGRAMS = 8
 

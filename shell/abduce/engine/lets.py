@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from abduce.engine.asking.condition_bounds import ConditionBounds
+from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
-from abduce.engine.condition_bounds import ConditionBounds
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.horizon import Horizon
 from abduce.engine.intervals import Intervals, Mover, Span
 from abduce.engine.method import Finder, Method
-from abduce.engine.needs import Need, Want
 from abduce.engine.notices import Notice
 from abduce.maths.decimals import inexact
 from abduce.maths.operations import INF, NAN, Mask, Num

@@ -9,14 +9,14 @@ from functools import cache, cached_property
 from itertools import starmap
 from typing import Any, Self, TypeAlias, TypeVar
 
+from abduce.engine.asking.condition_bounds import ConditionBounds
+from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
-from abduce.engine.condition_bounds import ConditionBounds
 from abduce.engine.evaluation import Evaluation
+from abduce.engine.fast.rule_index import FEWEST_RULES, RuleIndex, index_of, members
 from abduce.engine.horizon import Horizon
 from abduce.engine.intervals import Intervals, Mover, Span
-from abduce.engine.needs import Need, Want
 from abduce.engine.notices import Notice
-from abduce.engine.rule_index import FEWEST_RULES, RuleIndex, index_of, members
 from abduce.engine.trials import RuleTrial, Status
 from abduce.errors import Problem
 from abduce.maths.certainty import fires, holds

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from abduce.engine.calculus import Calculus
 from abduce.engine.compiler import Compiler
+from abduce.engine.fast.lookup import TableLookup
 from abduce.engine.gc_pause import collection_paused
-from abduce.engine.lookup import TableLookup
 from abduce.engine.method import Finder, Method, RuleMethod
 from abduce.engine.reach import Reaching
 from abduce.engine.selection import methods_for

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from abduce.engine.asking.condition_bounds import ConditionBounds
+from abduce.engine.asking.narrowest import NarrowestHorizon
+from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
-from abduce.engine.condition_bounds import ConditionBounds
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.horizon import Horizon, Reach, WiderHorizon, standing_of
 from abduce.engine.intervals import Intervals, Mover
 from abduce.engine.method import Finder, Method
-from abduce.engine.narrowest import NarrowestHorizon
-from abduce.engine.needs import Need, Want
 from abduce.maths.certainty import holds
 from abduce.maths.operations import DEGREE_TOLERANCE, Mask, Num
 from abduce.model.beliefs import ANSWERED, ASSUMED, CONCLUDED, Degrees, Quantity

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection, Container, Iterator
 from typing import NamedTuple
 
-from abduce.engine.belief_bounds import BeliefBounds
+from abduce.engine.asking.belief_bounds import BeliefBounds
+from abduce.engine.asking.questions import filled_in
 from abduce.engine.case import Case
-from abduce.engine.questions import filled_in
 from abduce.errors import AnswerError
 from abduce.maths.certainty import holds
 from abduce.model.formulas import YES, Is

@@ -6,10 +6,9 @@ from collections.abc import Iterable
 from itertools import compress
 from typing import Any, NamedTuple
 
+from abduce.cases.claims import Claim
 from abduce.engine.case import Case
 from abduce.engine.notices import Notice
-from abduce.language.claims import Claim
-from abduce.language.phrases import Phrases
 from abduce.maths.operations import FLOATS
 from abduce.maths.shapes import JUST_ABOVE_ZERO
 from abduce.model.beliefs import Degrees, Quantity, ranked
@@ -17,6 +16,7 @@ from abduce.model.domains import Value
 from abduce.model.formulas import Fuzzy, Read
 from abduce.model.model import Model
 from abduce.model.variables import Advice
+from abduce.phrasing.phrases import Phrases
 
 
 class Result(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from itertools import islice
 
+from abduce.cases.claims import Claim
 from abduce.engine.case import Case
 from abduce.engine.gc_pause import collection_paused
 from abduce.engine.inquiry import Inquiry
@@ -23,7 +24,6 @@ from abduce.explain.statements import is_open_chance, sureness
 from abduce.explain.tracing import Aim, Fact, Trace, aim_at, atoms_of, basis_of
 from abduce.explain.tree import Explanation, Step
 from abduce.explain.why_not import why_not
-from abduce.language.claims import Claim
 from abduce.model.beliefs import ASSUMED, Degrees, ranked
 from abduce.model.formulas import Is, Known, atoms_in
 from abduce.model.keys import keys_in

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
+from abduce.engine.asking.questions import as_asked
 from abduce.engine.case import Case
 from abduce.engine.method import Asked, RuleMethod
-from abduce.engine.questions import as_asked
 from abduce.errors import AbduceError
 from abduce.explain.explainers import explainer_of
 from abduce.explain.proof import authors_words, rule_facts
 from abduce.explain.reasons import main_reason
 from abduce.explain.statements import statement_of
 from abduce.explain.tree import Explanation, Step
-from abduce.language.phrases import Phrases
-from abduce.language.questions import question_for
 from abduce.model.beliefs import Degrees, ranked
 from abduce.model.model import Model
 from abduce.model.rules import Rule
+from abduce.phrasing.naming import question_for
+from abduce.phrasing.phrases import Phrases
 from abduce.wording.names import capitalised, fold, nearest
 
 

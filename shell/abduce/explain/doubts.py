@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from abduce.engine.belief_bounds import BeliefBounds
-from abduce.engine.chainer import Link, open_questions
+from abduce.engine.asking.belief_bounds import BeliefBounds
+from abduce.engine.asking.chainer import Link, open_questions
 from abduce.engine.inquiry import Inquiry
 from abduce.explain.plain import PlainPhrases
 from abduce.explain.tree import Step

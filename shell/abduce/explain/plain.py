@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from abduce.language.phrases import Phrases
 from abduce.model.formulas import Count, leaves
 from abduce.model.rules import Conclusion
 from abduce.model.variables import Variable
+from abduce.phrasing.phrases import Phrases
 from abduce.wording.degrees import certainty_word
 from abduce.wording.names import capitalised
 

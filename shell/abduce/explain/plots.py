@@ -6,11 +6,11 @@ from itertools import groupby
 
 from abduce.engine.case import Case
 from abduce.explain.tree import Curve, Plot, Step
-from abduce.language.phrases import Phrases
 from abduce.maths.operations import FLOATS, INF
 from abduce.maths.shapes import Shape, corners, landmarks, membership
 from abduce.model.formulas import Fuzzy
 from abduce.model.variables import Variable
+from abduce.phrasing.phrases import Phrases
 
 _SAMPLES = 160
 # Beyond where a curve is this near to its final height, there is nothing to see.

@@ -8,7 +8,6 @@ from abduce.engine.compiler import hedge_power
 from abduce.engine.method import Method
 from abduce.explain.statements import source_of
 from abduce.explain.tree import Step
-from abduce.language.phrases import Phrases, is_one_phrase
 from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.model.amounts import is_date, show_amount_of
 from abduce.model.formulas import (
@@ -29,6 +28,7 @@ from abduce.model.formulas import (
     has_call,
 )
 from abduce.model.keys import key_of, keys_in
+from abduce.phrasing.phrases import Phrases, is_one_phrase
 from abduce.wording.degrees import show_degree
 from abduce.wording.figures import show_number, show_range
 

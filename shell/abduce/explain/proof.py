@@ -13,11 +13,11 @@ from abduce.explain.misses import are_rows
 from abduce.explain.premises import TERMS_SHOWN, Premises, is_certain
 from abduce.explain.statements import source_of, statement_of
 from abduce.explain.tree import Step
-from abduce.language.phrases import Phrases
 from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.model.beliefs import ASSUMED, Degrees
 from abduce.model.formulas import YES, Condition, Is, settled
 from abduce.model.rules import Rule
+from abduce.phrasing.phrases import Phrases
 from abduce.wording.degrees import show_degree
 from abduce.wording.language import Language
 from abduce.wording.names import capitalised

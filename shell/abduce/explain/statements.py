@@ -4,11 +4,11 @@ from abduce.engine.case import Case
 from abduce.engine.method import Asked, Method
 from abduce.engine.results import leading, show_value
 from abduce.explain.chances import as_chance
-from abduce.language.phrases import Phrases
 from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.model.beliefs import ASSUMED, Degrees, Quantity
 from abduce.model.formulas import YES
 from abduce.model.provenance import Sourced
+from abduce.phrasing.phrases import Phrases
 from abduce.wording.degrees import certainty_word, probability_word
 
 

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from abduce.engine.belief_bounds import BeliefBounds
-from abduce.engine.chainer import Link
+from abduce.engine.asking.belief_bounds import BeliefBounds
+from abduce.engine.asking.chainer import Link
+from abduce.engine.asking.needs import Want
 from abduce.engine.method import RuleMethod
-from abduce.engine.needs import Want
 from abduce.engine.reach import Reaching
 from abduce.explain.plain import PlainPhrases
 from abduce.explain.proof import authors_words, rule_facts
 from abduce.explain.tree import Explanation, Step
-from abduce.language.phrases import is_one_phrase
 from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.model.formulas import AtLeast, Condition, Formula, Is, Known, leaves
 from abduce.model.keys import REACH, key_of
 from abduce.model.rules import Clause
 from abduce.model.variables import Variable
+from abduce.phrasing.phrases import is_one_phrase
 
 _CLAIMS_SHOWN = 5
 

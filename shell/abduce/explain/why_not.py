@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from itertools import pairwise
 
+from abduce.cases.claims import Claim
 from abduce.engine.case import Case
 from abduce.engine.lets import NamedCondition
 from abduce.engine.method import Method, RuleMethod
@@ -18,12 +19,11 @@ from abduce.explain.reasons import facts_behind, inapplicable, main_reason, reas
 from abduce.explain.statements import source_of, statement_of, sureness
 from abduce.explain.tracing import Aim, Fact, Trace
 from abduce.explain.tree import Explanation, Step
-from abduce.language.claims import Claim
-from abduce.language.phrases import Phrases
 from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS
 from abduce.model.beliefs import Degrees
 from abduce.model.formulas import AtLeast, Atom, Compare, Condition, Fuzzy, Is, Number, leaves
 from abduce.model.keys import key_of
+from abduce.phrasing.phrases import Phrases
 from abduce.wording.names import capitalised
 
 _RULES_SHOWN = 8

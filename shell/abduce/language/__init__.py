@@ -1,1 +1,1 @@
-"""From text to a checked, immutable model, and from the model back to words."""
+"""From text to a checked, immutable model."""

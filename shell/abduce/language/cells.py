@@ -9,11 +9,11 @@ from lark import Token, Tree
 
 from abduce.errors import AnswerError
 from abduce.language import percentages, rules
-from abduce.language.answers import read_answer
 from abduce.language.conditions import ConditionReader
 from abduce.language.figures import Figures, Piece, unquoted
 from abduce.language.syntax import Syntax, form_of, is_reference
 from abduce.maths.shapes import HEDGES
+from abduce.model.answers import read_answer
 from abduce.model.domains import Answer
 from abduce.model.formulas import Compare, Condition, Number, Read, all_of, any_of
 from abduce.model.rules import Conclusion

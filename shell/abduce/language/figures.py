@@ -8,12 +8,11 @@ from typing import NamedTuple
 from lark import Token, Tree
 
 from abduce.errors import AnswerError
-from abduce.language.answers import read_answer
-from abduce.language.marks import OTHER_MARK, implied_mark
 from abduce.language.parser import parse
 from abduce.language.scope import Mistake, Scope
 from abduce.language.syntax import Syntax, text_of
 from abduce.language.tokens import tokenize
+from abduce.model.answers import OTHER_MARK, implied_mark, read_answer
 from abduce.model.domains import Answer
 from abduce.model.source import Place, Source
 from abduce.model.variables import Variable

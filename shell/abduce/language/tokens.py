@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from lark import Lark, Token, Tree
 from lark import __version__ as lark_version
 
+from abduce.cache import digest, fetch, keep
 from abduce.errors import Problem
-from abduce.language.cache import digest, fetch, keep
 from abduce.model.source import Source
 
 MAX_PROBLEMS = 50

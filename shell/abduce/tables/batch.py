@@ -8,14 +8,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from abduce.cases.answers import has_today
 from abduce.engine.assumptions import Assumption
 from abduce.engine.case import Case
-from abduce.engine.columns import ABSENT, AnswerColumn, Column, ColumnPlan, belief_in, chunk_rows, column_plan
+from abduce.engine.fast.columns import (
+    ABSENT,
+    AnswerColumn,
+    Column,
+    ColumnPlan,
+    belief_in,
+    chunk_rows,
+    column_plan,
+)
 from abduce.engine.inquiry import Inquiry, ProgramCache, with_today
 from abduce.engine.notices import Notice
 from abduce.engine.results import tie_in
 from abduce.errors import AbduceError, AnswerError
-from abduce.language.cases import has_today
 from abduce.model.domains import Answer
 from abduce.model.instances import declared_name
 from abduce.model.model import first_instance

@@ -14,12 +14,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from abduce.engine.columns import ABSENT, IN_BULK, AnswerColumn, Column
+from abduce.engine.fast.columns import ABSENT, IN_BULK, AnswerColumn, Column
 from abduce.errors import AnswerError
-from abduce.language.answers import read_answer
-from abduce.language.marks import implied_mark
 from abduce.maths.columns import COLUMNS
 from abduce.maths.operations import NAN
+from abduce.model.answers import implied_mark, read_answer
 from abduce.model.domains import Answer
 from abduce.model.variables import Variable
 from abduce.sheets.cells import SPREADSHEET_ERROR, SURE_ERRORS, Percentage, spreadsheet_fault

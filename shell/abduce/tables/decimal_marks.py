@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from abduce.errors import importing
-from abduce.language.marks import OTHER_MARK, implied_mark
+from abduce.model.answers import OTHER_MARK, implied_mark
 from abduce.model.variables import Variable
 
 with importing("polars", "tables"):

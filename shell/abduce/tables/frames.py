@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from abduce.engine.columns import Column
+from abduce.engine.fast.columns import Column
 from abduce.engine.inquiry import ProgramCache
 from abduce.errors import AbduceError, AnswerError
 from abduce.model.instances import declared_name

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from abduce.cases.answers import find_variable
 from abduce.errors import AbduceError
-from abduce.language.cases import find_variable
 from abduce.model.instances import declared_name, steps_in
 from abduce.model.model import Model, lineage
 from abduce.wording.names import fold, listing

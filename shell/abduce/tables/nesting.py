@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
+from abduce.cases.answers import flattened
 from abduce.errors import AnswerError
-from abduce.language.answers import read_answer
-from abduce.language.cases import flattened
+from abduce.model.answers import read_answer
 from abduce.model.instances import declared_name
 from abduce.model.model import Model
 from abduce.tables.cells import Cells, listed

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from abduce.engine.case import Case
-from abduce.engine.columns import Column
+from abduce.engine.fast.columns import Column
 from abduce.engine.results import applies, leading
 from abduce.maths.columns import COLUMNS
 from abduce.maths.operations import DEGREE_TOLERANCE, NAN

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from abduce.engine.columns import Column
+from abduce.engine.fast.columns import Column
 from abduce.errors import importing
 from abduce.tables.readers import Block
 

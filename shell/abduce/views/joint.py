@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from abduce.language.phrases import Phrases
 from abduce.model.model import Model
+from abduce.phrasing.phrases import Phrases
 from abduce.views.certainty import certainty_on
 from abduce.views.results import GoalView, ResultLine, ResultsView
 

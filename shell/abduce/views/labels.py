@@ -1,10 +1,10 @@
 """The words that stand for variables and values on a screen."""
 
+from abduce.engine.asking.questions import as_asked
 from abduce.engine.case import Case
-from abduce.engine.questions import as_asked
 from abduce.explain.plain import PlainPhrases
-from abduce.language.questions import question_for
 from abduce.model.model import Model
+from abduce.phrasing.naming import question_for
 from abduce.wording.names import capitalised
 
 

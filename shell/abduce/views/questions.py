@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
 
+from abduce.engine.asking.questions import as_asked
 from abduce.engine.inquiry import Inquiry
-from abduce.engine.questions import as_asked
-from abduce.language.questions import question_for
 from abduce.model.domains import Answer
 from abduce.model.provenance import Sourced
 from abduce.model.variables import Variable
+from abduce.phrasing.naming import question_for
 from abduce.views.messages import MessageView
 from abduce.wording.language import Language
 

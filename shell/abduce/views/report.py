@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from abduce.cases.answers import today_in
 from abduce.engine.inquiry import Inquiry
 from abduce.explain.account import why_result
 from abduce.explain.how import how
 from abduce.explain.tree import Explanation
-from abduce.language.cases import today_in
 from abduce.views.findings import Findings, shown_goals
 from abduce.views.questions import AnswersView, answers_view, open_questions_view
 from abduce.views.results import ResultsView, results_view

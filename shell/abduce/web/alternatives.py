@@ -6,8 +6,8 @@ from datetime import date
 from typing import NamedTuple
 
 from abduce.api.outcome import Outcome
-from abduce.language.cases import read_case
-from abduce.language.claims import Claim, comparison, having_state
+from abduce.cases.answers import read_case
+from abduce.cases.claims import Claim, comparison, having_state
 from abduce.model.instances import declared_name
 from abduce.views.results import GoalView
 from abduce.web.controls import answer_in_words

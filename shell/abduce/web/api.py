@@ -6,10 +6,10 @@ from typing import Any, TypeAlias
 from abduce.api.consultation import Consultation
 from abduce.api.saved_cases import checksum, open_case, record_for
 from abduce.api.sources import SourceError
+from abduce.cases.answers import record_of
+from abduce.cases.records import ABOUT, CaseRecord, record_in
 from abduce.engine.inquiry import with_today
 from abduce.errors import AbduceError, AnswerError, refuse
-from abduce.language.case_records import ABOUT, CaseRecord, record_in
-from abduce.language.cases import record_of
 from abduce.views.questions import Question
 from abduce.web.exchange import Malformed, Reply, json_object, json_reply
 from abduce.web.limits import TooLarge, check_answers

@@ -4,7 +4,7 @@ from datetime import date
 from typing import NamedTuple
 
 from abduce.errors import AnswerError
-from abduce.language.answers import read_answer
+from abduce.model.answers import read_answer
 from abduce.model.domains import Answer
 from abduce.model.types.base import Field
 from abduce.model.types.number import write_figure

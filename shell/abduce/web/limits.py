@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from abduce.engine.replies import Transcript
+from abduce.cases.records import ABOUT, record_in
+from abduce.engine.asking.replies import Transcript
 from abduce.errors import AnswerError
-from abduce.language.case_records import ABOUT, record_in
 from abduce.model.domains import Answers
 from abduce.model.instances import census, declared_name
 from abduce.model.model import Model

@@ -3,10 +3,10 @@
 import re
 from typing import Any, TypeAlias
 
-from abduce.language.case_records import ABOUT
-from abduce.language.questions import question_for
+from abduce.cases.records import ABOUT
 from abduce.model.model import Model, lineage
 from abduce.model.variables import Variable
+from abduce.phrasing.naming import question_for
 from abduce.web.api import EXPLANATIONS
 from abduce.web.exchange import Reply, json_reply
 from abduce.web.limits import MAX_ANSWERS, MAX_BODY_BYTES, MAX_INSTANCES, MAX_ITEMS, MAX_NESTING

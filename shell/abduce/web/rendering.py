@@ -10,9 +10,9 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from abduce.explain.tree import Explanation
-from abduce.pages.markup import bar, text
-from abduce.pages.proof import proof_html
-from abduce.pages.report import STYLE
+from abduce.views.html.markup import bar, text
+from abduce.views.html.proof import proof_html
+from abduce.views.html.report import STYLE
 from abduce.web.exchange import Reply
 from abduce.web.links import linked
 from abduce.web.review import Review

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from abduce.explain.describe import describe_rules
 from abduce.explain.tree import Explanation
-from abduce.language.phrases import Phrases
 from abduce.model.model import first_instance
 from abduce.model.variables import Advice
+from abduce.phrasing.phrases import Phrases
 from abduce.web.exchange import Reply
 from abduce.web.rendering import Frame, page, problem_page
 from abduce.web.service import Service

@@ -5,14 +5,14 @@ from functools import cache
 from typing import Any
 
 from abduce.api.outcome import Outcome
+from abduce.engine.asking.replies import Transcript
 from abduce.engine.inquiry import Inquiry, ProgramCache
 from abduce.engine.notices import Notice
-from abduce.engine.replies import Transcript
 from abduce.explain.tree import Explanation
 from abduce.model.domains import Answer
 from abduce.model.instances import census, counts_behind, declared_name
 from abduce.model.model import lineage
-from abduce.pages.report import report_html
+from abduce.views.html.report import report_html
 from abduce.views.questions import open_questions_view
 from abduce.views.report import report_view
 from abduce.views.results import ResultsView, results_view

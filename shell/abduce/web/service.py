@@ -11,10 +11,10 @@ from abduce.api.knowledge_base import KnowledgeBase
 from abduce.api.outcome import Outcome
 from abduce.api.saved_cases import OpenedCase
 from abduce.api.sources import SourceFunctions, Sources
+from abduce.cases.answers import find_question
+from abduce.engine.asking.replies import Transcript
 from abduce.engine.inquiry import Inquiry, with_today
-from abduce.engine.replies import Transcript
 from abduce.errors import AbduceError, AnswerError
-from abduce.language.cases import find_question
 from abduce.model.instances import declared_name
 from abduce.model.variables import Variable
 from abduce.web.dependencies import Dependencies

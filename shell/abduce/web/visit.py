@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from abduce.api.saved_cases import save_case
-from abduce.engine.questions import as_asked
-from abduce.language.case_records import record_in
-from abduce.language.questions import question_for
+from abduce.cases.records import record_in
+from abduce.engine.asking.questions import as_asked
 from abduce.model.domains import Answers
 from abduce.model.instances import declared_name, placed_at
 from abduce.model.variables import Variable
+from abduce.phrasing.naming import question_for
 from abduce.web.controls import answer_in_words
 from abduce.web.secrecy import Disclosure
 from abduce.web.service import Service

@@ -10,7 +10,7 @@ from abduce.engine.method import RuleMethod
 from abduce.engine.results import leading
 from abduce.engine.trials import RuleTrial, Status
 from abduce.errors import AnswerError
-from abduce.language.answers import read_answer
+from abduce.model.answers import read_answer
 from abduce.model.beliefs import ASSUMED
 from abduce.model.instances import declared_name
 from abduce.model.model import Model

@@ -8,11 +8,11 @@ from abduce.authoring.diff.appearances import differences
 from abduce.authoring.diff.blame import blamed, blamed_for_refusal
 from abduce.authoring.diff.edits import Edit, Edits
 from abduce.authoring.diff.results import UNKNOWN, changed_beliefs, is_same_result, is_same_value, result_in
+from abduce.cases.answers import find_question, flattened, read_case
+from abduce.cases.records import ABOUT
 from abduce.engine.inquiry import Inquiry
 from abduce.engine.results import Result, advice_for, show_value, shown_in
 from abduce.errors import AbduceError, AnswerError
-from abduce.language.case_records import ABOUT
-from abduce.language.cases import find_question, flattened, read_case
 from abduce.model.domains import Answers
 from abduce.model.instances import declared_name
 from abduce.model.model import Model

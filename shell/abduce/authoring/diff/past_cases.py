@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from abduce.api.knowledge_base import KnowledgeBase
 from abduce.authoring.diff.comparison import Change, Comparison, Run
-from abduce.language.cases import read_case_file
+from abduce.cases.answers import read_case_file
 from abduce.model.domains import Answer
 from abduce.model.instances import declared_name
 

@@ -12,8 +12,8 @@ from abduce.authoring.diff.comparison import Change, Comparison, Run
 from abduce.authoring.diff.edits import Edit
 from abduce.authoring.diff.results import is_same_value
 from abduce.authoring.diff.spaces import Space, populations
+from abduce.cases.answers import has_today
 from abduce.engine.inquiry import Inquiry
-from abduce.language.cases import has_today
 from abduce.language.writing import write_answer
 from abduce.model.domains import Answer
 from abduce.model.instances import declared_name

@@ -12,8 +12,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from abduce.errors import AbduceError, AnswerError
-from abduce.language.answers import read_answer
 from abduce.language.writing import RESERVED_NAMES, is_name
+from abduce.model.answers import read_answer
 from abduce.model.domains import Answer
 from abduce.model.formulas import YES
 from abduce.model.model import DEFAULT_THRESHOLD

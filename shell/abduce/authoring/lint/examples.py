@@ -10,9 +10,9 @@ from abduce.authoring.lint.finding import Example
 from abduce.authoring.lint.premises import Atom, Band, Conjunction, Premise
 from abduce.authoring.lint.spans import NumberRange
 from abduce.authoring.lint.survey import Survey, is_fuzzy
+from abduce.cases.answers import read_case
 from abduce.engine.inquiry import Inquiry
 from abduce.errors import AbduceError
-from abduce.language.cases import read_case
 from abduce.language.writing import write_answer
 from abduce.maths.arithmetic import equal
 from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS

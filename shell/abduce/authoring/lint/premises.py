@@ -13,7 +13,6 @@ from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from abduce.authoring.lint.spans import Domains, NumberRange
-from abduce.language.phrases import Phrases
 from abduce.language.writing import write_value
 from abduce.maths.dates import FIRST_DAY, LAST_DAY
 from abduce.maths.shapes import Shape, corners
@@ -32,6 +31,7 @@ from abduce.model.formulas import (
 )
 from abduce.model.model import Model
 from abduce.model.types.date import DATE
+from abduce.phrasing.phrases import Phrases
 from abduce.wording.figures import write_number
 from abduce.wording.names import listing
 

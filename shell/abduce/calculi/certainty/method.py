@@ -7,15 +7,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from abduce.engine.asking.condition_bounds import ConditionBounds
+from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler, Degree
-from abduce.engine.condition_bounds import ConditionBounds
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.intervals import Intervals, Mover, Span
 from abduce.engine.method import Finder, NoticeMask, RuleMethod
-from abduce.engine.needs import Need, Want
 from abduce.engine.notices import Notice
 from abduce.engine.trials import RuleTrial
-from abduce.language.phrases import Phrases
 from abduce.maths.certainty import (
     CERTAIN,
     SOME_FIRED,
@@ -33,6 +32,7 @@ from abduce.maths.certainty import (
 from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, INF, Mask, Num, Operations
 from abduce.model.beliefs import CONCLUDED, VACANT, Belief, Degrees, State, weights_of
 from abduce.model.rules import Clause, Conclusion, Rule
+from abduce.phrasing.phrases import Phrases
 
 
 class CertaintyRules(RuleMethod):

@@ -11,9 +11,9 @@ from abduce.explain.proof import Proof, rule_facts
 from abduce.explain.reasons import facts_behind, lack_of, reason_for
 from abduce.explain.tracing import Aim
 from abduce.explain.tree import Step
-from abduce.language.phrases import Phrases
 from abduce.maths.dempster import Combination, Support
 from abduce.maths.operations import DEGREE_TOLERANCE
+from abduce.phrasing.phrases import Phrases
 from abduce.wording.degrees import show_degree
 
 _SETS_SHOWN = 12

@@ -6,20 +6,20 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
+from abduce.engine.asking.condition_bounds import ConditionBounds
+from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
-from abduce.engine.condition_bounds import ConditionBounds
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.method import Finder, RuleMethod
-from abduce.engine.needs import Need, Want
 from abduce.engine.notices import Notice
 from abduce.engine.trials import RuleTrial, Status
 from abduce.errors import AbduceError, Problem
-from abduce.language.phrases import Phrases
 from abduce.maths.certainty import CERTAIN
 from abduce.maths.dempster import Combination, Support, TooManyFocalSets, combine
 from abduce.maths.operations import DEGREE_TOLERANCE, Operations
 from abduce.model.beliefs import CONCLUDED, UNDECIDED, VACANT, Degrees, State
 from abduce.model.rules import Conclusion, Rule
+from abduce.phrasing.phrases import Phrases
 
 # From here on, the result is mostly an effect of scaling up what little is left.
 HIGH_CONFLICT = 0.8

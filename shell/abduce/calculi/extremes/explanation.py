@@ -8,7 +8,7 @@ from abduce.explain.basis import Basis, ground_of
 from abduce.explain.explainers import Explainer
 from abduce.explain.proof import Proof
 from abduce.explain.tree import Step
-from abduce.language.phrases import Phrases
+from abduce.phrasing.phrases import Phrases
 
 _RULES_SHOWN = 5
 

@@ -9,12 +9,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from abduce.calculi.numbers.method import NumberRules, expression_of, possible_numbers
+from abduce.engine.asking.condition_bounds import ConditionBounds
+from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
-from abduce.engine.condition_bounds import ConditionBounds
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.intervals import Intervals, Mover
 from abduce.engine.method import Finder
-from abduce.engine.needs import Need, Want
 from abduce.engine.trials import RuleTrial, Status
 from abduce.maths.arithmetic import equal
 from abduce.maths.certainty import holds

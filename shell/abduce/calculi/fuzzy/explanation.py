@@ -16,11 +16,11 @@ from abduce.explain.plots import terms_step, traced
 from abduce.explain.premises import joined
 from abduce.explain.proof import Proof
 from abduce.explain.tree import Curve, Plot, Step
-from abduce.language.phrases import Phrases
 from abduce.maths.defuzzify import FuzzySet, aggregated
 from abduce.maths.operations import FLOATS
 from abduce.model.formulas import AtLeast, Condition, Fuzzy, leaves
 from abduce.model.rules import Conclusion
+from abduce.phrasing.phrases import Phrases
 from abduce.wording.degrees import show_degree
 from abduce.wording.figures import show_number
 

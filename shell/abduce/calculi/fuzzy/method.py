@@ -7,16 +7,15 @@ from functools import cached_property
 
 from abduce.calculi.fuzzy.premises import USUAL_OPERATORS, Premises
 from abduce.calculi.numbers.method import NumberRules, expression_of
+from abduce.engine.asking.condition_bounds import ConditionBounds
+from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler, hedge_power
-from abduce.engine.condition_bounds import ConditionBounds
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.intervals import Intervals, Mover
 from abduce.engine.method import Finder, NoticeMask, RuleMethod
-from abduce.engine.needs import Need, Want
 from abduce.engine.notices import Notice
 from abduce.engine.trials import Status
 from abduce.errors import Problem
-from abduce.language.phrases import Phrases
 from abduce.maths.decimals import inexact, rough_sum
 from abduce.maths.defuzzify import FuzzyOutput, FuzzySet, defuzzifier
 from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, NAN, Mask, Num
@@ -25,6 +24,7 @@ from abduce.model.formulas import AtLeast, Condition, Formula, Is
 from abduce.model.keys import keys_in
 from abduce.model.named import named_conditions
 from abduce.model.rules import Clause, Conclusion, Rule
+from abduce.phrasing.phrases import Phrases
 from abduce.wording.figures import write_number
 
 # The index, the strength and the certainty of each rule whose premise is above 0 in some case.

@@ -16,10 +16,10 @@ from abduce.explain.priors import change_of_chance
 from abduce.explain.proof import Proof
 from abduce.explain.statements import statement_of
 from abduce.explain.tree import Step
-from abduce.language.phrases import Phrases
 from abduce.maths.markov import HiddenMarkovModel, MarkovChain
 from abduce.maths.operations import FLOATS
 from abduce.model.beliefs import ranked
+from abduce.phrasing.phrases import Phrases
 from abduce.wording.figures import show_items, show_number
 from abduce.wording.names import capitalised
 

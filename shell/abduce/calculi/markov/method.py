@@ -10,13 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from abduce.engine.asking.condition_bounds import ConditionBounds
+from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
-from abduce.engine.condition_bounds import ConditionBounds
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.method import Finder, Method
-from abduce.engine.needs import Need, Want
 from abduce.engine.notices import Notice
-from abduce.language.phrases import Phrases
 from abduce.maths.decimals import inexact
 from abduce.maths.histories import HigherOrderChain
 from abduce.maths.logarithms import Array
@@ -36,6 +35,7 @@ from abduce.model.formulas import Reading
 from abduce.model.instances import declared_name
 from abduce.model.model import Model
 from abduce.model.variables import Variable
+from abduce.phrasing.phrases import Phrases
 from abduce.wording.figures import show_number
 from abduce.wording.language import Language
 

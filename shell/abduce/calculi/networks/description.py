@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from abduce.calculi.networks.method import Posterior
-from abduce.language.phrases import Phrases
 from abduce.model.distributions import ProbabilityTable
+from abduce.phrasing.phrases import Phrases
 from abduce.wording.sums import show_term
 
 _ROWS_SHOWN, _VALUES_SHOWN = 32, 12

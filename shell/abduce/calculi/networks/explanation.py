@@ -15,11 +15,11 @@ from abduce.explain.plain import PlainPhrases
 from abduce.explain.priors import change_of_chance, reason_from_prior, usual_case
 from abduce.explain.proof import Proof
 from abduce.explain.tree import Step
-from abduce.language.phrases import Phrases
 from abduce.maths.certainty import confirmation
 from abduce.maths.operations import FLOATS
 from abduce.model.beliefs import ranked
 from abduce.model.keys import own_key
+from abduce.phrasing.phrases import Phrases
 from abduce.wording.degrees import show_degree
 from abduce.wording.names import capitalised, listing
 

@@ -13,7 +13,6 @@ from abduce.engine.evaluation import Evaluation
 from abduce.engine.method import Finder, Method
 from abduce.engine.notices import Notice
 from abduce.errors import AbduceError, Problem
-from abduce.language.phrases import Phrases
 from abduce.maths.elimination import TooDense
 from abduce.maths.logarithms import Array
 from abduce.maths.networks import Network
@@ -22,6 +21,7 @@ from abduce.model.beliefs import Degrees, State
 from abduce.model.distributions import ProbabilityTable
 from abduce.model.keys import own_key
 from abduce.model.model import Model
+from abduce.phrasing.phrases import Phrases
 
 
 class Findings:

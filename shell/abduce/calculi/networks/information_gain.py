@@ -6,14 +6,14 @@ from typing import Protocol
 import numpy as np
 
 from abduce.calculi.networks.findings import NetworkEvidence
-from abduce.engine.condition_bounds import ConditionBounds
+from abduce.engine.asking.condition_bounds import ConditionBounds
 from abduce.engine.evaluation import Evaluation
-from abduce.language.phrases import Phrases
 from abduce.maths.events import Event, Given
 from abduce.maths.logarithms import Array
 from abduce.maths.questions import Question, questions
 from abduce.model.model import Model
 from abduce.model.variables import Variable
+from abduce.phrasing.phrases import Phrases
 from abduce.wording.degrees import show_degree
 from abduce.wording.figures import show_items
 

@@ -23,14 +23,13 @@ from abduce.calculi.networks.findings import NetworkEvidence
 from abduce.calculi.networks.information_gain import prospects, questions_for
 from abduce.calculi.networks.loops import connected
 from abduce.calculi.networks.posterior_margin import keeps_its_lead
+from abduce.engine.asking.condition_bounds import ConditionBounds
+from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
-from abduce.engine.condition_bounds import ConditionBounds
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.intervals import Intervals, Mover
 from abduce.engine.method import Finder, Method
-from abduce.engine.needs import Need, Want
 from abduce.engine.notices import Notice
-from abduce.language.phrases import Phrases
 from abduce.maths.certainty import confirmation
 from abduce.maths.decimals import inexact
 from abduce.maths.elimination import members
@@ -45,6 +44,7 @@ from abduce.model.model import Model
 from abduce.model.named import named_conditions
 from abduce.model.rules import Clause
 from abduce.model.variables import Variable
+from abduce.phrasing.phrases import Phrases
 
 
 def network_methods(model: Model) -> Iterator[Method]:

@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 
 from abduce.calculi.networks.findings import NetworkEvidence
-from abduce.engine.condition_bounds import ConditionBounds
+from abduce.engine.asking.condition_bounds import ConditionBounds
 
 _MOST_COMBINATIONS = 128
 # In logarithms. A narrower lead could count as a tie.

@@ -5,17 +5,16 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Any
 
+from abduce.cases.answers import has_today
+from abduce.engine.asking.condition_bounds import ConditionBounds
+from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
-from abduce.engine.condition_bounds import ConditionBounds
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.horizon import Horizon
 from abduce.engine.intervals import Intervals, Mover
 from abduce.engine.method import Finder, NoticeMask, RuleMethod
-from abduce.engine.needs import Need, Want
 from abduce.engine.notices import Notice
 from abduce.engine.trials import Status
-from abduce.language.cases import has_today
-from abduce.language.phrases import Phrases
 from abduce.maths.arithmetic import equal, within, work_out
 from abduce.maths.certainty import fires, holds
 from abduce.maths.decimals import add, comparable, total
@@ -25,6 +24,7 @@ from abduce.model.beliefs import CONCLUDED, UNDECIDED, VACANT, Quantity, State, 
 from abduce.model.formulas import Expression, Formula, Read
 from abduce.model.keys import keys_in
 from abduce.model.rules import Clause, Conclusion
+from abduce.phrasing.phrases import Phrases
 
 
 def expression_of(conclusion: Conclusion) -> Expression:

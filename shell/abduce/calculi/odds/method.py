@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from abduce.engine.asking.condition_bounds import ConditionBounds
+from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
-from abduce.engine.condition_bounds import ConditionBounds
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.intervals import Intervals, Mover, Span
 from abduce.engine.method import Finder, Method, RuleMethod
-from abduce.engine.needs import Need, Want
 from abduce.engine.trials import RuleTrial, Status
 from abduce.maths import odds
 from abduce.maths.certainty import confirmation

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from abduce.calculi.numbers.method import NumberRules, possible_numbers
+from abduce.engine.asking.condition_bounds import ConditionBounds
+from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
-from abduce.engine.condition_bounds import ConditionBounds
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.intervals import Intervals, Mover, Prospect
 from abduce.engine.method import Finder
-from abduce.engine.needs import Need, Want
 from abduce.engine.trials import RuleTrial, Status
 from abduce.maths.certainty import holds, weight
 from abduce.maths.figures import either, plain

@@ -7,12 +7,12 @@ they say that they did, so a search that tries the shortest first finds the fewe
 from collections.abc import Generator, Iterable
 from typing import Any, TypeAlias
 
+from abduce.cases.claims import Claim
 from abduce.engine.lets import Counting, NamedCondition
 from abduce.engine.method import Asked, Method, RuleMethod
 from abduce.engine.results import applies, leading
 from abduce.explain.counterfactual.answer_changes import AnswerChanges, Demand
 from abduce.explain.counterfactual.plans import HOPELESS, MET, Join, Plans, both, either
-from abduce.language.claims import Claim
 from abduce.maths.certainty import CERTAIN, fires, holds
 from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, INF
 from abduce.model.beliefs import weights_of

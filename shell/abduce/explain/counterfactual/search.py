@@ -6,6 +6,7 @@ from heapq import heappop, heappush
 from itertools import combinations, count
 from typing import NamedTuple
 
+from abduce.cases.claims import Claim
 from abduce.engine.case import Case
 from abduce.engine.inquiry import Inquiry
 from abduce.engine.results import applies, is_result
@@ -13,7 +14,6 @@ from abduce.errors import AnswerError
 from abduce.explain.counterfactual.answer_changes import AnswerChanges, SearchState, size_of
 from abduce.explain.counterfactual.demands import Demands
 from abduce.explain.counterfactual.plans import Change, Plan, is_number, names_in
-from abduce.language.claims import Claim
 from abduce.maths.operations import FLOATS, INF
 from abduce.model.beliefs import Degrees, strengths
 from abduce.model.domains import Answer

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from abduce.cases.answers import write_case
+from abduce.cases.claims import Claim
 from abduce.engine.gc_pause import collection_paused
 from abduce.engine.inquiry import Inquiry
 from abduce.errors import AbduceError
@@ -9,8 +11,6 @@ from abduce.explain.counterfactual.search import Found, Search, is_reached
 from abduce.explain.plain import PlainPhrases
 from abduce.explain.statements import statement_of, sureness
 from abduce.explain.tree import Explanation, Step
-from abduce.language.cases import write_case
-from abduce.language.claims import Claim
 from abduce.maths.operations import INF
 from abduce.model.domains import Answer
 from abduce.model.instances import declared_name

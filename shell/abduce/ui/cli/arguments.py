@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 import click
 
+from abduce.cases.answers import find_question
 from abduce.errors import AbduceError, AnswerError
-from abduce.language.cases import find_question
 from abduce.model.model import Model
 
 F = TypeVar("F", bound=Callable[..., Any])

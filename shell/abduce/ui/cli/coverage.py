@@ -7,8 +7,8 @@ from itertools import groupby
 from abduce.authoring.coverage import coverage_of
 from abduce.authoring.testing import Verdict
 from abduce.engine.inquiry import ProgramCache
-from abduce.language.phrases import Phrases
 from abduce.model.rules import Rule
+from abduce.phrasing.phrases import Phrases
 from abduce.ui.terminal.screen import Screen
 from abduce.wording.names import counted, listing
 

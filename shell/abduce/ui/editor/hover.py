@@ -4,9 +4,9 @@ import re
 
 from abduce.calculi.registry import CALCULI
 from abduce.language.checker import check
-from abduce.language.phrases import Phrases
 from abduce.language.syntax import place_of
 from abduce.model.source import Place
+from abduce.phrasing.phrases import Phrases
 from abduce.ui.editor.symbols import Statement, Symbols
 
 

@@ -12,8 +12,8 @@ from prompt_toolkit.styles import Style
 
 from abduce.api.commands import commands_in, find_command
 from abduce.api.consultation import Consultation
+from abduce.cases.answers import find_variable
 from abduce.errors import AbduceError, printable
-from abduce.language.cases import find_variable
 from abduce.model.variables import Variable
 from abduce.ui.terminal.screen import Screen
 from abduce.views.progress import progress_view

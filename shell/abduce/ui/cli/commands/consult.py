@@ -6,8 +6,8 @@ import click
 from abduce.api.consultation import Consultation
 from abduce.api.knowledge_base import load
 from abduce.api.saved_cases import ForeignCase, changed_results, remarks_on, without
+from abduce.cases.answers import read_case_file
 from abduce.errors import AbduceError
-from abduce.language.cases import read_case_file
 from abduce.ui.cli.arguments import assigned, case_arguments, print_json
 from abduce.ui.terminal.dialogue import Dialogue
 from abduce.ui.terminal.drawing import draw

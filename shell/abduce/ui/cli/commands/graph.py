@@ -2,7 +2,7 @@ import click
 
 from abduce.api.files import locate
 from abduce.api.rule_base import programs_for
-from abduce.language.cases import find_variable
+from abduce.cases.answers import find_variable
 from abduce.model.source import Source
 from abduce.ui.terminal.screen import Screen
 

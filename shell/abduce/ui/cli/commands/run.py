@@ -8,8 +8,8 @@ from abduce.api.files import refuse_input, write_text
 from abduce.api.knowledge_base import KnowledgeBase, load
 from abduce.api.outcome import Outcome
 from abduce.api.saved_cases import changed_results, open_case, remarks_on, without
+from abduce.cases.answers import read_case_file
 from abduce.errors import AbduceError, AnswerError, refuse
-from abduce.language.cases import read_case_file
 from abduce.ui.cli.arguments import assigned, case_arguments, print_json, table_options
 from abduce.ui.cli.options import LimitedOption
 from abduce.ui.terminal.screen import Screen
@@ -108,7 +108,7 @@ def command(
 
 def _is_report(path: str) -> bool:
     """A link is not one, since the file that would be lost is not the one that was named."""
-    from abduce.pages.report import is_report
+    from abduce.views.html.report import is_report
 
     if os.path.islink(path) or not os.path.isfile(path) or not os.access(path, os.R_OK):
         return False

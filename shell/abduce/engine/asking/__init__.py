@@ -1,0 +1,1 @@
+"""Chooses the next question: what could still change, and what that needs."""

@@ -1,0 +1,189 @@
+"""What the answers so far already settle, and what the open questions could still change.
+
+A belief is open if some question could change it. Beside its present value it then has two bounds:
+
+- `Degrees`: the least and the most that each degree can come to.
+- `Quantity`: first the widest range that it can have, with its least cf; then the highest lower end and
+  the lowest upper end that it can have (which cross while the number is free), with its greatest cf.
+  The first has a value only if the number is sure to be that one, and cannot become unknown.
+
+The first bound has the origin CONCLUDED only if no question or default of the variable can apply.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from heapq import heappop, heappush
+from typing import Any
+
+from abduce.engine.asking.condition_bounds import ConditionBounds
+from abduce.engine.asking.needs import ASK, Need, Want
+from abduce.engine.asking.questions import shown_in_questions
+from abduce.engine.case import Case
+from abduce.engine.method import Method
+from abduce.engine.program import Program
+from abduce.model.beliefs import CONCLUDED, Degrees, Quantity
+from abduce.model.domains import Answer, Answers
+
+
+class BeliefBounds(ConditionBounds):
+    case: Case
+
+    def __init__(
+        self,
+        program: Program,
+        answers: Answers,
+        goals: tuple[str, ...],
+        also: tuple[str, ...] = (),
+        lazy: bool = False,
+    ) -> None:
+        """`also` names beliefs that are no goals, but may be wanted.
+
+        A `lazy` preview is right only as far as `settle` has been called, which spares the later goals.
+        """
+        self.program = program
+        self.goals = goals
+        self._lazy = lazy
+        # A goal that has a table is found from the evidence, not asked.
+        self._unasked = {goal for goal in goals if not program.methods[goal].answerable}
+        also += program.derived(shown_in_questions, goals + also)
+        self._order, self._turn, self._readers = program.derived(_schedule, goals + also)
+        self._start(Case(program, answers, goals + also))
+
+    def _start(self, case: Case) -> None:
+        super().__init__(case)
+        # The keys whose bounds allow for any answer.
+        self._free: set[str] = set()
+        self._queue = list(range(len(self._order)))
+        self._queued = set(self._queue)
+        self._is_changed = False
+        # Where the chainer last stopped, and the keys that have been settled afresh since.
+        self.walk: Any = None
+        self.revised: set[str] = set()
+        if not self._lazy:
+            self.settle()
+
+    def answer(self, name: str, answer: Answer | None) -> None:
+        """Takes the first answer for a variable."""
+        program, state = self.program, self.case.state
+        keys = [method.key for method in program.parts.get(name, ())] or [name]
+        if answer is not None and any(key in self.low and key not in self._free for key in keys):
+            # Nobody was going to ask this, so what has been settled may not stand.
+            self._start(Case(program, {**self.answers, name: answer}, self.case.goals))
+            return
+        self._is_changed = True
+        # Anything outside the plan was added on demand, from the earlier answers.
+        for key in state.keys() - self._turn.keys() if len(state) > len(self._turn) else ():
+            if not self.case.is_answered(program.methods[key]):
+                del state[key]
+        self.case.take(name, answer)
+        self._enqueue(self._turn[key] for key in keys if key in self._turn)
+        if not self._lazy:
+            self.settle()
+
+    def _enqueue(self, turns: Iterable[int]) -> None:
+        for turn in turns:
+            if turn not in self._queued:
+                self._queued.add(turn)
+                heappush(self._queue, turn)
+
+    def settle(self, through: str | None = None) -> None:
+        """Brings the beliefs up to date in the order of the plan: all, or as far as one key."""
+        last = len(self._order) if through is None else self._turn[through]
+        program, state, queue = self.program, self.case.state, self._queue
+        while queue and queue[0] <= last:
+            self._queued.remove(turn := heappop(queue))
+            key = self._order[turn]
+            if key in self.low and key not in self.open:
+                continue
+            before = state[key], self.low.get(key), self.high.get(key)
+            if self._is_changed and not self.case.is_answered(program.methods[key]):
+                state[key] = program.finder(key)(state)
+            self._settle(key)
+            self.revised.add(key)
+            if key not in self.open or before != (state[key], self.low[key], self.high[key]):
+                self.forget_spans_of(key)
+                self._enqueue(self._readers[key])
+
+    def _settle(self, key: str) -> None:
+        method = self.program.methods[key]
+        self.own.pop(key, None)
+        self._free.discard(key)
+        is_moot = self.open.isdisjoint(method.reads) and not self._is_unasked(method)
+        if is_moot or next(self.needs(Want(key, any_order=True)), None) is None:
+            self.open.discard(key)
+            self.low[key] = self.high[key] = self.case.state[key]
+            return
+        self.open.add(key)
+        variable, (low, high) = method.variable, method.own_bounds(self)
+        falls_back = method.final and method.answerable and low.origin != CONCLUDED
+        if self._is_unasked(method) and (variable.asked_first or falls_back):
+            low, high = method.anything()
+            self._free.add(key)
+        elif falls_back and variable.default:
+            low, high = _widened(low, high, variable.type.belief(variable, variable.default))
+        self.low[key], self.high[key] = low, high
+
+    def _is_unasked(self, method: Method) -> bool:
+        name = method.variable.name
+        return (
+            method.variable.askable
+            and method.answerable
+            and name not in self.answers
+            and name not in self._unasked
+        )
+
+    def needs(self, want: Want) -> Iterator[Need]:
+        """How to find something out: ask, then try the rules. An `infer` variable asks only if they fail."""
+        method = self.program.methods[want.key]
+        if method.is_answered(self.case):
+            return
+        can_ask = self._is_unasked(method)
+        asks_first = can_ask and method.variable.asked_first
+        asks_last = can_ask and method.final and not asks_first
+        if asks_first:
+            yield ASK
+        yield from method.needs(self, self._with_fallback(want, method, asks_last))
+        if asks_last and self.state[want.key].origin != CONCLUDED:
+            yield ASK
+
+    def _with_fallback(self, want: Want, method: Method, asks_last: bool) -> Want:
+        """Whether the question or the default applies depends on every value, and not just the wanted one."""
+        default = method.variable.default
+        if not (want.value and method.final and (asks_last or default)):
+            return want
+        favours_value = default and dict(default.cfs).get(want.value, 0) > 0
+        evidence_against_counts = want.negated or want.floor < 0
+        fallback_matters = asks_last or favours_value or evidence_against_counts
+        if fallback_matters and method.own_bounds(self)[0].origin != CONCLUDED:
+            return Want(want.key, any_order=want.any_order)
+        return want
+
+
+def _schedule(
+    program: Program, keys: tuple[str, ...]
+) -> tuple[list[str], dict[str, int], dict[str, list[int]]]:
+    """The keys in the order of the plan, the turn of each, and the turns of those that read it."""
+    order = [key for key, _ in program.plan(keys)]
+    readers: dict[str, list[int]] = {key: [] for key in order}
+    for turn, key in enumerate(order):
+        for read in program.methods[key].reads:
+            readers.get(read, []).append(turn)
+    return order, {key: turn for turn, key in enumerate(order)}, readers
+
+
+def _widened(low: Any, high: Any, assumed: Any) -> tuple[Any, Any]:
+    """Bounds that allow for a default as well."""
+    if isinstance(low, Degrees):
+        pro, con = assumed.pro, assumed.con
+        return (
+            Degrees(list(map(min, low.pro, pro)), list(map(min, low.con, con)), low.origin),
+            Degrees(list(map(max, high.pro, pro)), list(map(max, high.con, con))),
+        )
+    if isinstance(low, Quantity) and not math.isnan(assumed.low):
+        # The default comes first, since min and max keep their first argument against a NaN.
+        widest = replace(low, low=min(assumed.low, low.low), high=max(assumed.high, low.high), cf=0.0)
+        return widest, replace(
+            high, low=max(assumed.low, high.low), high=min(assumed.high, high.high), cf=1.0
+        )
+    return low, high

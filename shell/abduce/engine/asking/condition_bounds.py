@@ -1,0 +1,180 @@
+"""How far a condition or an expression can still move, and which open beliefs could move it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from abduce.engine.asking.narrowest import NarrowestHorizon
+from abduce.engine.asking.needs import Want
+from abduce.engine.compiler import apply
+from abduce.engine.evaluation import Evaluation
+from abduce.engine.intervals import Intervals, Mover, Prospect, Span
+from abduce.maths.arithmetic import compare
+from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, INF, NAN
+from abduce.model.beliefs import Degrees, Quantity
+from abduce.model.domains import Answers
+from abduce.model.formulas import (
+    AtLeast,
+    Atom,
+    Call,
+    Compare,
+    Condition,
+    Expression,
+    Formula,
+    Fuzzy,
+    Is,
+    Known,
+    Read,
+    Settled,
+)
+from abduce.model.keys import key_of, keys_in, slot_of
+from abduce.model.rules import Rule
+
+
+class ConditionBounds(Intervals):
+    def __init__(self, case: Evaluation) -> None:
+        super().__init__(case.compiler, case.state)
+        self.case = case
+        self.open: set[str] = set()
+        # The bounds of each belief. Both bounds of one that is not open are the belief itself.
+        self.low: dict[str, Any] = {}
+        self.high: dict[str, Any] = {}
+        # The bounds of each method by itself.
+        self.own: dict[str, tuple[Any, Any]] = {}
+        # Spans, by the identity of their condition, and for each open key the spans that read it.
+        self._memo: dict[Any, Any] = {}
+        self._watchers: dict[str, set[Any]] = defaultdict(set)
+        self._watching: Any = None
+
+    def span(self, condition: Condition) -> Span:
+        """Bounds change with each answer, so only `_memo` remembers them. This is the innermost loop."""
+        if type(condition) is Is:
+            key, at = slot_of(self.model, condition)
+            if key in self.open:
+                self._watchers[key].add(self._watching)
+            low, high = self.low[key], self.high[key]
+            return (low.con[at], high.con[at]) if condition.negated else (low.pro[at], high.pro[at])
+        if type(condition) is not AtLeast or condition.rank != len(condition.parts):
+            return self.span_afresh(condition)
+        least = most = 1.0
+        for part in condition.parts:
+            low, high = self.span(part)
+            if high <= -1:
+                # No other part of an `and` can matter.
+                return low, high
+            least, most = low if low < least else least, high if high < most else most
+        return least, most
+
+    @property
+    def answers(self) -> Answers:
+        return self.case.answers
+
+    def forget_spans_of(self, key: str) -> None:
+        for memo in self._watchers.pop(key, ()):
+            self._memo.pop(memo, None)
+
+    def is_open(self, key: str) -> bool:
+        """The span that is being worked out is forgotten when such a belief is revised."""
+        if key in self.open:
+            self._watchers[key].add(self._watching)
+        return key in self.open
+
+    def _reads_open(self, formula: Formula) -> bool:
+        return any([self.is_open(key) for key in self.compiler.keys_in(formula)])  # noqa: C419 (each is watched)
+
+    def is_loose(self, key: str) -> bool:
+        return key in self.open
+
+    def premise(self, rule: Rule, threshold: float, signed: bool = False) -> Span:
+        if (span := self._memo.get(memo := (id(rule), threshold, signed))) is None:
+            self._watching = memo
+            span = self._memo[memo] = Intervals.premise(self, rule, threshold, signed)
+        return span
+
+    def prospect(self, condition: Condition, guard: Condition | None = None) -> Prospect:
+        if (prospect := self._memo.get(memo := (id(condition), id(guard)))) is None:
+            self._watching = memo
+            prospect = self._memo[memo] = Intervals.prospect(self, condition, guard)
+        return prospect
+
+    def atom_span(self, condition: Atom, /) -> Span:
+        negated = condition.negated
+        if type(condition) is Is:
+            return self.span(condition)
+        if not self._reads_open(condition):
+            degree = self.case.degree(condition)
+            return degree, degree
+        if isinstance(condition, Compare):
+            low, high = self._comparison_span(condition)
+        elif isinstance(condition, Known):
+            low, high = self._known_span(condition)
+        elif isinstance(condition, Settled):
+            low, high = NarrowestHorizon(self).standing_span(condition.part)
+        else:
+            return (0.0, 1.0) if isinstance(condition, Fuzzy) else (-1.0, 1.0)
+        return (-high, -low) if negated else (low, high)
+
+    def _known_span(self, condition: Known) -> Span:
+        key, gate = key_of(self.model, condition), self.model.threshold + DEGREE_TOLERANCE
+        low, high, type_ = self.low[key], self.high[key], self.model.variables[condition.variable].type
+        if not isinstance(low, Degrees):
+            return -1.0, 1.0
+        can_fail, must_fail = (not type_.values_are_rivals and min(each.con) > gate for each in (high, low))
+        must_fail = must_fail and max(high.pro) <= 0
+        return 1.0 if max(low.pro) > gate or must_fail else -1.0, 1.0 if max(
+            high.pro
+        ) > gate or can_fail else -1.0
+
+    def _comparison_span(self, condition: Compare) -> Span:
+        (must, least), (can, most) = (
+            (compare(FLOATS, condition.relation, a.low, a.high, b.low, b.high), min(a.cf, b.cf))
+            for a, b in zip(self.reach(condition.left), self.reach(condition.right), strict=True)
+        )
+        return least if must[0] else -most if can[1] else 0.0, -least if must[1] else most if can[0] else 0.0
+
+    def reach(self, expression: Expression) -> tuple[Quantity, Quantity]:
+        """The bounds of an expression. Their ranges are NaN if it is sure to be unknown."""
+        if isinstance(expression, Read):
+            self.is_open(expression.variable)
+            return self.low[expression.variable], self.high[expression.variable]
+        if not isinstance(expression, Call) or not self._reads_open(expression):
+            amount = self.case.amount(expression)
+            return amount, amount
+        lows, highs = zip(*map(self.reach, expression.operands), strict=True)
+        if expression.function in ("+", "negative"):
+            return apply(FLOATS, expression.function, list(lows)), apply(
+                FLOATS, expression.function, list(highs)
+            )
+        settled = filter(None, map(self.settled_amount, expression.operands))
+        if any(math.isnan(amount.value) for amount in settled) or any(math.isnan(low.low) for low in lows):
+            return (Quantity(NAN, NAN, NAN, 0.0),) * 2
+        return Quantity(NAN, -INF, INF, 0.0), Quantity(NAN, INF, -INF, min(high.cf for high in highs))
+
+    def settled_amount(self, expression: Expression) -> Quantity | None:
+        return None if self._reads_open(expression) else self.case.amount(expression)
+
+    def _wanted(self, movers: Iterator[Mover]) -> Iterator[Want]:
+        threshold = self.model.threshold
+        for key, _, value, negated, floor in movers:
+            # A few floors are enough, and keep equal wants equal.
+            yield Want(key, value, negated, threshold if floor >= threshold else 0.0 if floor >= 0 else -1.0)
+
+    def wants(self, condition: Condition, floor: float) -> Iterator[Want]:
+        return self._wanted(self.movers(condition, floor))
+
+    def amount_wants(self, expression: Expression) -> Iterator[Want]:
+        if not math.isnan(self.reach(expression)[0].low):
+            yield from (Want(key) for key in keys_in(self.model, expression) if key in self.open)
+
+    def premise_wants(self, rule: Rule, floor: float) -> Iterator[Want]:
+        return self._wanted(self.premise_movers(rule, floor))
+
+    def verdict_wants(
+        self,
+        condition: Condition,
+        guard: Condition | None = None,
+        degree_matters: bool = False,
+        failing_matters: bool = True,
+    ) -> Iterator[Want]:
+        return self._wanted(self.verdict_movers(condition, guard, degree_matters, failing_matters))

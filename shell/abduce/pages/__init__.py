@@ -1,1 +1,0 @@
-"""HTML for reports and for the web."""

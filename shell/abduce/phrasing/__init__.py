@@ -1,0 +1,1 @@
+"""A model's variables, conditions and rules in words, in the language of the person consulted."""

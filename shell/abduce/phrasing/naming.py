@@ -1,0 +1,189 @@
+"""Variables, their values and claims about them in words, from their labels."""
+
+import re
+from collections.abc import Sequence
+
+from abduce.model.domains import Answer
+from abduce.model.model import Model
+from abduce.model.variables import Variable
+from abduce.wording.degrees import show_degree
+from abduce.wording.figures import show_number
+from abduce.wording.language import Language
+from abduce.wording.names import capitalised
+
+_NEGATIVE_NAME = re.compile(r"un|not?[-_]|non", re.IGNORECASE)
+_MOST_ALTERNATIVES = 3
+
+
+def show_instance(instance: str) -> str:
+    """`culture[1].organism[2].` reads "culture 1, organism 2"."""
+    return ", ".join(f"{context} {index}" for context, index in re.findall(r"([^.\[]+)\[(\d+)\]", instance))
+
+
+def in_singular(amount: str, variable: Variable) -> str:
+    """Turns "1 hours" into "1 hour", where the author gave that spelling of the unit."""
+    singular = variable.unit.removesuffix("s")
+    return (
+        f"1 {singular}" if amount == f"1 {variable.unit}" and singular in variable.unit_synonyms else amount
+    )
+
+
+class Naming:
+    """Speaks from inside one instance, which it does not keep naming. What has no label goes by its name."""
+
+    def __init__(self, model: Model, instance: str = "") -> None:
+        self.model, self.variables, self.language = model, model.variables, model.language
+        self.instance = instance
+
+    def degree(self, degree: float) -> str:
+        return self.language.figure(show_degree(degree))
+
+    def number(self, number: float, name: str = "") -> str:
+        """As an amount of the variable, if one is named."""
+        if variable := self.variables.get(name):
+            return in_singular(variable.type.show_amount(variable, number), variable)
+        return self.language.figure(show_number(number))
+
+    def value(self, name: str, value: str) -> str:
+        """One of a variable's values or terms."""
+        return self.variables[name].label_of(value) if name in self.variables else value
+
+    def name(self, variable: Variable) -> str:
+        """For a variable that has no label."""
+        return variable.declared_name
+
+    def label(self, name: str) -> str:
+        variable = self.variables.get(name)
+        if variable is None:
+            return name
+        words = variable.label or self.name(variable)
+        if variable.role == "context":
+            words = self.language.say("the number of {things}", things=words)
+        return self.placed(words, variable)
+
+    def topic(self, name: str, value: str = "") -> str:
+        """A variable, or one value of an `any of`, as a thing to find out."""
+        variable = self.variables[name]
+        if (value and variable.type.values_stand_alone) or (variable.type.is_condition and variable.label):
+            return self.language.say("whether {claim}", claim=self.claim(name, (value,)))
+        return self.label(name)
+
+    def placed(self, words: str, variable: Variable) -> str:
+        if self.instance.startswith(variable.instance):
+            return words
+        common = self.instance if variable.instance.startswith(self.instance) else ""
+        return f"{words} ({show_instance(variable.instance.removeprefix(common))})"
+
+    def claim(self, name: str, values: Sequence[str], negated: bool = False) -> str:
+        """That a variable has one of these values or terms."""
+        variable = self.variables.get(name)
+        if variable and variable.type.is_condition:
+            return self.fact(variable, negated)
+        # "Not unsuccessful" is hard to read, and "not successful" hides that it may be untried.
+        others = self.left_by_denial(variable, values) if negated and variable else []
+        if others[1:] and any(map(_NEGATIVE_NAME.match, self.variables[name].values)):
+            return self.has(name, self.language.say("either {values}", values=self.language.one_of(others)))
+        return self.has(name, self.language.one_of([self.value(name, each) for each in values]), negated)
+
+    def left_by_denial(self, variable: Variable, values: Sequence[str]) -> list[str]:
+        """The labels of a `one of`'s other values, if they are few."""
+        if not variable.type.values_are_rivals or len(variable.values) > len(values) + _MOST_ALTERNATIVES:
+            return []
+        return [variable.label_of(each) for each in variable.values if each not in values]
+
+    def fact(self, variable: Variable, negated: bool) -> str:
+        """That a yes/no variable is true, or false."""
+        label = self.label(variable.name)
+        if not negated:
+            return label
+        if variable.denial:
+            return self.placed(variable.denial, variable)
+        if variable.label:
+            return self.language.say("it is not true that {claim}", claim=label)
+        return self.language.word("negation", "not {words}", words=label)
+
+    def has(self, name: str, shown: str, negated: bool = False) -> str:
+        """That a variable has a value, which is in words already."""
+        variable, subject, say = self.variables.get(name), self.label(name), self.language.say
+        shown = in_singular(shown, variable) if variable else shown
+        if not (variable and variable.type.values_stand_alone):
+            return self.relation("!=" if negated else "=", subject, shown)
+        if negated:
+            return say("{subject} does not include {value}", subject=subject, value=shown)
+        return say("{subject} includes {value}", subject=subject, value=shown)
+
+    def relation(self, relation: str, subject: str, value: str, of_dates: bool = False) -> str:
+        if relation == "!=":
+            return self.language.say("{subject} is not {value}", subject=subject, value=value)
+        return self.language.say(
+            "{subject} is {value}", subject=subject, value=self.bound(relation, value, of_dates)
+        )
+
+    def bound(self, relation: str, limit: str, of_dates: bool = False) -> str:
+        """What can follow "is": "at least 5"."""
+        word = self.language.word
+        match relation:
+            case "<" if of_dates:
+                return word("comparison", "before {date}", date=limit)
+            case "<=" if of_dates:
+                return word("comparison", "on or before {date}", date=limit)
+            case ">" if of_dates:
+                return word("comparison", "after {date}", date=limit)
+            case ">=" if of_dates:
+                return word("comparison", "on or after {date}", date=limit)
+            case "<":
+                return word("comparison", "below {limit}", limit=limit)
+            case "<=":
+                return word("comparison", "at most {limit}", limit=limit)
+            case ">":
+                return word("comparison", "above {limit}", limit=limit)
+            case ">=":
+                return word("comparison", "at least {limit}", limit=limit)
+            case "!=":
+                return word("negation", "not {words}", words=limit)
+        return limit
+
+    def term(self, name: str, term: str, hedges: Sequence[str] = ()) -> str:
+        words = self.value(name, term)
+        for hedge in reversed(hedges):
+            words = _hedged(hedge, words, self.language)
+        return words
+
+    def doubted(self, claim: str, cf: float) -> str:
+        return claim if cf == 1 else self.language.say("{claim} (cf {cf})", claim=claim, cf=self.degree(cf))
+
+    def answer(self, variable: Variable, answer: Answer) -> str:
+        name, claims = variable.name, []
+        for value, cf in variable.type.said(variable, answer):
+            claim = self.claim(name, (value,), cf < 0) if answer.cfs else self.has(name, value)
+            claims.append(self.doubted(claim, abs(cf)))
+        return self.language.all_of(claims)
+
+
+def _hedged(hedge: str, term: str, language: Language) -> str:
+    return {
+        "very": language.word("hedge", "very {term}", term=term),
+        "somewhat": language.word("hedge", "somewhat {term}", term=term),
+        "extremely": language.word("hedge", "extremely {term}", term=term),
+    }[hedge]
+
+
+def question_for(variable: Variable, language: Language) -> str:
+    text = variable.question or _from_label(variable, language)
+    if not variable.instance:
+        return text
+    instance = capitalised(show_instance(variable.instance))
+    return language.say("{instance}: {question}", instance=instance, question=text)
+
+
+def _from_label(variable: Variable, language: Language) -> str:
+    name, label = variable.declared_name, variable.label
+    if variable.role == "context" and label:
+        return language.say("How many {things} are there?", things=label)
+    if variable.role == "context":
+        return language.say("How many instances of {thing} are there?", thing=name)
+    if not variable.type.is_condition:
+        return language.say("What is {subject}?", subject=label or name)
+    if label:
+        return language.say("Is it true that {claim}?", claim=label)
+    return capitalised(language.word("yes/no question", "{name}?", name=name))

@@ -1,0 +1,1 @@
+"""Draws views as HTML, for reports, notebooks and the web."""

@@ -1,0 +1,71 @@
+"""Results, cautions and answers as fragments of HTML."""
+
+from collections.abc import Iterable
+
+from abduce.views.html.markup import bar, goal_anchor, text
+from abduce.views.messages import Caution
+from abduce.views.questions import AnswerRow, AnswersView
+from abduce.views.results import MOST_ASSUMPTIONS, GoalView, ResultLine, ResultsView
+from abduce.wording.language import ENGLISH, Language
+from abduce.wording.names import capitalised
+
+
+def results_html(results: ResultsView, language: Language) -> str:
+    """Each goal links to its proof, which is to be on the same page."""
+    label = text(language.word("link", "working"))
+    return alerts_html(results.alerts) + "".join(
+        goal_html(goal, f' <a href="#{goal_anchor(index)}">{label}</a>')
+        for index, goal in enumerate(results.goals)
+    )
+
+
+def alerts_html(alerts: Iterable[str]) -> str:
+    return "".join(f'<p class="alert words" role="alert">{text(alert)}</p>\n' for alert in alerts)
+
+
+def goal_html(goal: GoalView, link_html: str = "") -> str:
+    more = f'<p class="reason">{text(goal.more)}</p>' if goal.more else ""
+    lines = "".join(map(finding_html, goal.lines))
+    return f"<article>\n<h3>{text(goal.heading)}{link_html}</h3>\n{lines}{more}</article>\n"
+
+
+def finding_html(line: ResultLine) -> str:
+    proviso = f' <span class="proviso">{text(line.proviso)}</span>' if line.proviso else ""
+    parts = [f'<span><span class="value">{text(line.value)}</span>{proviso}</span>']
+    if line.certainty:
+        degree, number, word = line.certainty
+        parts.append(f'<span class="measure">{bar(degree)} {text(number)} {text(word)}</span>')
+    if line.reason:
+        parts.append(f'<p class="reason">{text(line.reason)}</p>')
+    parts += [f'<p class="advice words">{text(advice)}</p>' for advice in line.advice]
+    classes = "finding leading" if line.is_result else "finding"
+    return f'<div class="{classes}">{" ".join(parts)}</div>\n'
+
+
+def cautions_html(cautions: Iterable[Caution]) -> str:
+    return _caveats(f"<strong>{text(each.title)}</strong> {text(each.text)}" for each in cautions)
+
+
+def assumptions_html(assumptions: Iterable[str], language: Language = ENGLISH) -> str:
+    items = [text(capitalised(each)) for each in assumptions]
+    if len(items) <= MOST_ASSUMPTIONS + 1:
+        return _caveats(items)
+    first, rest = items[:MOST_ASSUMPTIONS], items[MOST_ASSUMPTIONS:]
+    more = text(language.plural("{count} more", "{count} more", len(rest)))
+    return f"{_caveats(first)}<details><summary>{more}</summary>{_caveats(rest)}</details>"
+
+
+def _caveats(items: Iterable[str]) -> str:
+    rows = "".join(f"<li>{item}</li>\n" for item in items)
+    return rows and f'<ul class="caveats">\n{rows}</ul>'
+
+
+def answers_html(answers: AnswersView, with_names: bool = False) -> str:
+    rows = "".join(_answer_html(row, with_names) for row in answers.rows)
+    return rows and f"<table>\n{rows}</table>"
+
+
+def _answer_html(row: AnswerRow, with_name: bool) -> str:
+    name = f" <code>{text(row.name)}</code>" if with_name else ""
+    answer = f"<td>{text(row.answer)}</td>" if row.answer else ""
+    return f'<tr><th scope="row">{text(row.question)}{name}</th>{answer}</tr>\n'
