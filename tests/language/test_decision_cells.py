@@ -99,7 +99,6 @@ def test_a_value_may_be_tested_for_equality(load):
         ("en", 'model,fee\n"Tourer 1,9 D",1', "or `Tourer 1, 9 D` for a list"),
         ("en", "model,fee\n*,1", "`-` for anything"),
         ("en", "model,fee\nTour*,1", "`starts with AB`"),
-        ("en", "model,fee\nends with D,1", "there is no test `ends with`"),
         ("en", 'model,fee\n"!= a, b",1', "write `not a, b`"),
         ("en", "model,fee\n#REF!,1", "is a spreadsheet's error"),
         ("en", "kg,fee\n[5..1],1", "runs backwards"),

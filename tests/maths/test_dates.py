@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from abduce.maths.arithmetic import calculate
 from abduce.maths.columns import COLUMNS
 from abduce.maths.operations import FLOATS
+from abduce.model.functions import calculate
 
 ENDS_OF_MONTHS = st.builds(
     lambda year, month, back: date(year, month, 1) - timedelta(back),

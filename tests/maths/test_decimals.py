@@ -8,10 +8,11 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal, localcon
 import numpy as np
 import pytest
 
-from abduce.maths.arithmetic import calculate, compare, equal, within
+from abduce.maths.arithmetic import compare, equal, within
 from abduce.maths.columns import COLUMNS
 from abduce.maths.decimals import add
 from abduce.maths.operations import FLOATS
+from abduce.model.functions import calculate
 
 RELATIONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "!=": "ne"}
 

@@ -8,8 +8,9 @@ import pytest
 from abduce.engine.fast.symbols import THING, Extent, Untraceable
 from abduce.engine.fast.trace_source import function_of, source_of
 from abduce.engine.fast.tracer import Tracer
-from abduce.maths.arithmetic import calculate, compare
+from abduce.maths.arithmetic import compare
 from abduce.maths.operations import FLOATS
+from abduce.model.functions import calculate
 
 DEGREES = (-1.0, -0.5, 0.0, 0.2, 0.7, 1.0)
 NUMBERS = (*DEGREES, 0.1, 1 / 3, 3.0, -2.5, 1e15, math.nan)

@@ -11,7 +11,7 @@ from abduce.errors import AbduceError
 from abduce.explain.how import how_condition
 from abduce.explain.statements import statement_of
 from abduce.explain.tree import Explanation
-from abduce.maths.arithmetic import calculate, equal
+from abduce.maths.arithmetic import equal, rounded
 from abduce.maths.operations import FLOATS
 from abduce.model.formulas import Compare, Condition, Number, leaves
 from abduce.model.instances import declared_name
@@ -78,9 +78,7 @@ def _rounds_to(found: float, target: Target) -> bool:
         if not found or not target.value or math.isnan(found):
             return found == target.value
         decimals, scale = decimals - 1, 10.0 ** math.floor(math.log10(abs(found)))
-    ours, theirs = (
-        calculate(FLOATS, "round", FLOATS.divide(each, scale), decimals) for each in (found, target.value)
-    )
+    ours, theirs = (rounded(FLOATS.divide(each, scale), decimals) for each in (found, target.value))
     return bool(equal(FLOATS, ours, theirs))
 
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from lark import Token
 
+from abduce.language.tokens import TEST_WORDS, TYPE_WORDS
+
 WIDTH = 80
 INDENT = 4
 
@@ -36,21 +38,19 @@ _BEFORE = {
     "THEN": Break.THEN,
     "OR": Break.OR,
     "AND": Break.AND,
-    "COMPARISON": Break.COMPARISON,
-    "CONTAINS": Break.COMPARISON,
-    "STARTS": Break.COMPARISON,
+    **dict.fromkeys(["COMPARISON", *map(str.upper, TEST_WORDS)], Break.COMPARISON),
     "PLUS": Break.SUM,
     "MINUS": Break.SUM,
     "STAR": Break.PRODUCT,
     "SLASH": Break.PRODUCT,
     **dict.fromkeys(["BY", "HIDDEN", "PRIOR", "LEAK", "ALSO"], Break.TEXT),
 }
-_OPERAND_ENDS = frozenset({"NAME", "NUMBER", "DAY", "PERIOD", "STRING", "RPAR", "RSQB"})
+_OPERAND_ENDS = frozenset({"NAME", "NUMBER", "LITERAL", "PERIOD", "STRING", "RPAR", "RSQB"})
 _TIGHT_BEFORE = frozenset({"COMMA", "COLON", "RPAR", "RSQB", "DOT"})
 _TIGHT_AFTER = frozenset({"LPAR", "LSQB", "DOT"})
 _WITH_ARITHMETIC = frozenset({"LET", "RULE", "TEST", "GOAL", "REQUIRE"})
 # What a question, a label or a piece of advice can follow.
-_BEFORE_TEXT = frozenset({"NAME", "NUMBER", "DAY", "STRING", "NO", "DATE", "TODAY", "TEXT"})
+_BEFORE_TEXT = frozenset({"NAME", "NUMBER", "LITERAL", "STRING", "NO", "TODAY", *map(str.upper, TYPE_WORDS)})
 _BARE_QUOTE = re.compile(r'(?:[^"\\]|\\.)*+"')
 
 

@@ -283,7 +283,10 @@ def record_of(model: Model, answers: Answers) -> CaseRecord:
         if answer and variable.type.values_stand_alone:
             offered[path] = list(variable.values)
         elif (
-            answer and answer.number is not None and not (variable.type.is_date or variable.role == "context")
+            answer
+            and answer.number is not None
+            and variable.type.reads_numbers
+            and variable.role != "context"
         ):
             units[path] = variable.unit
     today = written_answers(model, {"today": answers["today"]})["today"] if today_in(model, answers) else None

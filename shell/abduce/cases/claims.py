@@ -10,12 +10,10 @@ from abduce.model.formulas import (
     YES,
     Compare,
     Condition,
-    Day,
     Fuzzy,
     Is,
     Known,
     Number,
-    Read,
     SequenceIs,
     TextMatch,
 )
@@ -111,8 +109,7 @@ def read_claims(template: Model, instantiated: Model, text: str) -> list[Claim]:
 
 
 def comparison(name: str, variable: Variable, relation: str, number: float) -> Claim:
-    limit = Day(number) if variable.type.is_date else Number(number)
-    return Claim(name, "", False, Compare(relation, Read(name), limit))
+    return Claim(name, "", False, Compare(relation, variable.read(name), Number(number, variable.type)))
 
 
 def having_state(name: str, variable: Variable, state: str) -> Claim:
@@ -144,7 +141,7 @@ def _claim(name: str, variable: Variable, relation: str, said: str, negated: boo
     elif answer.term is not None:
         value, condition = answer.term, Fuzzy(name, answer.term)
     elif variable.type.is_text:
-        condition = TextMatch("=", Read(name), answer.items[0].strip('"'))
+        condition = TextMatch("=", variable.read(name), answer.items[0].strip('"'))
     elif variable.type.is_series:
         condition = SequenceIs(name, answer.items)
     else:

@@ -10,7 +10,7 @@ from typing import TypeAlias, assert_never
 
 from abduce.engine.horizon import Horizon
 from abduce.engine.identity_cache import by_identity
-from abduce.maths.arithmetic import compare, equal, work_out
+from abduce.maths.arithmetic import compare, equal
 from abduce.maths.certainty import holds
 from abduce.maths.decimals import narrow_gap, total
 from abduce.maths.operations import FLOATS, INF, Mask, Num, Operations
@@ -36,10 +36,10 @@ from abduce.model.formulas import (
     Settled,
     TextMatch,
 )
+from abduce.model.functions import text_matches, work_out
 from abduce.model.keys import key_of, keys_in, slot_of
 from abduce.model.model import Model
 from abduce.model.rules import Rule
-from abduce.model.types.text import text_matches
 
 Degree: TypeAlias = Callable[[State], Num]
 # Whether a condition holds, whether it fails, and its degree for.

@@ -11,7 +11,6 @@ from abduce.engine.notices import Notice
 from abduce.engine.trials import RuleTrial
 from abduce.maths.certainty import holds
 from abduce.maths.operations import DEGREE_TOLERANCE
-from abduce.model.amounts import is_date
 from abduce.model.beliefs import ANSWERED, Quantity, State
 from abduce.model.domains import Answers
 from abduce.model.formulas import (
@@ -19,7 +18,6 @@ from abduce.model.formulas import (
     Atom,
     Call,
     Condition,
-    Day,
     Expression,
     Formula,
     Number,
@@ -140,10 +138,7 @@ class Evaluation(ABC):
 
 def _fault(phrases: Phrases, call: Call, numbers: list[float]) -> str:
     say, function = phrases.language.say, call.function
-    constants = (
-        Day(number) if is_date(phrases.model, operand) else Number(number)
-        for operand, number in zip(call.operands, numbers, strict=True)
-    )
+    constants = (Number(number, operand.type) for operand, number in zip(call.operands, numbers, strict=True))
     formula, worked = phrases.formula(call), phrases.formula(Call(function, tuple(constants)))
     if function == "/" and numbers[1] == 0:
         return say("{formula} divides by zero: it is {worked}", formula=formula, worked=worked)

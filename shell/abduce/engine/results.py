@@ -1,6 +1,5 @@
 """A goal's belief as its result: the leading value, and the advice that goes with it."""
 
-import datetime
 import math
 from collections.abc import Iterable
 from itertools import compress
@@ -12,7 +11,7 @@ from abduce.engine.notices import Notice
 from abduce.maths.operations import FLOATS
 from abduce.maths.shapes import JUST_ABOVE_ZERO
 from abduce.model.beliefs import Degrees, Quantity, ranked
-from abduce.model.domains import Value
+from abduce.model.domains import Value, as_json
 from abduce.model.formulas import Fuzzy, Read
 from abduce.model.model import Model
 from abduce.model.variables import Advice
@@ -44,8 +43,7 @@ class Result(NamedTuple):
             "plausibility": self.plausibility,
             "conflict": self.conflict,
         }
-        value = self.value.isoformat() if isinstance(self.value, datetime.date) else self.value
-        found = {"value": value, "cf": self.cf, "beliefs": self.beliefs}
+        found = {"value": as_json(self.value), "cf": self.cf, "beliefs": self.beliefs}
         found |= {} if self.applies else {"applies": self.applies}
         return found | {name: extra for name, extra in extras.items() if extra is not None}
 

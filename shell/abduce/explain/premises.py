@@ -9,13 +9,11 @@ from abduce.engine.method import Method
 from abduce.explain.statements import source_of
 from abduce.explain.tree import Step
 from abduce.maths.operations import DEGREE_TOLERANCE
-from abduce.model.amounts import is_date, show_amount_of
 from abduce.model.formulas import (
     AtLeast,
     Call,
     Compare,
     Condition,
-    Day,
     Expression,
     Formula,
     Fuzzy,
@@ -53,11 +51,13 @@ def worked(case: Case, phrases: Phrases, expression: Expression, name: str = "")
     def filled(part: Expression) -> Expression:
         if isinstance(part, Call):
             is_unseen = part.function == "uncounted"
-            return Read("…") if is_unseen else Call(part.function, tuple(map(filled, part.operands)))
+            return (
+                Read("…", part.type) if is_unseen else Call(part.function, tuple(map(filled, part.operands)))
+            )
         value = case.amount(part).value
         if math.isnan(value):
-            return Read(_value(case, part))
-        return Day(value) if is_date(case.model, part) else Number(value)
+            return Read(_value(case, part), part.type)
+        return Number(value, part.type)
 
     forms = [
         phrases.formula(expression),
@@ -70,8 +70,8 @@ def worked(case: Case, phrases: Phrases, expression: Expression, name: str = "")
 def _value(case: Case, expression: Expression) -> str:
     amount = case.amount(expression)
     if not math.isnan(amount.value):
-        return show_amount_of(case.model, expression, amount.value)
-    if math.isnan(amount.low) or is_date(case.model, expression):
+        return expression.type.show_constant(case.model.language, amount.value)
+    if math.isnan(amount.low) or expression.type.is_moment:
         return case.model.language.word("answer", "unknown")
     return f"({show_range(amount.low, amount.high)})"
 

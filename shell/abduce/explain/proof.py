@@ -3,7 +3,6 @@
 import os
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from datetime import date
 
 from abduce.engine.case import Case
 from abduce.engine.method import Method, RuleMethod
@@ -15,6 +14,7 @@ from abduce.explain.statements import source_of, statement_of
 from abduce.explain.tree import Step
 from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.model.beliefs import ASSUMED, Degrees
+from abduce.model.domains import as_json
 from abduce.model.formulas import YES, Condition, Is, settled
 from abduce.model.rules import Rule
 from abduce.phrasing.phrases import Phrases
@@ -89,7 +89,7 @@ class Proof(Premises):
             step.facts |= {"value": value, "cf": belief.pro[method.values.index(value)]}
         elif key == variable.name:
             found, cf = leading(case, key)
-            step.facts |= {"value": found.isoformat() if isinstance(found, date) else found, "cf": cf}
+            step.facts |= {"value": as_json(found), "cf": cf}
         is_echo = not variable.type.has_few_answers or self.says_the_answer(method, step.facts.get("cf", 0))
         if source := source_of(case, method, in_brief=is_echo):
             step.kind, step.text = source[0], f"{step.text} ({source[1]})"

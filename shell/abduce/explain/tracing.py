@@ -26,13 +26,13 @@ from abduce.model.formulas import (
     Known,
     Measure,
     Number,
-    Read,
     Settled,
     TextMatch,
     has_call,
 )
 from abduce.model.keys import key_of, keys_in
 from abduce.model.rules import Rule
+from abduce.model.types.number import NUMBER
 
 _FULL_PLACES = 6
 # A figure is a number that was worked out, and that the subject reads directly. A finding is such a value.
@@ -261,11 +261,13 @@ class Trace:
             )
             return terms[0] if is_mostly_so else phrases.language.all_of(partly)
         if graded:
-            return phrases.bound("!=", phrases.term(fact.name, graded[0].term, graded[0].hedges))
+            return NUMBER.bound(
+                phrases.language, "!=", phrases.term(fact.name, graded[0].term, graded[0].hedges)
+            )
         for atom in fact.atoms:
             if isinstance(atom, Compare):
                 relation, subject, limit = phrases.sides(atom)
-                is_plain = not has_call(atom) and subject == Read(fact.name)
+                is_plain = not has_call(atom) and subject == phrases.variables[fact.name].read()
                 if is_plain and relation[0] in "<>":
                     other = atom.right if atom.left == subject else atom.left
                     if isinstance(other, Number) and _is_probability(self.case, fact.name):
@@ -274,9 +276,8 @@ class Trace:
         bounds = [limits[side] for side in "><" if side in limits]
         if [relation for relation, _ in bounds] == [">=", "<="]:
             return phrases.language.word("interval", "{low} to {high}", low=bounds[0][1], high=bounds[1][1])
-        return phrases.language.all_of(
-            [phrases.bound(*each, phrases.variables[fact.name].type.is_date) for each in bounds]
-        )
+        type_, language = phrases.variables[fact.name].type, phrases.language
+        return language.all_of([type_.bound(language, *each) for each in bounds])
 
     def listed(self, facts: Iterable[Fact]) -> str:
         clauses = list(dict.fromkeys(map(self.clause, facts)))

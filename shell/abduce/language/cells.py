@@ -1,42 +1,42 @@
 """Reads one cell of a decision table as the condition or the conclusion that a rule would spell out."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import pairwise
 
 from lark import Token, Tree
 
 from abduce.errors import AnswerError
-from abduce.language import percentages, rules
+from abduce.language import literals, rules
 from abduce.language.conditions import ConditionReader
 from abduce.language.figures import Figures, Piece, unquoted
 from abduce.language.syntax import Syntax, form_of, is_reference
 from abduce.maths.shapes import HEDGES
 from abduce.model.answers import read_answer
 from abduce.model.domains import Answer
-from abduce.model.formulas import Compare, Condition, Number, Read, all_of, any_of
+from abduce.model.formulas import Compare, Condition, Number, all_of, any_of
+from abduce.model.functions import WORDED_TESTS
 from abduce.model.rules import Conclusion
-from abduce.model.source import Source
 from abduce.model.variables import Variable
 from abduce.wording.figures import parse_number
-from abduce.wording.names import fold, matches
+from abduce.wording.names import fold, listing, matches
 
 _is_plain_number = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]{1,17})?%?").fullmatch
+_WORDED_TEST = "|".join(WORDED_TESTS).replace(" ", r"\s+")
 _ITEM = re.compile(
-    r'\s*(?:(?:[=!]?=|≠|contains|starts\s+with)\s*)?("(?:[^"\\]|\\.)*"|“[^“”]*”)\s*(?=,|$)|[^,]*',
+    rf'\s*(?:(?:[=!]?=|≠|{_WORDED_TEST})\s*)?("(?:[^"\\]|\\.)*"|“[^“”]*”)\s*(?=,|$)|[^,]*',
     re.IGNORECASE,
 )
 _EQUALITY = re.compile(r"(!=|≠|==?)\s*(?=\S)")
-_UNKNOWN_TEST = re.compile(r"ends\s+with\s|<>", re.IGNORECASE)
 # As DMN writes it. A bracket that is round, or faces away, leaves its end out.
 _INTERVAL = re.compile(r"([\[\](])([^\[\]()]+?)\.\.([^\[\]()]+)([\[\])])")
 _NOT = re.compile(r"not\s+", re.IGNORECASE)
 _RELATION = re.compile(r"[<>!=]=|[<>≤≥≠=]")
 _PLAIN_RELATIONS = ("=", "<", "<=", ">", ">=")
-_TEXT_TEST = re.compile(r"(contains|starts\s+with)\s+", re.IGNORECASE)
+_TEXT_TEST = re.compile(rf"({_WORDED_TEST})\s+", re.IGNORECASE)
 _DASHED_RANGE = re.compile(r"([0-9.,]+%?)\s*[-–—]\s*([0-9.,]+%?)")
-_is_date_in_figures = re.compile(r"[0-9]+([-/.])[0-9]+\1[0-9]+").fullmatch
+_is_only_figures = re.compile(r"[0-9]+(?:[-/.][0-9]+)+").fullmatch
 _BRACKETED = re.compile(r"\(([0-9.,]+%?)\)")
 _PARTS = re.compile(rf"{_INTERVAL.pattern}|(?:[\w-]|(?<=[0-9]),(?=[0-9]))+|[(),]")
 _TWO_WHOLE_NUMBERS = re.compile(r"([1-9][0-9]*),([1-9][0-9]?)")
@@ -45,16 +45,9 @@ _TWO_WHOLE_NUMBERS = re.compile(r"([1-9][0-9]*),([1-9][0-9]?)")
 class CellReader:
     """Reads the cells of one variable's column. Each method is given a cell that is not empty."""
 
-    def __init__(
-        self,
-        reader: ConditionReader,
-        variable: Variable,
-        figures: Figures,
-        declarations: Sequence[tuple[Source, Syntax]],
-    ) -> None:
+    def __init__(self, reader: ConditionReader, variable: Variable, figures: Figures) -> None:
         self.reader, self.scope, self.variable, self.figures = reader, reader.scope, variable, figures
-        self._declarations = declarations
-        self._read = Read(variable.name)
+        self._read = variable.read()
         self._comparisons: dict[tuple[str, str], Condition] = {}
         # Whether `92%` is 92 in this column. The first such cell shows it.
         self._has_points: bool | None = None
@@ -78,7 +71,7 @@ class CellReader:
             condition = self._is(cell, self._claim(cell))
         elif variable.type.is_quantity:
             choices = _split(cell, ",")
-            if choices[1:] and variable.type.is_date and self._as_answer(cell):
+            if choices[1:] and variable.type.is_moment and self._as_answer(cell):
                 choices = [cell]  # `Apr 6, 2024`
             condition = _joined(any_of, list(map(self._range, choices)))
         else:
@@ -174,9 +167,9 @@ class CellReader:
             if "*" in text and unquoted(text) == text:
                 hint = f"{as_text}, `-` for anything, or a test such as `starts with AB` or `contains AB`."
                 raise refuse(item, "`*` could be part of the text, or stand for any text", hint)
-            if unknown := _UNKNOWN_TEST.match(item.text):
-                hint = f"{as_text}. The tests are `=`, `!=`, `contains` and `starts with`."
-                raise refuse(item, f"there is no test `{unknown[0].strip()}`", hint)
+            if item.text.startswith("<>"):
+                tests = listing([f"`{each}`" for each in ("=", "!=", *WORDED_TESTS)], "and")
+                raise refuse(item, "there is no test `<>`", f"{as_text}. The tests are {tests}.")
             if test and _denies(test) and items[1:]:
                 raise refuse(
                     item, f"`{test[1]}` cannot be part of a list", "For none of them, write `not a, b`."
@@ -188,8 +181,11 @@ class CellReader:
             equality = self._comparison("=", item, self._text(item.part(test.end())))
             return self.reader.condition(equality).negated_if(_denies(test))
         if test := _TEXT_TEST.match(item.text):
-            form = "_".join(test[1].lower().split())
-            return self.reader.condition(Tree(form, [self._subject(item), self._text(item.part(test.end()))]))
+            words, pattern = (
+                Tree("text_test", [Token("NAME", word) for word in test[1].split()]),
+                self._text(item.part(test.end())),
+            )
+            return self.reader.condition(Tree("text_match", [self._subject(item), words, pattern]))
         return self.reader.condition(self._comparison("=", item, self._text(item)))
 
     # Numbers and dates
@@ -269,9 +265,8 @@ class CellReader:
 
     def _with_points_marked(self, piece: Piece, syntax: Syntax) -> Syntax:
         if "%" in piece.text:
-            scope, source, before = self.scope, self.scope.source, len(self.scope.points)
-            percentages.mark_points(scope, [*self._declarations, (source, syntax)])
-            scope.source = source
+            scope, before = self.scope, len(self.scope.points)
+            literals.mark_points(scope, syntax)
             if _is_plain_number(piece.text):
                 self._has_points = len(scope.points) > before
         return syntax
@@ -284,10 +279,10 @@ class CellReader:
             raise self.figures.refuse(
                 piece, message, "Leave out the brackets, and write a minus if one is meant."
             )
-        is_date = variable.type.is_date
-        is_written_date = is_date and _is_date_in_figures(text)
+        # `25/04/2024` is no division.
+        is_an_answer = variable.type.is_moment and _is_only_figures(text)
         literal = self.figures.with_points(piece, variable)
-        syntax = None if is_written_date or literal is None else self.figures.parsed(literal)
+        syntax = None if is_an_answer or literal is None else self.figures.parsed(literal)
         if syntax is not None and form_of(syntax) != "STRING":
             if is_reference(syntax) and variable.terms and fold(text) not in self.scope.variables:
                 self.scope.term(piece.token("NAME"), variable)

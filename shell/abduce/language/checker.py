@@ -1,7 +1,7 @@
 """From source text to a model, with every problem that can be found on the way."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from abduce.errors import Problem
@@ -11,21 +11,30 @@ from abduce.language import (
     declarations,
     expectations,
     guidance,
-    percentages,
+    literals,
     rules,
 )
 from abduce.language.checks import Checks
-from abduce.language.conditions import ConditionReader, typed_by_formula
+from abduce.language.conditions import ConditionReader, with_formula
 from abduce.language.grading import mark_graded
 from abduce.language.includes import Files
-from abduce.language.scope import Scope
-from abduce.language.syntax import Syntax, is_condition, is_reference, name_in, text_of, ungrouped
-from abduce.model.formulas import Condition, any_of, is_count
+from abduce.language.scope import Mistake, Scope
+from abduce.language.syntax import (
+    Syntax,
+    form_of,
+    is_condition,
+    is_reference,
+    name_in,
+    options_in,
+    text_of,
+    ungrouped,
+    unit_in,
+)
+from abduce.model.formulas import Condition, any_of
 from abduce.model.model import Gate, Model
 from abduce.model.rules import Rule
 from abduce.model.source import Place, Source
 from abduce.model.types.number import NUMBER
-from abduce.model.variables import Variable
 from abduce.wording.language import Language
 from abduce.wording.names import fold
 
@@ -67,16 +76,9 @@ class _Checker:
     def check(self, needs_goal: bool) -> tuple[Model, list[Problem]]:
         scope = self.scope
         self._language()
-        percentages.mark_points(scope, self.files.statements)
         self._declare()
-        self._type_formulas()
-        declarations.complete(scope, self.each_declared("context", "ask", "infer", "let"))
         concluded_texts.gather(scope, self.root, self.each_declared("ask", "infer"), self.each("rule"))
-        for statement, key in self.each_declared("context", "ask", "infer", "let"):
-            if options := declarations.options_in(statement):
-                scope.variables[key] = declarations.with_options(scope, scope.variables[key], options)
-        for statement, key in self.each_declared("let"):
-            scope.attempt(self._formula, statement, key)
+        self._define()
         checked_rules = tuple(self._rules())
         rules.check_together(scope, checked_rules)
         for calculus in self.calculi:
@@ -85,7 +87,9 @@ class _Checker:
         title, introduction = self._title()
         goals = self._goals(needs_goal)
         requirements = [scope.attempt(guidance.requirement, scope, each) for each in self.each("require")]
-        requirements += [guidance.limit(scope, *limit) for limit in scope.date_limits]
+        for variable in [each for each in scope.variables.values() if each.from_today or each.to_today]:
+            requirements += guidance.limits_by_today(scope, variable)
+        literals.refuse_fractions_beside_percent(scope)
         scope.report_undeclared()
         model = Model(
             place=Place(self.root, 0, 0),
@@ -117,6 +121,10 @@ class _Checker:
                     (scope.excused if tokens[0].lower() in _DECLARING else scope.tabled).add(fold(name))
                 elif len(tokens) > 1 and tokens[1] in (":", "="):
                     scope.excused.add(fold(tokens[0]))
+        literals.note_percent_units(scope, self.each("variable"))
+        for statement in self.each("variable") if scope.in_percent else ():
+            if statement.data != "let":
+                literals.mark_points(scope, statement)
         for form, declare in [
             ("context", declarations.declare_context),
             ("variable", declarations.declare_variable),
@@ -137,40 +145,53 @@ class _Checker:
             for key in (decisions if statement.data == "decide" else rules).concluded_in(statement)
         )
 
-    def _type_formulas(self) -> None:
-        """Each `let` is yes/no so far. The outermost part of its formula says whether it stays so."""
+    def _define(self) -> None:
+        """Reads the options and formulas. A `let` that is an amount comes before those that read it."""
         scope = self.scope
-        aliases: dict[str, str] = {}
-        for statement, key in self.each_declared("let"):
-            formula = ungrouped(statement.children[2])
-            if is_reference(formula):
-                aliases[key] = fold(name_in(formula))
-            elif not is_condition(formula):
-                if typed := scope.attempt(typed_by_formula, scope, scope.variables[key], formula):
-                    scope.variables[key] = typed
-                else:
-                    self._drop(key)
-        while aliases:
-            chain = list(aliases.popitem())
-            while chain[-1] in aliases:
-                chain.append(aliases.pop(chain[-1]))
-            origin = scope.variables.get(chain.pop())
-            for key in chain if origin and not origin.type.is_condition else ():
-                scope.variables[key] = replace(scope.variables[key], type=NUMBER, values=())
+        amounts, conditions = {}, []
+        for statement, key in self.each_declared("context", "ask", "infer", "let"):
+            if statement.data == "let" and not is_condition(ungrouped(statement.children[2])):
+                amounts[key] = scope.source, statement
+                continue
+            conditions += [(scope.source, statement, key)] if statement.data == "let" else []
+            self._add_options(statement, key)
+        scope.untyped.update(amounts)
+        for key in amounts:
+            scope.variables[key] = replace(scope.variables[key], type=NUMBER, values=())
+        for key in _in_order_of_use({key: statement.children[2] for key, (_, statement) in amounts.items()}):
+            scope.source, statement = amounts[key]
+            scope.attempt(self._formula, statement, key)
+            self._add_options(statement, key)
+        for scope.source, statement, key in conditions:
+            scope.attempt(self._formula, statement, key)
+        for statement, key in self.each_declared("context", "ask", "infer", "let"):
+            scope.variables[key] = declarations.with_texts(scope, scope.variables[key], statement)
+        for form in self.by_form.keys() - {"variable"} if scope.in_percent else ():
+            for statement in self.each(form):
+                literals.mark_points(scope, statement)
 
-    def _drop(self, key: str) -> None:
-        del self.scope.variables[key]
-        self.scope.excused.add(key)
+    def _add_options(self, statement: Syntax, key: str) -> None:
+        scope = self.scope
+        if (options := options_in(statement)) and key in scope.variables:
+            scope.variables[key] = declarations.with_options(scope, scope.variables[key], options)
 
     def _formula(self, statement: Syntax, key: str) -> None:
-        variable: Variable = self.scope.variables[key]
-        reader, syntax = ConditionReader(self.scope, variable.context), statement.children[2]
-        formula = reader.condition(syntax) if variable.type.is_condition else reader.formula(syntax)
-        self.scope.variables[key] = replace(variable, formula=formula, whole=is_count(formula))
+        scope, variable, syntax = self.scope, self.scope.variables[key], ungrouped(statement.children[2])
+        literals.mark_points(scope, statement)
+        try:
+            formula = ConditionReader(scope, variable.context).formula(syntax)
+        except Mistake:
+            # Without its type, each use of it might seem to be a mistake too.
+            scope.excused.update({key} & scope.untyped)
+            raise
+        scope.variables[key] = variable = with_formula(scope, variable, syntax, formula)
+        scope.untyped.discard(key)
+        if variable.read().unit == "%" and not unit_in(statement):
+            scope.in_percent.add(key)
 
     def _rules(self) -> Iterator[Rule]:
         scope = self.scope
-        tables = decisions.DecisionTables(scope, self.root, self.by_form["variable"])
+        tables = decisions.DecisionTables(scope, self.root)
         for statement in self.each("rule"):
             if statement.data == "decide":
                 yield from scope.attempt(tables.rules, statement) or ()
@@ -224,3 +245,28 @@ class _Checker:
                 condition = any_of(first, *others) if others else first
                 goals[name] = guidance.gate(scope, scope.variables[fold(name)], condition, places[name])
         return goals
+
+
+def _in_order_of_use(formulas: Mapping[str, Syntax]) -> Iterator[str]:
+    """Each name after those that its formula reads, as far as loops allow."""
+    seen = set[str]()
+    pending = [(key, False) for key in reversed(list(formulas))]
+    while pending:
+        key, is_ready = pending.pop()
+        if is_ready:
+            yield key
+        elif key in formulas and key not in seen:
+            seen.add(key)
+            pending += [(key, True), *((name, False) for name in _names_in(formulas[key]))]
+
+
+def _names_in(formula: Syntax) -> Iterator[str]:
+    """From right to left. What follows an `is` is a value, even if a variable has its name."""
+    pending = [formula]
+    while pending:
+        if (part := pending.pop()) is None or form_of(part) in ("hedged", "among", "sequence"):
+            continue
+        if is_reference(part):
+            yield fold(name_in(part))
+        else:
+            pending += getattr(part, "children", [])[form_of(part) == "call" :]

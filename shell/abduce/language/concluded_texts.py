@@ -5,11 +5,10 @@ from dataclasses import replace
 from itertools import islice
 
 from abduce.language import decisions, rules
-from abduce.language.declarations import options_in
 from abduce.language.figures import unquoted
 from abduce.language.grids import grid_of
 from abduce.language.scope import Scope
-from abduce.language.syntax import Syntax, form_of, name_in, text_of
+from abduce.language.syntax import Syntax, form_of, name_in, options_in, text_of
 from abduce.model.source import Source
 from abduce.model.types.one_of import ONE_OF
 from abduce.model.variables import Variable

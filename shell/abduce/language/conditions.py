@@ -1,14 +1,14 @@
-"""Checks the conditions and expressions of one statement: their names, types and contexts."""
+"""Checks the conditions and expressions of one statement. This is where each expression gets its type."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
+from typing import TypeVar
 
 from lark import Token
 
-from abduce.language import date_types, numerals
-from abduce.language.likenesses import Likenesses
-from abduce.language.scope import Scope
+from abduce.language import literals
+from abduce.language.scope import Mistake, Scope
 from abduce.language.syntax import (
     Syntax,
     as_value,
@@ -17,12 +17,12 @@ from abduce.language.syntax import (
     is_condition,
     is_number,
     is_reference,
+    name_in,
     spelling_of,
     ungrouped,
 )
 from abduce.language.tokens import tokenize
 from abduce.language.writing import write_value
-from abduce.maths.arithmetic import FUNCTIONS
 from abduce.model.formulas import (
     MEASURES,
     YES,
@@ -47,24 +47,31 @@ from abduce.model.formulas import (
     TextMatch,
     all_of,
     any_of,
+    is_count,
+    leaves,
 )
+from abduce.model.functions import FUNCTIONS, Function, text_matches
 from abduce.model.model import MAX_INSTANCES, first_instance, lineage
 from abduce.model.types.base import ValueType
 from abduce.model.types.date import DATE
 from abduce.model.types.number import NUMBER
 from abduce.model.types.one_of import ONE_OF
+from abduce.model.types.quantities import MomentType
 from abduce.model.types.sequence import SEQUENCE
 from abduce.model.types.text import TEXT
 from abduce.model.types.yes_no import YES_NO
 from abduce.model.variables import Variable
 from abduce.wording.names import fold, listing, matches
 
+MAX_NESTING = 50
 _RELATIONS = {"==": "=", "≤": "<=", "≥": ">=", "≠": "!="}
 
+T = TypeVar("T")
 
-class ConditionReader(Likenesses):
+
+class ConditionReader:
     def __init__(self, scope: Scope, context: str = "", paths: bool = False, guessing: bool = False) -> None:
-        super().__init__(scope)
+        self.scope, self.depth = scope, 0
         self.context = context
         # The values that the rule concludes, by variable, and how it has been seen to read them.
         self.concluded: dict[str, set[str]] = {}
@@ -83,6 +90,8 @@ class ConditionReader(Likenesses):
         if not is_reference(reference):
             raise scope.report(reference, "expected the name of a variable here")
         variable = scope.variable(reference, type_, value)
+        if variable.role == "let" and fold(variable.name) in scope.excused:
+            raise Mistake
         if form_of(reference) == "path":
             return variable, self._path(reference, variable)
         if (
@@ -123,6 +132,30 @@ class ConditionReader(Likenesses):
             return Stage.FINAL if has_fallback else Stage.CONCLUDED
         return Stage.FINAL
 
+    def _deeper(self, check: Callable[[Syntax], T], syntax: Syntax, levels: int = 1) -> T:
+        if self.depth + levels > MAX_NESTING:
+            hint = "Name some of its parts with `let`."
+            raise self.scope.report(syntax, f"this nests more than {MAX_NESTING} levels deep", hint)
+        self.depth += levels
+        try:
+            return check(syntax)
+        finally:
+            self.depth -= levels
+
+    def _each(self, check: Callable[[Syntax], T], syntaxes: list[Syntax]) -> tuple[T, ...]:
+        """Goes on past a mistake, so that all of a statement's mistakes are found at once."""
+        checked = []
+        for syntax in syntaxes:
+            try:  # noqa: SIM105 (this is the hottest loop of a load)
+                checked.append(check(syntax))
+            except Mistake:
+                pass
+        if len(checked) < len(syntaxes):
+            raise Mistake
+        return tuple(checked)
+
+    # Conditions
+
     def condition(self, syntax: Syntax) -> Condition:
         if isinstance(syntax, Token):
             plain = self.scope.plain_conditions.get(syntax)
@@ -151,8 +184,8 @@ class ConditionReader(Likenesses):
             case "between", operands:
                 middle, low, high = self.alike(operands)
                 return all_of(Compare("<=", low, middle), Compare("<=", middle, high))
-            case "contains" | "starts_with" as form, [subject, pattern]:
-                return self._text_match(form.replace("_", " "), subject, pattern)
+            case "text_match", [subject, test, pattern]:
+                return self._text_match(" ".join(test.children).lower(), subject, pattern)
             case "at_least", [needed, *parts]:
                 if not needed.isdigit() or not 1 <= float(needed) <= len(parts):
                     hint = "Inside a list, `x is one of a, b` needs its own parentheses."
@@ -165,8 +198,12 @@ class ConditionReader(Likenesses):
     def _yes(self, reference: Syntax) -> Condition:
         variable, name = self.resolve(reference)
         if not variable.type.is_condition:
-            example = f"is {write_value(variable.values[0])}" if variable.values else "> 0"
-            example = {DATE: "> 2024-04-06", TEXT: 'contains "a"'}.get(variable.type, example)
+            test = "contains" if variable.type.is_text else ">"
+            example = (
+                f"is {write_value(variable.values[0])}"
+                if variable.values
+                else f"{test} {variable.type.example}"
+            )
             message = f"`{variable.name}` is not a yes/no variable, so it is no condition by itself"
             raise self.scope.report(reference, message, f"Write something like `{variable.name} {example}`.")
         condition = Is(name, YES, self._stage(variable))
@@ -183,8 +220,9 @@ class ConditionReader(Likenesses):
         if not is_reference(ungrouped(subject)) and claim.data == "hedged":
             if is_number(values[0]):
                 return Compare("=", self.expression(subject), Number(self.scope.number(values[0])))
-            if form_of(values[0]) == "DAY":
-                return Compare("=", self.date(subject), self.date(values[0]))
+            if form_of(values[0]) == "LITERAL":
+                moment = self.amount(values[0])
+                return Compare("=", self.expression(subject, moment.type), moment)
         for value in values[1:]:
             self.scope.attempt(self.resolve, subject, ONE_OF, spelling_of(value))
         return self._has(subject, values, hedges)
@@ -208,16 +246,16 @@ class ConditionReader(Likenesses):
 
     def _has_value(self, variable: Variable, name: str, value: Syntax, hedges: tuple[str, ...]) -> Condition:
         scope = self.scope
-        if variable.type.is_date and not hedges:
-            return Compare("=", Read(name), self.date(value))
+        if variable.type.is_moment and not hedges:
+            return Compare("=", variable.read(name), self.expression(value, variable.type))
         if variable.type.is_text and not hedges:
-            return TextMatch("=", Read(name), self._pattern(value))
+            return TextMatch("=", variable.read(name), self._pattern(value))
         if variable.type.is_quantity and not is_number(value):
             return Fuzzy(name, scope.term(value, variable), hedges)
         if hedges:
             raise scope.report(value, f"`{hedges[-1]}` goes only before a fuzzy term of a number")
         if variable.type.is_quantity:
-            return Compare("=", Read(name), Number(scope.number(value)))
+            return Compare("=", variable.read(name), Number(scope.number(value)))
         if variable.type.is_series:
             raise scope.report(
                 value, f"`{variable.name}` is a sequence", f"Write `{variable.name} = [a, b]`."
@@ -252,28 +290,101 @@ class ConditionReader(Likenesses):
         names_term = not is_numeric and matches(spelling_of(value), tuple(variable.terms))
         return self._has(left, [value]) if not variable.type.is_quantity or names_term else None
 
+    def _text_match(self, relation: str, subject: Syntax, pattern: Syntax) -> Condition:
+        variable, name = self.resolve(subject, TEXT)
+        if variable.type.values_are_rivals and form_of(pattern) == "STRING":
+            # A text that rules conclude is one of the texts that they spell out.
+            found = [each for each in variable.values if text_matches(relation, each, spelling_of(pattern))]
+            if not found:
+                raise self.scope.report(pattern, f"no value of `{variable.name}` {relation} this")
+            return any_of(*(Is(name, each, self._stage(variable, each)) for each in found))
+        if not variable.type.is_text:
+            hint = (
+                f"Write `{name} is {write_value(variable.values[0])}`." if variable.type.ranks_values else ""
+            )
+            raise self.scope.report(subject, f"`{relation}` is for text, and `{variable.name}` is not", hint)
+        return TextMatch(relation, variable.read(name), self._pattern(ungrouped(pattern)))
+
+    def _pattern(self, syntax: Syntax) -> Read | str:
+        if form_of(syntax) == "STRING":
+            return spelling_of(syntax)
+        other = self.scope.variables.get(fold(name_in(syntax))) if is_reference(syntax) else None
+        if other is None or not other.type.is_text:
+            raise self.scope.report(syntax, "expected text here", 'Text goes in double quotes: "like this".')
+        return other.read(self.resolve(syntax)[1])
+
+    def _same_value(self, left: Syntax, right: Syntax) -> Condition | None:
+        """`x = y` between two variables, unless `y` is also the name of one of x's values."""
+        if not (is_reference(left) and is_reference(right)):
+            return None
+        first, second = (self.scope.variables.get(fold(name_in(each))) for each in (left, right))
+        if not (first and second) or first.type is not second.type:
+            return None
+        if first.type.is_text:
+            return self._text_match("=", left, right)
+        if not first.type.has_one_state or (isinstance(right, Token) and matches(right, first.states)):
+            return None
+        if first.type.is_condition:
+            a, b = self.condition(left), self.condition(right)
+            return any_of(all_of(a, b), all_of(a.negation, b.negation))
+        x, y = self.resolve(left)[1], self.resolve(right)[1]
+        pairs = [
+            all_of(Is(x, value, self._stage(first, value)), Is(y, twins[0], self._stage(second, twins[0])))
+            for value in first.values
+            if len(twins := matches(value, second.values)) == 1
+        ]
+        if not pairs:
+            raise self.scope.report(right, f"`{first.name}` and `{second.name}` have no value in common")
+        return any_of(*pairs)
+
+    # Expressions
+
     def amount(self, syntax: Syntax) -> Expression:
+        """A quantity of any type."""
         return self._deeper(self._amount, ungrouped(syntax))
 
+    def expression(self, syntax: Syntax, type_: ValueType = NUMBER) -> Expression:
+        if type_.is_moment and form_of(syntax) == "STRING":
+            hint = f"Write, for example, {type_.example}."
+            raise self.scope.report(syntax, f"a {type_.noun} takes no quotes", hint)
+        if is_reference(syntax):
+            self.scope.variable(syntax, type_)
+        return self._as(type_, self.amount(syntax), syntax)
+
+    def alike(self, syntaxes: list[Syntax]) -> tuple[Expression, ...]:
+        """Quantities of one type."""
+        amounts = self._each(self.amount, syntaxes)
+        if type_ := next((each.type for each in amounts if each.type.is_moment), None):
+            return tuple(self._as(type_, *pair) for pair in zip(amounts, syntaxes, strict=True))
+        return amounts
+
+    def _as(self, wanted: ValueType, amount: Expression, syntax: Syntax) -> Expression:
+        scope, found = self.scope, amount.type
+        if found is wanted or any(fold(leaf.variable) in scope.untyped for leaf in leaves(amount)):
+            return amount
+        hint = found.how_to_count if isinstance(found, MomentType) else ""
+        hint = wanted.how_to_write if isinstance(wanted, MomentType) else hint
+        spelt = _spelt(scope, syntax, 60)
+        raise scope.report(syntax, f"`{spelt}` is a {found.noun}, where a {wanted.noun} is needed", hint)
+
     def _call(self, name: Token, operands: list[Syntax]) -> Expression:
-        numerals.refuse_thousands(self.scope, operands)
-        _, fewest, most, takes_dates = FUNCTIONS[function := fold(name)]
-        if not fewest <= len(operands) <= most:
-            count = "one" if most == 1 else "two" if fewest == 2 else "one or two"
-            wanted = f"{count} {'date' if takes_dates else 'number'}{'s' if most > 1 else ''}"
-            raise self.scope.report(name, f"`{name}` takes {wanted}, not {len(operands)}")
-        if function in ("min", "max"):
-            return Call(function, self.alike(operands))
-        return Call(function, self._each(self.date if takes_dates else self.expression, operands))
+        literals.refuse_thousands(self.scope, operands)
+        function = FUNCTIONS[fold(name)]
+        if not function.accepts(len(operands)):
+            raise self.scope.report(name, f"`{name}` takes {_operands_of(function)}, not {len(operands)}")
+        if function.gives is None:
+            return Call(fold(name), self.alike(operands))
+        wanted = list(zip(operands, function.takes, strict=False))
+        return Call(fold(name), self._each(lambda pair: self.expression(*pair), wanted))
 
     def _amount(self, syntax: Syntax) -> Expression:
         scope = self.scope
         match form_of(syntax), getattr(syntax, "children", []):
             case "NUMBER", _:
-                numerals.refuse_date(scope, syntax)
+                literals.refuse_date(scope, syntax)
                 return Number(scope.number(syntax))
-            case "DAY", _:
-                return date_types.day_in(scope, syntax)
+            case "LITERAL", _:
+                return literals.moment(scope, syntax, literals.type_of_literal(syntax))
             case "negative", _:
                 return self._arithmetic([syntax])
             case "arithmetic", row:
@@ -282,13 +393,11 @@ class ConditionReader(Likenesses):
                 return self._call(name, operands)
             case "aggregate", [function, *_] if not is_condition(syntax):
                 aggregate = self._aggregate(syntax)
-                return (
-                    Read(self.anonymous(syntax, aggregate).name) if fold(function) == "count" else aggregate
-                )
+                return self.anonymous(syntax, aggregate).read() if fold(function) == "count" else aggregate
             case "NAME" | "qualified" | "path" | "call" | "conditional", _:
                 variable, name = self.resolve(syntax, NUMBER)
                 if variable.type.is_quantity:
-                    return Read(name)
+                    return variable.read(name)
                 example = write_value(variable.values[0]) if variable.values else '"a"'
                 hint = f"Test its value with `is`, as in `{name} is {example}`."
                 if variable.type.is_condition:
@@ -298,6 +407,56 @@ class ConditionReader(Likenesses):
         if form_of(syntax) == "STRING":
             hint = 'A formula cannot give text. Declare `infer NAME: text`, and conclude `NAME = "…"`.'
         raise scope.report(syntax, "expected a number here", hint)
+
+    def _shifted(self, row: list[Syntax]) -> Expression:
+        """`d + 1 year - 1 day`, from left to right."""
+        for operator, period in zip(row[1::2], row[2::2], strict=True):
+            if operator.type not in ("PLUS", "MINUS") or form_of(period) != "period":
+                hint = "Write `d + 3 days`, or with a calculation in brackets: `d + (2 * n) weeks`."
+                raise self.scope.report(operator, "a date can only have periods added or subtracted", hint)
+        shifted = self._deeper(lambda start: self.expression(start, DATE), row[0], len(row) // 2)
+        for operator, period in zip(row[1::2], row[2::2], strict=True):
+            count, unit = self.expression(period.children[0]), period.children[1].lower().removesuffix("s")
+            if isinstance(count, Number) and not count.value.is_integer():
+                raise self.scope.report(period, f"a date moves by a whole number of {unit}s")
+            shifted = Call(f"{'-' if operator.type == 'MINUS' else '+'} {unit}s", (shifted, count))
+        return shifted
+
+    def _arithmetic(self, row: list[Syntax]) -> Expression:
+        if any(form_of(operand) == "period" for operand in row[2::2]):
+            return self._shifted(row)
+        terms: list[tuple[bool, list[tuple[str, list[Syntax]]]]] = [(False, [("*", [row[0]])])]
+        for operator, operand in zip(row[1::2], row[2::2], strict=True):
+            if operator.type in ("PLUS", "MINUS"):
+                terms.append((operator.type == "MINUS", [("*", [operand])]))
+            elif operator == "^":
+                terms[-1][1][-1][1].append(operand)
+            else:
+                terms[-1][1].append((str(operator), [operand]))
+        products = self._each(self._product, [factors for _, factors in terms])
+        signed = [
+            _negative(part) if minus else part for (minus, _), part in zip(terms, products, strict=True)
+        ]
+        return signed[0] if len(signed) == 1 else Call("+", tuple(signed))
+
+    def _product(self, factors: list[tuple[str, list[Syntax]]]) -> Expression:
+        towers, divisions = [tower for _, tower in factors], sum(sign == "/" for sign, _ in factors)
+        first, *others = self._deeper(lambda _: self._each(self._power, towers), towers[0][0], divisions)
+        run = [first]
+        for (operator, _), factor in zip(factors[1:], others, strict=True):
+            if operator == "*":
+                run.append(factor)
+            else:
+                run = [Call("/", (_multiplied(run), factor))]
+        return _multiplied(run)
+
+    def _power(self, tower: list[Syntax]) -> Expression:
+        base, *exponents = tower
+        if form_of(base) == "negative":
+            return _negative(self._deeper(lambda inner: self._power([inner, *exponents]), base.children[1]))
+        if not exponents:
+            return self.expression(base)
+        return Call("^", (self.expression(base), self._deeper(lambda _: self._power(exponents), base)))
 
     def _aggregate(self, syntax: Syntax) -> Aggregate:
         word, context_name, part = syntax.children
@@ -324,7 +483,7 @@ class ConditionReader(Likenesses):
             condition, *branches = syntax.children
             return Conditional(self.condition(condition), *self.alike(branches))
         if form_of(syntax) != "call" or fold(syntax.children[0]) in FUNCTIONS:
-            return self.condition(syntax) if is_condition(syntax) else self.amount(syntax)
+            return self.condition(syntax) if self._is_condition(syntax) else self.amount(syntax)
         name, *arguments = syntax.children
         if fold(name) == "count":
             return Count(self._each(self.condition, arguments))
@@ -337,30 +496,65 @@ class ConditionReader(Likenesses):
             raise scope.report(name, f"there is no function called `{name}`", hint)
         return Measure(fold(name), self.condition(sole_argument(scope, syntax)))
 
+    def _is_condition(self, syntax: Syntax) -> bool:
+        """A name that is not declared is taken for a yes/no."""
+        if not is_reference(syntax):
+            return is_condition(syntax)
+        return self.scope.variable(syntax).type.is_condition
+
     def anonymous(self, syntax: Syntax, formula: Formula) -> Variable:
         scope = self.scope
         if (formula, self.context) not in scope.anonymous:
-            place = scope.place(syntax)
-            text = place.source.text[place.start : place.end]
-            for token in tokenize(text) if "#" in text else ():
-                if token.type == "COMMENT":
-                    text = text.replace(f"{token}\n", " ", 1)
-            text = " ".join(text.split())
-            name = text + ")" * (text.count("(") - text.count(")"))
+            name = _spelt(scope, syntax)
             if isinstance(formula, Conditional):
                 # Its brackets and its `if` are not in the tree.
                 name = f"(if {'(' * (name.count(')') - name.count('('))}{name})"
-            while fold(name) in scope.variables:
-                name += "′"
-            variable = Variable(
-                name, NUMBER, "let", place, anonymous=True, context=self.context, language=scope.language
-            )
-            variable = replace(typed_by_formula(scope, variable, syntax), formula=formula)
-            if isinstance(formula, Aggregate) and formula.part == all_of():
-                counted = scope.variables[fold(formula.context)]
-                variable = replace(variable, label=f"the number of {counted.label or counted.name}")
-            scope.anonymous[formula, self.context] = scope.variables[fold(name)] = variable
+            scope.anonymous[formula, self.context] = self.unnamed_let(name, syntax, formula)
         return scope.anonymous[formula, self.context]
+
+    def unnamed_let(self, name: str, syntax: Syntax, formula: Formula) -> Variable:
+        """Declares a variable for a formula, and calls it by its text."""
+        scope = self.scope
+        while fold(name) in scope.variables:
+            name += "′"
+        variable = Variable(
+            name,
+            NUMBER,
+            "let",
+            scope.place(syntax),
+            anonymous=True,
+            context=self.context,
+            language=scope.language,
+        )
+        if isinstance(formula, Aggregate) and formula.part == all_of():
+            counted = scope.variables[fold(formula.context)]
+            variable = replace(variable, label=f"the number of {counted.label or counted.name}")
+        scope.variables[fold(name)] = variable = with_formula(scope, variable, syntax, formula)
+        return variable
+
+
+def _spelt(scope: Scope, syntax: Syntax, most: int | None = None) -> str:
+    """On one line, without comments."""
+    place = scope.place(syntax)
+    text = place.source.text[place.start : place.end][:most]
+    for token in tokenize(text) if "#" in text else ():
+        if token.type == "COMMENT":
+            text = text.replace(f"{token}\n", " ", 1)
+    return " ".join(text.split()) + ")" * (text.count("(") - text.count(")"))
+
+
+def _operands_of(function: Function) -> str:
+    size, noun = len(function.takes), (function.takes[0] or NUMBER).noun
+    counts = ("one", "two", "three")[size - 1 - function.last_is_optional : size]
+    return f"{listing(counts)} {noun}{'s' * (size > 1)}"
+
+
+def _negative(expression: Expression) -> Expression:
+    return Number(-expression.value) if isinstance(expression, Number) else Call("negative", (expression,))
+
+
+def _multiplied(factors: list[Expression]) -> Expression:
+    return factors[0] if len(factors) == 1 else Call("*", tuple(factors))
 
 
 def sole_argument(scope: Scope, call: Syntax) -> Syntax:
@@ -376,19 +570,29 @@ def _typing_of(scope: Scope, syntax: Syntax) -> Callable[[Variable, Syntax], Var
     return function.typed if function else None
 
 
-def typed_by_formula(scope: Scope, variable: Variable, syntax: Syntax) -> Variable:
-    """A `let` whose formula is not a condition, with the type that the formula gives it."""
-    if date_types.gives_date(scope, syntax):
-        return date_types.as_date(variable)
-    typed = _typing_of(scope, syntax)
-    return typed(variable, syntax) if typed else replace(variable, type=NUMBER, values=())
+def with_formula(scope: Scope, variable: Variable, syntax: Syntax, formula: Formula) -> Variable:
+    """A `let`, with the type that its formula gives it."""
+    if typed := _typing_of(scope, syntax):
+        return replace(typed(variable, syntax), formula=formula)
+    if isinstance(formula, Aggregate) and formula.function not in ("some", "every"):
+        type_ = formula.type
+    elif isinstance(formula, Condition):
+        return replace(variable, type=YES_NO, values=(YES,), formula=formula)
+    else:
+        type_ = getattr(formula, "type", NUMBER)
+    variable = replace(variable, type=type_, values=(), formula=formula, whole=is_count(formula))
+    return (
+        replace(variable, low=type_.first, high=type_.last, whole=True)
+        if isinstance(type_, MomentType)
+        else variable
+    )
 
 
 def apparent_type(value: Syntax, hedges: tuple[str, ...] = ()) -> tuple[ValueType, str]:
     """What a variable seems to be, from a value that it is said to have."""
     spelling = spelling_of(value)
-    if form_of(value) == "DAY":
-        return DATE, ""
+    if form_of(value) == "LITERAL":
+        return literals.type_of_literal(value), ""
     if hedges or is_number(value):
         return NUMBER, spelling
     return YES_NO if fold(spelling) in ("yes", "no", "true", "false") else ONE_OF, spelling

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
@@ -49,8 +49,8 @@ class _Column:
 class DecisionTables:
     """Reads the `decide` statements of a knowledge base."""
 
-    def __init__(self, scope: Scope, root: Source, declarations: Sequence[tuple[Source, Syntax]]) -> None:
-        self.scope, self.root, self.declarations = scope, root, declarations
+    def __init__(self, scope: Scope, root: Source) -> None:
+        self.scope, self.root = scope, root
         self._names: Counter[str] = Counter()
         self._shared: dict[Condition, Condition] = {}
 
@@ -172,7 +172,7 @@ class _Table:
             self.extras[key] = at
             return True
         variable, _ = self.reader.resolve(Token("NAME", meant[0].name, place.start))
-        column = _Column(at, CellReader(self.reader, variable, self.figures, self.tables.declarations))
+        column = _Column(at, CellReader(self.reader, variable, self.figures))
         if variable.name in decided:
             self.conclusions[variable.name] = column
         else:

@@ -3,15 +3,14 @@
 import math
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from lark import Token
 
-from abduce.language import date_types, labels
+from abduce.language import labels, literals
 from abduce.language.scope import Scope
-from abduce.language.syntax import Syntax, form_of, is_number, name_in, spelling_of, text_of
+from abduce.language.syntax import Syntax, form_of, is_number, name_in, options_in, spelling_of, text_of
 from abduce.language.writing import RESERVED_NAMES, RESERVED_VALUES
 from abduce.maths.arithmetic import within
 from abduce.maths.norms import AGGREGATIONS, S_NORMS, T_NORMS
@@ -22,12 +21,14 @@ from abduce.model.domains import Answer
 from abduce.model.formulas import YES
 from abduce.model.model import MAX_INSTANCES, lineage
 from abduce.model.types.number import MAX_DECIMALS, NUMBER
+from abduce.model.types.quantities import MomentType
 from abduce.model.types.registry import TYPES
 from abduce.model.types.yes_no import YES_NO
 from abduce.model.variables import Advice, Variable
 from abduce.wording.names import fold, listing, matches, sentences
 
 MAX_CONTEXT_DEPTH = 20
+_ADVICE = ("say", "alert")
 _OPERATORS = {"and": T_NORMS, "or": S_NORMS, "implication": T_NORMS, "aggregation": AGGREGATIONS}
 
 
@@ -96,8 +97,8 @@ def _type(scope: Scope, type_: Syntax) -> dict[str, Any]:
     declared = TYPES[type_.data]
     if declared.is_condition:
         return {}
-    if declared.is_date:
-        return {"type": declared, "values": (), **date_types.declared_range(scope, type_)}
+    if isinstance(declared, MomentType):
+        return {"type": declared, "values": (), **_span(scope, type_, declared)}
     if declared.is_text:
         return {"type": declared, "values": ()}
     if not declared.is_quantity:
@@ -109,6 +110,17 @@ def _type(scope: Scope, type_: Syntax) -> dict[str, Any]:
     if scope.number(low) > scope.number(high):
         raise scope.report(type_, "this range runs backwards", "Put the lower number first.")
     return fields | {"low": scope.number(low), "high": scope.number(high)}
+
+
+def _span(scope: Scope, syntax: Syntax, type_: MomentType) -> dict[str, Any]:
+    low, high = (
+        limit if end is None or end.type == "TODAY" else literals.moment(scope, end, type_).value
+        for end, limit in zip(syntax.children, (type_.first, type_.last), strict=True)
+    )
+    if low > high:
+        raise scope.report(syntax, "this range runs backwards", f"Put the earlier {type_.noun} first.")
+    from_today, to_today = (end is not None and end.type == "TODAY" for end in syntax.children)
+    return {"low": low, "high": high, "whole": True, "from_today": from_today, "to_today": to_today}
 
 
 def declared_values(scope: Scope, values: Syntax) -> tuple[str, ...]:
@@ -131,34 +143,15 @@ def declared_values(scope: Scope, values: Syntax) -> tuple[str, ...]:
     return tuple(declared.values())
 
 
-def complete(scope: Scope, declared: Iterable[tuple[Syntax, str]]) -> None:
-    """What has to wait until all names are known. Each statement comes with its variable's folded name."""
-    formulas = []
-    for statement, key in declared:
-        variable = scope.variables[key]
-        if statement.data == "let":
-            formulas.append((key, statement.children[2]))
-        elif "{" in variable.question:
-            parts = scope.attempt(labels.question_parts, scope, variable, statement.children[3])
-            scope.variables[key] = replace(variable, question_parts=parts or ())
-        if variable.from_today or variable.to_today:
-            date_types.limit_by_today(scope, variable)
-    date_types.settle_lets(scope, formulas)
-
-
-def options_in(statement: Syntax) -> list[Syntax]:
-    options: list[Syntax] = statement.children[3 if statement.data == "let" else 4 :]
-    return options
-
-
 def with_options(scope: Scope, variable: Variable, options: list[Syntax]) -> Variable:
+    """All but its advice."""
     seen: Counter[str] = Counter()
-    # `say` and `default` may name terms that are declared after them.
     wordings = [option for option in options if option.data == "wording"]
-    others = [option for option in options if option.data != "wording"]
+    others = [option for option in options if option.data not in ("wording", *_ADVICE)]
+    # `default` may name a term that is declared after it.
     for option in sorted(others, key=lambda option: option.data != "term"):
         seen[option.data] += 1
-        if seen[option.data] > 1 and option.data not in ("term", "say", "alert", "operator"):
+        if seen[option.data] > 1 and option.data not in ("term", "operator"):
             scope.report(option, f"`{variable.name}` has more than one `{option.data}`")
         elif changes := scope.attempt(_option, scope, variable, option):
             variable = replace(variable, **changes)
@@ -167,19 +160,29 @@ def with_options(scope: Scope, variable: Variable, options: list[Syntax]) -> Var
     return variable
 
 
+def with_texts(scope: Scope, variable: Variable, statement: Syntax) -> Variable:
+    """Its question and its advice. They may show any variable, so they wait until all have their types."""
+    if "{" in variable.question:
+        parts = scope.attempt(labels.question_parts, scope, variable, statement.children[3])
+        variable = replace(variable, question_parts=parts or ())
+    said = [
+        scope.attempt(_advice, scope, variable, each)
+        for each in options_in(statement)
+        if each.data in _ADVICE
+    ]
+    return replace(variable, advice=tuple(filter(None, said))) if said else variable
+
+
 def _option(scope: Scope, variable: Variable, option: Syntax) -> dict[str, Any]:
     first, *rest = option.children
     if variable.role in ("let", "context") and option.data in ("default", "by", "operator"):
         raise scope.report(option, f"`{option.data}` is for variables declared with `ask` or `infer`")
-    is_a_number = variable.type.is_quantity and not variable.type.is_date
+    is_a_number = variable.type is NUMBER
     if option.data in ("term", "unit", "decimals", "operator") and not is_a_number:
         raise scope.report(option, f"only a number takes `{option.data}`, and `{variable.name}` is not one")
     match option.data:
         case "label":
             return {"label": text_of(first), "denial": text_of(rest[0])}
-        case "say" | "alert":
-            advice = _advice(scope, variable, first, rest[0])._replace(is_alert=option.data == "alert")
-            return {"advice": (*variable.advice, advice)}
         case "unit":
             synonyms = [labels.word_in(scope, each) for each in getattr(rest[0], "children", ())]
             return {"unit": text_of(first), "unit_synonyms": tuple(synonyms)}
@@ -237,17 +240,18 @@ def _shape(scope: Scope, name: Token, parameters: list[Syntax]) -> Shape:
         raise scope.report(name, str(error)) from None
 
 
-def _advice(scope: Scope, variable: Variable, value: Syntax | None, string: Token) -> Advice:
-    parts = labels.advice_parts(scope, variable, string)
+def _advice(scope: Scope, variable: Variable, option: Syntax) -> Advice:
+    value, string = option.children
+    advice = Advice(None, labels.advice_parts(scope, variable, string), is_alert=option.data == "alert")
     if value is None:
-        return Advice(None, parts)
-    if variable.type.is_date or variable.type.is_text:
+        return advice
+    if variable.type.is_moment or variable.type.is_text:
         hint = "Name the condition with `let`, and give the advice to that."
         raise scope.report(value, f"advice on a {variable.type.noun} is for any result", hint)
     if variable.type.is_quantity:
-        return Advice(scope.term(value, variable), parts)
+        return advice._replace(value=scope.term(value, variable))
     name, sign = scope.signed_value(value, variable)
-    return Advice(name if sign > 0 else "no", parts)
+    return advice._replace(value=name if sign > 0 else "no")
 
 
 def _default(scope: Scope, variable: Variable, values: list[Syntax], degree: Syntax | None) -> Answer:
@@ -258,8 +262,8 @@ def _default(scope: Scope, variable: Variable, values: list[Syntax], degree: Syn
         raise scope.report(values[1], f"`{variable.name}` can have only one default")
     if variable.type.is_text:
         return text_answer(scope, first, degree)
-    if variable.type.is_date:
-        return number_answer(scope, variable, first, date_types.day_in(scope, first).value, cf)
+    if isinstance(variable.type, MomentType):
+        return number_answer(scope, variable, first, literals.moment(scope, first, variable.type).value, cf)
     if variable.type.is_quantity:
         return number_answer(
             scope,
@@ -294,7 +298,7 @@ def number_answer(scope: Scope, variable: Variable, syntax: Syntax, number: floa
         return Answer(term=number, cf=cf)
     if not within(FLOATS, number, variable.low, variable.high, variable.whole):
         allowed = variable.type.range_of(variable)
-        is_a_day = variable.type.is_date and math.isfinite(number)
-        spelt = variable.type.write_amount(number) if is_a_day else f"{number:.15g}"
+        is_a_moment = variable.type.is_moment and math.isfinite(number)
+        spelt = variable.type.write_amount(number) if is_a_moment else f"{number:.15g}"
         raise scope.report(syntax, f"`{variable.name}` is {allowed}, so it cannot be {spelt}")
     return Answer(number=number, cf=cf)

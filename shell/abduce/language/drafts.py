@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from lark import Token
 
-from abduce.language.tokens import MAX_PROBLEMS, STATEMENTS, Parsed, grammar
+from abduce.language.tokens import MAX_PROBLEMS, STATEMENTS, TYPE_WORDS, Parsed, grammar
 from abduce.language.writing import RESERVED_VALUES
 
 _STARTS = frozenset(word.upper() for word in STATEMENTS)
@@ -50,7 +50,7 @@ def _looks_like_keyword(statement: list[Token], index: int, text: str) -> bool:
         return after == _ONLY_BEFORE[word]
     if word in RESERVED_VALUES or word in ("and", "or", "then"):
         return True
-    if word in ("date", "text"):
+    if word in TYPE_WORDS:
         return before == "COLON"
     if word in ("today", "with") or grammar().terminals.get(word) == "PERIOD":
         return False

@@ -6,10 +6,10 @@ from abduce.language.declarations import number_answer, text_answer
 from abduce.language.rules import conclusions_in, subject_of, variable_in
 from abduce.language.scope import Scope
 from abduce.language.syntax import Syntax, as_value, form_of, is_number, text_of, ungrouped
-from abduce.maths.arithmetic import calculate
 from abduce.maths.operations import FLOATS
 from abduce.model.domains import Answer
 from abduce.model.formulas import Call, Compare, Expression, Number
+from abduce.model.functions import calculate
 from abduce.model.tests import Expectation, Target, Test
 from abduce.model.variables import Variable
 
@@ -57,9 +57,9 @@ def _answer(reader: ConditionReader, variable: Variable, givens: list[Syntax]) -
         return Answer(items=sequence_items(scope, variable, first.children[-2]))
     if variable.type.is_text:
         return text_answer(scope, _stated(scope, variable, first), first.children[-1])
-    if variable.type.is_date:
-        day = _constant(scope, first, reader.date(_stated(scope, variable, first)))
-        return number_answer(scope, variable, first, day, scope.cf(first.children[-1]))
+    if variable.type.is_moment:
+        moment = _constant(scope, first, reader.expression(_stated(scope, variable, first), variable.type))
+        return number_answer(scope, variable, first, moment, scope.cf(first.children[-1]))
     said = [conclusion for given in givens for conclusion in conclusions_in(reader, given, variable)]
     if variable.type.is_quantity:
         if said[0].expression:
@@ -84,9 +84,10 @@ def _stated(scope: Scope, variable: Variable, given: Syntax) -> Syntax:
         return said
     if given.data == "assert" and not given.children[1] and said.data == "hedged" and len(said.children) == 1:
         return said.children[0]
-    example = "2024-04-06" if variable.type.is_date else '"a"'
     raise scope.report(
-        given, f"`{variable.name}` is a {variable.type.noun}", f"Write `{variable.name} = {example}`."
+        given,
+        f"`{variable.name}` is a {variable.type.noun}",
+        f"Write `{variable.name} = {variable.type.example}`.",
     )
 
 

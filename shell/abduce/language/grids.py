@@ -26,7 +26,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", *_WORKBOOKS)
 # A header of one column fits them all and takes the first, so that its cells may hold commas.
 _SEPARATORS = "\t,;|"
 _HEADER_SEARCH = 100
-_WORDS = ("NAME", "NUMBER", "DAY", "STRING")
+_WORDS = ("NAME", "NUMBER", "LITERAL", "STRING")
 _BAR = re.compile(r"(?<!\\)\|")
 # Markdown's rule under a header, or the fence round a table.
 _is_markup = re.compile(r":?-+:?|```\w*").fullmatch

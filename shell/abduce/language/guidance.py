@@ -1,14 +1,13 @@
 """Checks `goal … if` and `require`. Each becomes a `let` of its own, which is found like any other."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-from lark import Tree
-
-from abduce.language import declarations
+from abduce.language import labels
 from abduce.language.conditions import ConditionReader
 from abduce.language.scope import Scope
 from abduce.language.syntax import Syntax, form_of, is_reference, name_in, text_of
-from abduce.model.formulas import YES, Condition, Holds, all_of, any_of, leaves, settled
+from abduce.model.formulas import YES, Compare, Condition, Holds, all_of, any_of, settled
 from abduce.model.model import IMPLIED, Gate, lineage
 from abduce.model.source import Place
 from abduce.model.types.yes_no import YES_NO
@@ -41,20 +40,32 @@ def requirement(scope: Scope, statement: Syntax) -> str:
     context = _innermost_context(scope, syntax)
     condition = ConditionReader(scope, context).condition(syntax)
     variable = _named(scope, f"require.{len(scope.variables)}", condition, scope.place(keyword), context)
-    worded = declarations.with_options(scope, variable, [Tree("say", [None, message])])
-    scope.variables[fold(variable.name)] = worded
-    return variable.name
-
-
-def limit(scope: Scope, condition: Condition, message: object, place: Place) -> str:
-    """A requirement that a declaration implies, as `date 1900-01-01 to today` does."""
-    context = max(scope.variables[fold(leaf.variable)].context for leaf in leaves(condition))
-    variable, advice = (
-        _named(scope, f"{IMPLIED}{len(scope.variables)}", condition, place, context),
-        Advice(None, (scope.language.text_of(message),)),
-    )
+    advice = Advice(None, labels.advice_parts(scope, variable, message))
     scope.variables[fold(variable.name)] = replace(variable, advice=(advice,))
     return variable.name
+
+
+def limits_by_today(scope: Scope, variable: Variable) -> Iterator[str]:
+    """The day of the case is an answer like any other, so a range that ends on it is a requirement."""
+    today, say = scope.today(variable.place), scope.language.say
+    if today is None or not today.type.is_date:
+        message = (
+            f"the range of `{variable.name}` needs today's date, and `today` is declared as another thing"
+        )
+        scope.report(variable.place, message, "Give that variable another name.")
+        return
+    for applies, relation, message in [
+        (variable.from_today, ">=", say("The date cannot be before today.")),
+        (variable.to_today, "<=", say("The date cannot be after today.")),
+    ]:
+        if applies:
+            limit, context = (
+                Compare(relation, variable.read(), today.read()),
+                max(variable.context, today.context),
+            )
+            implied = _named(scope, f"{IMPLIED}{len(scope.variables)}", limit, variable.place, context)
+            scope.variables[fold(implied.name)] = replace(implied, advice=(Advice(None, (message,)),))
+            yield implied.name
 
 
 def _innermost_context(scope: Scope, syntax: Syntax) -> str:

@@ -74,5 +74,5 @@ def _parts(
             raise scope.report(
                 string, f"this {noun} cannot show `{shown.name}`: each {shown.context} has one"
             )
-        parts.append(Read(shown.name))
+        parts.append(shown.read())
     return tuple(parts)

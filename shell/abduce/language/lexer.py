@@ -15,7 +15,7 @@ from abduce.model.source import Source
 
 _STYLES = {
     "NUMBER": styles.Number,
-    "DAY": styles.Literal.Date,
+    "LITERAL": styles.Literal.Date,
     "STRING": styles.String,
     "COMMENT": styles.Comment.Single,
     STRAY: styles.Error,

@@ -9,9 +9,19 @@ from lark import Token
 
 from abduce.errors import Problem
 from abduce.language.syntax import place_of
-from abduce.language.tokens import END, MAX_PROBLEMS, SPLIT_NUMBER, STATEMENTS, STRAY, Parsed, grammar
+from abduce.language.tokens import (
+    END,
+    MAX_PROBLEMS,
+    SPLIT_NUMBER,
+    STATEMENTS,
+    STRAY,
+    TEST_WORDS,
+    Parsed,
+    grammar,
+)
 from abduce.language.writing import RESERVED_NAMES, RESERVED_VALUES
 from abduce.model.source import Place
+from abduce.model.types.registry import MOMENTS, TYPES
 from abduce.wording.names import listing, nearest, sentences
 
 _FORMS = {
@@ -32,10 +42,8 @@ _FORMS = {
     "joint": "A joint table reads: joint A, B when VALUE, VALUE: 0.25",
     "markov": "A Markov model reads: markov NAME over SEQUENCE start: STATE 1 from STATE: STATE 0.5",
 }
-_TYPES = (
-    "The types are `yes/no`, `one of a, b`, `any of a, b`, `number`, `whole number`, `date`, `text` "
-    "and `sequence of a, b`."
-)
+_TYPE_EXAMPLES = [f"`{each.declaration('ab')}`" for each in TYPES.values()]
+_TYPES = f"The types are {listing(_TYPE_EXAMPLES, 'and')}.".replace("`number`", "`number`, `whole number`")
 _FOREIGN = {
     "&": "Write `and`.",
     "|": "Write `or`.",
@@ -58,12 +66,12 @@ _STRUCTURE = frozenset(
 )
 _OPERATORS = frozenset(
     {"PLUS", "MINUS", "STAR", "SLASH", "CARET", "COMPARISON", "_EQUALS", "IS", "BETWEEN"}
-    | {"CONTAINS", "STARTS", "PERIOD"}
+    | {"PERIOD", *map(str.upper, TEST_WORDS)}
 )
 _WORDS = {
     "NAME": "a name",
     "NUMBER": "a number",
-    "DAY": "a date such as 2024-04-06",
+    "LITERAL": listing([f"a {each.noun} such as {each.example}" for each in MOMENTS]),
     "ROW": "a row that starts with `|`",
     "STRING": "text in double quotes",
     "COMPARISON": "a comparison",
@@ -287,7 +295,7 @@ def _anything(site: _Site) -> tuple[str, str]:
         wanted = ["a number or a name"] if "LPAR" in expected and "AT" not in expected else wanted
     else:
         expected -= _OPERATORS | {"LPAR"} if "IS" in expected else set()
-        expected -= {"PLUS", "MINUS", "DAY"} if "NUMBER" in expected else set()
+        expected -= {"PLUS", "MINUS", "LITERAL"} if "NUMBER" in expected else set()
         wanted = sorted(_WORDS.get(terminal) or spellings.get(terminal, "a sign") for terminal in expected)
         wanted += ["the next statement"] * (END in site.expected)
     form = _FORMS.get(site.before[0].lower(), "") if site.before else ""

@@ -7,7 +7,17 @@ from lark import Token, UnexpectedToken
 
 from abduce.language.mistakes import diagnose, split_numbers
 from abduce.language.templates import Template
-from abduce.language.tokens import END, MAX_PROBLEMS, SPLIT_NUMBER, STATEMENTS, Parsed, grammar, tokenize
+from abduce.language.tokens import (
+    END,
+    MAX_PROBLEMS,
+    SPLIT_NUMBER,
+    STATEMENTS,
+    TEST_WORDS,
+    TYPE_WORDS,
+    Parsed,
+    grammar,
+    tokenize,
+)
 from abduce.model.source import Source
 
 _END = Token(END, "")
@@ -16,12 +26,10 @@ _LOOKAHEAD = 2
 # Words that can follow a variable, and so cannot be the context in `count organism`.
 _CONNECTIVES = frozenset({"and", "or", "is", "between", "unless", "then", "expect", "given"})
 # Words that can follow a variable called `count`, and can name a context too. What comes next tells which.
-_LEADING_WORDS = frozenset(
-    {"value", "decimals", "alert", "language", "require", "decide", "contains", "starts", "else"}
-)
+_LEADING_WORDS = TEST_WORDS | {"value", "decimals", "alert", "language", "require", "decide", "else"}
 # Keywords that never follow a variable, and those for periods: `count days` counts the context `days`.
 _CONTEXT_WORDS = frozenset(
-    {"the", "date", "text", "today", "also", "with", "caused", "leak", "ls", "ln"}
+    {"the", *TYPE_WORDS, "today", "also", "with", "caused", "leak", "ls", "ln"}
     | {"day", "days", "week", "weeks", "month", "months", "year", "years"}
 )
 
@@ -91,7 +99,7 @@ def _statement(parsed: Parsed, start: int) -> int:
 
 def _begins_operand(token: Token) -> bool:
     if token.type != "NAME":
-        return token.type in ("NUMBER", "DAY", "STRING")
+        return token.type in ("NUMBER", "LITERAL", "STRING")
     word = token.lower()
     return word not in grammar().terminals or word in _CONTEXT_WORDS or word in ("yes", "no", "not")
 

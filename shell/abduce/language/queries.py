@@ -5,20 +5,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from abduce.errors import AbduceError, Problem
-from abduce.language import percentages
+from abduce.language import literals
 from abduce.language.checks import Checks
-from abduce.language.conditions import ConditionReader, typed_by_formula
-from abduce.language.declarations import options_in
-from abduce.language.includes import Files
+from abduce.language.conditions import ConditionReader
 from abduce.language.parser import parse
 from abduce.language.scope import Scope
-from abduce.language.syntax import Syntax, is_condition, is_reference, ungrouped
-from abduce.model.formulas import is_count, leaves
+from abduce.language.syntax import Syntax, is_reference, options_in, ungrouped
+from abduce.model.formulas import leaves
 from abduce.model.instances import declared_name
 from abduce.model.model import Model
 from abduce.model.source import Source
-from abduce.model.types.yes_no import YES_NO
-from abduce.model.variables import Variable
 from abduce.wording.names import fold, sentences, suggestion
 
 
@@ -40,11 +36,7 @@ def read_query(model: Model, calculi: Sequence[Checks], text: str) -> Query:
     if others or options_in(statement):
         raise AbduceError(say("only one expression or condition can be found at a time"))
     scope = _scope_of(model, calculi, parsed.source)
-    if "%" in text:
-        # Only the declarations tell whether 92% is 92 or 0.92.
-        declared = Files(Scope(model.place.source), model.place.source).statements
-        percentages.mark_points(scope, [*declared, (parsed.source, statement)])
-        scope.source = parsed.source
+    literals.mark_points(scope, statement)
     name = scope.attempt(_named, scope, ungrouped(statement.children[2]), " ".join(text.split()))
     for use in scope.undeclared.values():
         hint = suggestion(use.name, [each.name for each in model.by_folded_name.values()])
@@ -74,6 +66,7 @@ def _scope_of(model: Model, calculi: Sequence[Checks], source: Source) -> Scope:
         for each in model.variables.values()
         if each.anonymous and each.formula
     }
+    scope.in_percent = {key for key, each in scope.variables.items() if each.read().unit == "%"}
     scope.markovs = {fold(name): markov for name, markov in model.markovs.items()}
     scope.contexts, scope.tabled = dict(model.contexts), set(model.tabled)
     scope.concluded = {then.variable for rule in model.rules for then in rule.conclusions}
@@ -91,14 +84,7 @@ def _named(scope: Scope, syntax: Syntax, text: str) -> str:
     name = text.replace("].", "] ")
     if (twin := scope.variables.get(fold(name))) and twin.formula == formula and not twin.context:
         return twin.name
-    while fold(name) in scope.variables:
-        name += "′"
-    variable = Variable(
-        name, YES_NO, "let", scope.place(syntax), values=("yes",), anonymous=True, language=scope.language
-    )
-    variable = variable if is_condition(syntax) else typed_by_formula(scope, variable, syntax)
-    scope.variables[fold(name)] = replace(variable, formula=formula, whole=is_count(formula))
-    return name
+    return reader.unnamed_let(name, syntax, formula).name
 
 
 def _paths_behind(model: Model, name: str) -> list[str]:

@@ -62,7 +62,7 @@ def conclusions_in(reader: ConditionReader, syntax: Syntax, variable: Variable) 
     if syntax.data == "assign":
         hedges, values = (), [as_value(said)]
         if variable.type.is_quantity and not _names_term(scope, values[0], variable):
-            return [Conclusion(name, cf, expression=reader.amount_for(variable, said))]
+            return [Conclusion(name, cf, expression=reader.expression(said, variable.type))]
         if values[0] is None:
             raise scope.report(said, f"`{name}` is not a number, so it takes one of its values here")
     elif said.data == "knowledge":
@@ -74,10 +74,10 @@ def conclusions_in(reader: ConditionReader, syntax: Syntax, variable: Variable) 
         hint = "Conclude each value with its own cf, joined by `and`."
         ways = listing([f"`by {each.word}`" for each in scope.combinations if each.concludes_sets])
         raise scope.report(said, f"only a variable found {ways} can be given a set of values", hint)
-    if variable.type.is_date:
+    if (type_ := variable.type).is_moment:
         if negated or hedges:
-            raise scope.report(said, f"`{name}` is a date", f"Write `{name} = 2024-04-06`.")
-        return [Conclusion(name, cf, expression=reader.date(values[0]))]
+            raise scope.report(said, f"`{name}` is a {type_.noun}", f"Write `{name} = {type_.example}`.")
+        return [Conclusion(name, cf, expression=reader.expression(values[0], type_))]
     if variable.type.is_quantity:
         if is_number(values[0]) and not negated and not hedges:
             return [Conclusion(name, cf, expression=Number(scope.number(values[0])))]

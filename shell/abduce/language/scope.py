@@ -13,11 +13,9 @@ from abduce.language.functions import Function
 from abduce.language.syntax import Syntax, is_number, name_in, place_of, spelling_of
 from abduce.language.tokens import MAX_PROBLEMS
 from abduce.language.writing import write_value
-from abduce.maths.dates import FIRST_DAY, LAST_DAY
 from abduce.model.combinations import Combination
 from abduce.model.distributions import Markov, ProbabilityTable
-from abduce.model.formulas import YES, Condition, Formula, Is
-from abduce.model.instances import declared_name
+from abduce.model.formulas import YES, Formula, Is
 from abduce.model.model import lineage
 from abduce.model.source import Place, Source
 from abduce.model.types.base import ValueType
@@ -69,14 +67,18 @@ class Scope:
         self.incomplete = False
         self.undeclared: dict[str, Undeclared] = {}
         self.language = ENGLISH
-        # What ranges such as `1900-01-01 to today` require of the answers, each with its message.
-        self.date_limits: list[tuple[Condition, str, Place]] = []
+        # The `let`s whose formula has not been read yet. Only a loop reads one of them.
+        self.untyped: set[str] = set()
         # Large files repeat the same few conditions, and can share them.
         self.plain_conditions: dict[str, Is] = {}
         self._numbers: dict[str, float] = {}
         self._unmistakable_values: dict[str, tuple[tuple[str, ...], set[str]]] = {}
-        # The positions of the percentages that are points: `92%` beside a number in % is 92.
+        # The variables in %, and the positions of the percentages beside them: there `92%` is 92.
+        self.in_percent: set[str] = set()
         self.points: set[tuple[str, int]] = set()
+        # Those that are given a percentage as a fraction, and where any variable meets one in %.
+        self.fractions: set[str] = set()
+        self.beside_percent: list[tuple[str, Place]] = []
 
     def place(self, syntax: Syntax) -> Place:
         return syntax if isinstance(syntax, Place) else place_of(syntax, self.source)
@@ -162,16 +164,12 @@ class Scope:
                 "today",
                 place,
                 label=self.language.say("today's date"),
-                low=FIRST_DAY,
-                high=LAST_DAY,
+                low=DATE.first,
+                high=DATE.last,
                 whole=True,
                 language=self.language,
             )
         return self.variables.get("today")
-
-    def is_a_date(self, name: str) -> bool:
-        variable = self.variables.get(fold(name)) or self.variables[fold(declared_name(name))]
-        return variable.type.is_date
 
     def _check_owners(self, variable: Variable, owners: list[Token]) -> None:
         """`of the patient` is only a manner of speaking, unless it names a context."""

@@ -11,8 +11,7 @@ from abduce.model.source import Place, Source
 Syntax: TypeAlias = Any
 
 _CONDITIONS = frozenset(
-    {"condition", "conjunction", "negation", "comparison", "between", "is", "at_least"}
-    | {"contains", "starts_with"}
+    {"condition", "conjunction", "negation", "comparison", "between", "is", "at_least", "text_match"}
 )
 _ESCAPES = {"n": "\n", '"': '"', "\\": "\\", "“": "“", "”": "”"}
 
@@ -78,6 +77,15 @@ def name_in(reference: Syntax) -> Token:
 
 def is_reference(syntax: Syntax) -> bool:
     return syntax.type == "NAME" if isinstance(syntax, Token) else syntax.data in ("qualified", "path")
+
+
+def options_in(declaration: Syntax) -> list[Syntax]:
+    options: list[Syntax] = declaration.children[3 if declaration.data == "let" else 4 :]
+    return options
+
+
+def unit_in(declaration: Syntax) -> str:
+    return text_of(next((each.children[0] for each in options_in(declaration) if each.data == "unit"), None))
 
 
 def place_of(syntax: Syntax, source: Source) -> Place:

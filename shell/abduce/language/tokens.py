@@ -14,7 +14,9 @@ from lark import __version__ as lark_version
 
 from abduce.cache import digest, fetch, keep
 from abduce.errors import Problem
+from abduce.model.functions import WORDED_TESTS
 from abduce.model.source import Source
+from abduce.model.types.registry import TYPES
 
 MAX_PROBLEMS = 50
 
@@ -24,6 +26,10 @@ STATEMENTS = frozenset(
     | {"table", "joint", "markov", "test", "language", "require", "decide"}
 )
 
+
+# The keywords that are a whole type, and those that begin a test of a text.
+TYPE_WORDS = frozenset(each.word for each in TYPES.values() if each.is_moment or each.is_text)
+TEST_WORDS = frozenset(test.split()[0] for test in WORDED_TESTS)
 
 # The kinds of token that the grammar has no place for.
 STRAY, END = "STRAY", "$END"
@@ -46,7 +52,7 @@ def grammar() -> Grammar:
     terminals = {pattern.value: name for name, pattern in patterns.items() if pattern.type == "str"}
     for kind in "AGGREGATE", "PERIOD":
         terminals |= dict.fromkeys(patterns[kind].value.split("|"), kind)
-    kinds = ["NAME", "DAY", "NUMBER", "STRING", "COMMENT", "COMPARISON", "MINUS"]
+    kinds = ["NAME", "LITERAL", "NUMBER", "STRING", "COMMENT", "COMPARISON", "MINUS"]
     tokens = "|".join(f"(?P<{kind}>{patterns[kind].value})" for kind in kinds)
     spaces = f"{patterns['SPACE'].value}*+"
     row = rf"(?:\A|[^\S\n]*+\n){spaces}(?P<ROW>{patterns['ROW'].value})"

@@ -1,13 +1,10 @@
 """The arithmetic of formulas and comparisons. An unknown operand, or a fault, gives NaN."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import NamedTuple
 
-from abduce.maths import dates
-from abduce.maths.decimals import comparable, divide, inexact, multiply, power, total
+from abduce.maths.decimals import comparable, divide, multiply, total
 from abduce.maths.figures import Figure, either, is_sharp, is_written, plain, signed
-from abduce.maths.operations import INF, NAN, NUMBER_TOLERANCE, Mask, Num, Operations
+from abduce.maths.operations import FLOATS, NAN, NUMBER_TOLERANCE, Mask, Num, Operations
 
 
 def _allowance(ops: Operations, x: Num, sharp: Mask) -> Num:
@@ -15,11 +12,19 @@ def _allowance(ops: Operations, x: Num, sharp: Mask) -> Num:
     return ops.where(sharp, 0.0, ops.minimum(abs(x) * NUMBER_TOLERANCE, 1e-6))
 
 
-def _floor(ops: Operations, x: Figure) -> Figure:
+def absolute(ops: Operations, x: Figure) -> Figure:
+    return either(ops, x[0] < 0, signed(-1.0, x), x)
+
+
+def floor(ops: Operations, x: Figure) -> Figure:
     return plain(ops.floor(x[0] + _allowance(ops, x[0], is_sharp(ops, x))))
 
 
-def _round(ops: Operations, x: Figure, places: Figure = (0.0, 0.0, 0.0)) -> Figure:
+def ceil(ops: Operations, x: Figure) -> Figure:
+    return signed(-1.0, floor(ops, signed(-1.0, x)))
+
+
+def round_half_up(ops: Operations, x: Figure, places: Figure = (0.0, 0.0, 0.0)) -> Figure:
     size, digits = abs(x[0]), places[0]
     scale = ops.power(10.0, abs(digits))
 
@@ -36,9 +41,9 @@ def _round(ops: Operations, x: Figure, places: Figure = (0.0, 0.0, 0.0)) -> Figu
     return plain(ops.where(ops.floor(digits) == digits, ops.copysign(rounded, x[0]), NAN))
 
 
-def _mod(ops: Operations, a: Figure, b: Figure) -> Figure:
+def mod(ops: Operations, a: Figure, b: Figure) -> Figure:
     """With the sign of b."""
-    times = _floor(ops, divide(ops, a, b))
+    times = floor(ops, divide(ops, a, b))
     rest = total(ops, a, signed(-1.0, multiply(ops, b, times)))
     # A quotient that only rounding left short of a whole number leaves nothing over.
     rest = either(ops, ops.copysign(1.0, b[0]) * rest[0] < 0, plain(0.0), rest)
@@ -55,7 +60,7 @@ def _exact_mod(operands: Sequence[float]) -> float:
     return float(a % b)
 
 
-def _extreme(sign: float, ops: Operations, best: Figure, *others: Figure) -> Figure:
+def extreme(sign: float, ops: Operations, best: Figure, *others: Figure) -> Figure:
     """The greatest, or with a negative sign the least."""
     for other in others:
         new, old = comparable(ops, other, best)
@@ -63,7 +68,7 @@ def _extreme(sign: float, ops: Operations, best: Figure, *others: Figure) -> Fig
     return best
 
 
-def _strict(function: Callable[..., Figure]) -> Callable[..., Figure]:
+def strict(function: Callable[..., Figure]) -> Callable[..., Figure]:
     """For functions that would let an unknown operand pass, as min(1, NaN) and NaN ^ 0 do."""
 
     def checked(ops: Operations, *operands: Figure) -> Figure:
@@ -75,69 +80,8 @@ def _strict(function: Callable[..., Figure]) -> Callable[..., Figure]:
     return checked
 
 
-def _on_floats(function: Callable[..., Num]) -> Callable[..., Figure]:
-    return lambda ops, *operands: plain(function(ops, *[operand[0] for operand in operands]))
-
-
-class Function(NamedTuple):
-    apply: Callable[..., Figure]
-    fewest: int = 1
-    most: float = 1
-    takes_dates: bool = False
-
-
-FUNCTIONS = {
-    "abs": Function(lambda ops, x: either(ops, x[0] < 0, signed(-1.0, x), x)),
-    "min": Function(_strict(partial(_extreme, -1.0)), 1, INF),
-    "max": Function(_strict(partial(_extreme, 1.0)), 1, INF),
-    "round": Function(_round, 1, 2),
-    "floor": Function(_floor),
-    "ceil": Function(lambda ops, x: signed(-1.0, _floor(ops, signed(-1.0, x)))),
-    "sqrt": Function(lambda ops, x: plain(inexact(ops, ops.sqrt(x[0])))),
-    "exp": Function(lambda ops, x: plain(inexact(ops, ops.exp(x[0])))),
-    "ln": Function(lambda ops, x: plain(inexact(ops, ops.log(x[0])))),
-    "log10": Function(lambda ops, x: plain(inexact(ops, ops.log10(x[0])))),
-    "mod": Function(_mod, 2, 2),
-    "years": Function(_on_floats(dates.years_between), 2, 2, takes_dates=True),
-    "months": Function(_on_floats(dates.months_between), 2, 2, takes_dates=True),
-    "weeks": Function(_on_floats(dates.weeks_between), 2, 2, takes_dates=True),
-    "days": Function(_on_floats(dates.days_between), 2, 2, takes_dates=True),
-    "year": Function(_on_floats(dates.year), takes_dates=True),
-    "month": Function(_on_floats(dates.month), takes_dates=True),
-    "day": Function(_on_floats(dates.day), takes_dates=True),
-    "weekday": Function(_on_floats(dates.weekday), takes_dates=True),
-}
-# Each takes a date and a whole number, and gives a date.
-SHIFTS = {
-    "+ days": Function(_on_floats(dates.days_later)),
-    "+ weeks": Function(_on_floats(partial(dates.days_later, size=7))),
-    "+ months": Function(_on_floats(dates.months_later)),
-    "+ years": Function(_on_floats(partial(dates.months_later, size=12))),
-}
-_ALL_FUNCTIONS = (
-    FUNCTIONS
-    | SHIFTS
-    | {
-        "+": Function(total),
-        "negative": Function(lambda ops, x: signed(-1.0, x)),
-        "*": Function(multiply),
-        "/": Function(divide),
-        "^": Function(_strict(power)),
-        # The part of an aggregate that falls to instances whose number is unknown.
-        "uncounted": Function(lambda ops, count: plain(NAN)),
-    }
-)
-
-
-def work_out(ops: Operations, function: str, *operands: Figure) -> Figure:
-    value, rest, error = _ALL_FUNCTIONS[function].apply(ops, *operands)
-    # Adding 0.0 turns a negative zero into a plain one.
-    return ops.where(ops.isfinite(value), value + 0.0, NAN), rest, error
-
-
-def calculate(ops: Operations, function: str, *operands: Num) -> Num:
-    """For a step whose result goes into no other."""
-    return work_out(ops, function, *map(plain, operands))[0]
+def rounded(number: float, places: int) -> float:
+    return float(round_half_up(FLOATS, plain(number), plain(float(places)))[0] + 0.0)
 
 
 def _are_written(ops: Operations, a: Num, b: Num) -> Mask:

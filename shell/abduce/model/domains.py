@@ -73,3 +73,7 @@ class Outdated(Answer):
 Answers: TypeAlias = Mapping[str, Answer | None]
 # A result as programs get it. None is unknown.
 Value: TypeAlias = bool | str | int | float | date | list[str] | None
+
+
+def as_json(value: Value) -> object:
+    return value.isoformat() if isinstance(value, date) else value

@@ -1,16 +1,20 @@
 """Conditions and expressions as the model holds them. They name their variables, and have no places."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import field, replace
 from enum import IntEnum
 from itertools import chain
-from typing import Self, TypeAlias, TypeVar, assert_never
+from typing import ClassVar, Self, TypeAlias, TypeVar, assert_never
 
+from abduce.model.functions import DEFINITIONS, Function
 from abduce.model.records import record
+from abduce.model.types.base import ValueType
+from abduce.model.types.number import NUMBER
 
 YES = "yes"
 # Those that need no calculus of their own.
 MEASURES = ("certainty", "plausibility")
+AMOUNT_AGGREGATES = ("sum", "min", "max")
 
 T = TypeVar("T")
 
@@ -102,7 +106,7 @@ class SequenceIs(_Node):
 
 @record
 class TextMatch(_Node):
-    # `=`, `contains` or `starts with`.
+    # One of the `TEXT_TESTS`.
     relation: str
     subject: "Read"
     pattern: "Read | str"
@@ -216,27 +220,48 @@ def guard_of(
     return all_of(*parts) if parts else None
 
 
+# Each expression has a `type`, and a `unit` that is empty if it has none or has lost it.
+
+
 @record
 class Number:
+    """A constant. A date is its day number."""
+
     value: float
-
-
-@record
-class Day(Number):
-    """A date. Its value is its day number."""
+    type: ValueType = NUMBER
+    unit: ClassVar[str] = ""
 
 
 @record
 class Read:
     variable: str
+    type: ValueType = field(compare=False)
+    unit: str = field(default="", compare=False)
+
+
+def _unit_of(parts: Iterable["Expression"]) -> str:
+    """Of parts that share theirs. Among several, % counts, since it changes what `92%` means."""
+    units = [part.unit for part in parts if part.unit]
+    return "%" if "%" in units else "".join(units[:1])
 
 
 @record
 class Call:
-    """A function or an operator. `a - b` is the sum of a and the negative of b."""
+    """One of the functions or operators in functions.py."""
 
     function: str
     operands: tuple["Expression", ...]
+    type: ValueType = field(init=False, compare=False, repr=False)
+    unit: str = field(init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        definition, operands = DEFINITIONS[self.function], self.operands
+        object.__setattr__(self, "type", definition.gives or (operands[0].type if operands else NUMBER))
+        object.__setattr__(self, "unit", _unit_of(operands[definition.same_unit]))
+
+    @property
+    def definition(self) -> Function:
+        return DEFINITIONS[self.function]
 
 
 @record
@@ -248,6 +273,19 @@ class Aggregate(_Node):
     part: "Condition | Expression"
     negated: bool = False
 
+    @property
+    def amount(self) -> "Expression":
+        """What `sum`, `min` or `max` looks at. `count` adds up ones."""
+        return self.part if self.function in AMOUNT_AGGREGATES else Number(1.0)  # type: ignore[return-value]
+
+    @property
+    def type(self) -> ValueType:
+        return self.amount.type
+
+    @property
+    def unit(self) -> str:
+        return self.amount.unit
+
 
 # The next four stand only as the whole formula of a `let`. Wherever else one is written, the checker
 # makes a variable for it, so that each has a method and an explanation of its own.
@@ -258,6 +296,14 @@ class Conditional:
     condition: "Condition"
     then: "Expression"
     otherwise: "Expression"
+
+    @property
+    def type(self) -> ValueType:
+        return self.then.type
+
+    @property
+    def unit(self) -> str:
+        return _unit_of((self.then, self.otherwise))
 
 
 @record

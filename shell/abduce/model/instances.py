@@ -29,6 +29,7 @@ from abduce.model.formulas import (
 )
 from abduce.model.model import Model, lineage
 from abduce.model.rules import Rule
+from abduce.model.types.number import NUMBER
 from abduce.model.variables import Variable
 
 MAX_INSTANTIATED = 1_000_000
@@ -267,9 +268,11 @@ class Instances:
     def _aggregate(self, aggregate: Aggregate, here: str, paths: Paths) -> Any:
         instances, incomplete = self._below(aggregate.context, here, paths)
         parts = [self.formula(aggregate.part, aggregate.context, instance) for instance in instances]
-        counts = [Read(population.name) for population in incomplete]
+        counts = [Read(population.name, NUMBER) for population in incomplete]
         # Each of these is unknown, since its count is.
-        more = [Compare(">", Read(name), Number(size)) for name, size, _ in incomplete]
+        more = [
+            Compare(">", count, Number(each.size)) for count, each in zip(counts, incomplete, strict=True)
+        ]
         match aggregate.function:
             case "some":
                 return any_of(*parts, *more)

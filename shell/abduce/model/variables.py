@@ -48,6 +48,10 @@ class Variable(Domain):
     # In an instantiated model, the path of the instance: the start of `name`, with its dot.
     instance: str = ""
 
+    def read(self, path: str = "") -> Read:
+        """As an expression, under its own name or that of an instance. A `let` has its formula's unit."""
+        return Read(path or self.name, self.type, self.unit.strip() or getattr(self.formula, "unit", ""))
+
     @property
     def by(self) -> str:
         return self.combination.word

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from abduce.model.domains import Answer
 from abduce.model.model import Model
+from abduce.model.types.base import ValueType
+from abduce.model.types.number import NUMBER
 from abduce.model.variables import Variable
 from abduce.wording.degrees import show_degree
 from abduce.wording.figures import show_number
@@ -112,36 +114,11 @@ class Naming:
             return say("{subject} does not include {value}", subject=subject, value=shown)
         return say("{subject} includes {value}", subject=subject, value=shown)
 
-    def relation(self, relation: str, subject: str, value: str, of_dates: bool = False) -> str:
+    def relation(self, relation: str, subject: str, value: str, type_: ValueType = NUMBER) -> str:
         if relation == "!=":
             return self.language.say("{subject} is not {value}", subject=subject, value=value)
-        return self.language.say(
-            "{subject} is {value}", subject=subject, value=self.bound(relation, value, of_dates)
-        )
-
-    def bound(self, relation: str, limit: str, of_dates: bool = False) -> str:
-        """What can follow "is": "at least 5"."""
-        word = self.language.word
-        match relation:
-            case "<" if of_dates:
-                return word("comparison", "before {date}", date=limit)
-            case "<=" if of_dates:
-                return word("comparison", "on or before {date}", date=limit)
-            case ">" if of_dates:
-                return word("comparison", "after {date}", date=limit)
-            case ">=" if of_dates:
-                return word("comparison", "on or after {date}", date=limit)
-            case "<":
-                return word("comparison", "below {limit}", limit=limit)
-            case "<=":
-                return word("comparison", "at most {limit}", limit=limit)
-            case ">":
-                return word("comparison", "above {limit}", limit=limit)
-            case ">=":
-                return word("comparison", "at least {limit}", limit=limit)
-            case "!=":
-                return word("negation", "not {words}", words=limit)
-        return limit
+        bound = type_.bound(self.language, relation, value)
+        return self.language.say("{subject} is {value}", subject=subject, value=bound)
 
     def term(self, name: str, term: str, hedges: Sequence[str] = ()) -> str:
         words = self.value(name, term)

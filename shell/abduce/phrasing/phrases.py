@@ -3,8 +3,6 @@
 import os
 from typing import assert_never
 
-from abduce.maths.arithmetic import SHIFTS
-from abduce.model.amounts import is_date
 from abduce.model.formulas import (
     YES,
     Aggregate,
@@ -15,7 +13,6 @@ from abduce.model.formulas import (
     Condition,
     Conditional,
     Count,
-    Day,
     Expression,
     Formula,
     Fuzzy,
@@ -30,15 +27,14 @@ from abduce.model.formulas import (
     Settled,
     TextMatch,
 )
+from abduce.model.functions import PRODUCT, TEXT_TESTS, WHOLE
 from abduce.model.rules import Conclusion, Rule
-from abduce.model.types.date import day_of
 from abduce.phrasing.naming import Naming, in_singular
 from abduce.wording.figures import show_items
 from abduce.wording.language import Language
 
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
-_PRECEDENCE = {"+": 1, "*": 2, "/": 2, "negative": 3, "^": 4}
 
 
 class Phrases(Naming):
@@ -85,7 +81,7 @@ class Phrases(Naming):
                 )
             case Compare():
                 relation, subject, limit = self.sides(condition)
-                return self.relation(relation, self.formula(subject), limit, is_date(self.model, subject))
+                return self.relation(relation, self.formula(subject), limit, subject.type)
             case AtLeast():
                 return self._junction(condition)
             case Holds(part) | Settled(part):
@@ -99,36 +95,13 @@ class Phrases(Naming):
         assert_never(condition)
 
     def _text_match(self, match: TextMatch) -> str:
-        say, subject = self.language.say, self.formula(match.subject)
-        if isinstance(match.pattern, str):
-            text = self.language.word("quotation", "“{words}”", words=match.pattern)
-        else:
-            text = self.formula(match.pattern)
-        match match.relation, match.negated:
-            case "contains", False:
-                return say("{subject} contains {text}", subject=subject, text=text)
-            case "contains", True:
-                return say("{subject} does not contain {text}", subject=subject, text=text)
-            case "starts with", False:
-                return say("{subject} starts with {text}", subject=subject, text=text)
-            case "starts with", True:
-                return say("{subject} does not start with {text}", subject=subject, text=text)
-        return self.relation("!=" if match.negated else "=", subject, text)
+        test, pattern = TEXT_TESTS[match.relation], match.pattern
+        text = self.quoted(pattern) if isinstance(pattern, str) else self.formula(pattern)
+        phrase = test.denial if match.negated else test.phrase
+        return phrase(self.language, self.formula(match.subject), text)
 
-    def _shift(self, function: str, date: Expression, count: Expression) -> str:
-        sign, date = "+", Day(date.value) if isinstance(date, Number) else date
-        if isinstance(count, Number) and count.value < 0:
-            sign, count = "-", Number(-count.value)
-        elif isinstance(count, Call) and count.function == "negative":
-            sign, count = "-", count.operands[0]
-        many, size = self.formula(count, _PRECEDENCE["^"]), 1 if count == Number(1) else 2
-        period = {
-            "+ days": self.language.plural("{many} day", "{many} days", size, many=many),
-            "+ weeks": self.language.plural("{many} week", "{many} weeks", size, many=many),
-            "+ months": self.language.plural("{many} month", "{many} months", size, many=many),
-            "+ years": self.language.plural("{many} year", "{many} years", size, many=many),
-        }[function]
-        return f"{self.formula(date)} {sign} {period}"
+    def quoted(self, text: str) -> str:
+        return self.language.word("quotation", "“{words}”", words=text)
 
     def sides(self, compare: Compare) -> tuple[str, Expression, str]:
         """Its relation, its subject, and in words what that is compared with."""
@@ -151,10 +124,7 @@ class Phrases(Naming):
         if is_one_phrase(junction):
             sides = [self.sides(part) for part in parts if isinstance(part, Compare)]
             bounds = join(
-                [
-                    self.bound(relation, limit, is_date(self.model, subject))
-                    for relation, subject, limit in sides
-                ]
+                [subject.type.bound(language, relation, limit) for relation, subject, limit in sides]
             )
             return self.relation("=", self.formula(sides[0][1]), bounds)
         words = [self.part(part) for part in parts]
@@ -177,19 +147,18 @@ class Phrases(Naming):
 
     def formula(self, formula: Formula, binding: int = 0) -> str:
         match formula:
-            case Day(value):
-                return self.language.date(day_of(value))
-            case Number(value):
-                return f"({self.number(value)})" if value < 0 and binding > 2 else self.number(value)
+            case Number(value, type_):
+                shown = type_.show_constant(self.language, value)
+                return f"({shown})" if value < 0 and PRODUCT < binding < WHOLE else shown
             case Read(name):
                 return self.label(name)
-            case Call(function, _) if function in _PRECEDENCE:
-                text = self._operation(formula)
-                return f"({text})" if _PRECEDENCE[function] < binding else text
-            case Call("uncounted", (count,)):
-                return self.language.say("more, since {count} is unknown", count=self.formula(count))
-            case Call(function, (date, count)) if function in SHIFTS:
-                return self._shift(function, date, count)
+            case Call(_, operands):
+                function = formula.definition
+                words = (
+                    self.formula(each, function.operand_bindings[at > 0]) for at, each in enumerate(operands)
+                )
+                text = function.phrase(self.language, *words)
+                return f"({text})" if function.binding < binding else text
             case Conditional(condition, then, otherwise):
                 return self.language.say(
                     "({first} if {claim}, and otherwise {second})",
@@ -197,8 +166,6 @@ class Phrases(Naming):
                     claim=self.condition(condition),
                     second=self.formula(otherwise),
                 )
-            case Call(function, operands):
-                return f"{function}({', '.join(map(self.formula, operands))})"
             case Count(parts):
                 return self.language.say(
                     "how many hold of ({claims})", claims="; ".join(map(self.condition, parts))
@@ -222,22 +189,6 @@ class Phrases(Naming):
                     formula=self.formula(part),
                 )
         return self.condition(formula)
-
-    def _operation(self, call: Call) -> str:
-        if not call.operands:
-            return "0"
-        level, (first, *others) = _PRECEDENCE[call.function], call.operands
-        if call.function == "negative":
-            return f"-{self.formula(first, level)}"
-        words = [self.formula(first, level + (call.function == "^"))]
-        for operand in others:
-            sign = {"*": "×"}.get(call.function, call.function)
-            if sign == "+" and isinstance(operand, Number) and operand.value < 0:
-                sign, operand = "-", Number(-operand.value)
-            elif sign == "+" and isinstance(operand, Call) and operand.function == "negative":
-                sign, operand = "-", operand.operands[0]
-            words += [sign, self.formula(operand, level + 1)]
-        return " ".join(words)
 
     def concluded(self, conclusion: Conclusion) -> str:
         """Without the size of its cf. The sign is in the words."""

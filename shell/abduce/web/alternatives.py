@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from datetime import date
 from typing import NamedTuple
 
 from abduce.api.outcome import Outcome
@@ -50,17 +49,15 @@ def _alternatives(outcome: Outcome, goal: str) -> Iterator[Alternative]:
     if not outcome[goal].applies:
         return
     if variable.type.is_quantity:
-        if isinstance(found, date):
-            shown = language.date(found)
-            labels = language.say("after {date}", date=shown), language.say("before {date}", date=shown)
-        elif isinstance(found, int | float):
-            shown = variable.type.show(variable, found)
-            labels = (
-                language.say("more than {amount}", amount=shown),
-                language.say("less than {amount}", amount=shown),
-            )
-        else:
+        if found is None or isinstance(found, str):
             return
+        shown = variable.type.show(variable, found)
+        labels = [
+            language.say("more than {amount}", amount=shown),
+            language.say("less than {amount}", amount=shown),
+        ]
+        if variable.type.is_moment:
+            labels = [variable.type.bound(language, relation, shown) for relation in "><"]
         for relation, label in zip("><", labels, strict=True):
             claim = comparison(goal, variable, relation, outcome.case.belief(goal).value)
             yield Alternative(f"{goal} {relation} {found}", label, claim)

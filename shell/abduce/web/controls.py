@@ -88,6 +88,8 @@ def _hint(variable: Variable, field: Field, language: Language) -> str:
         return language.say("Select all that apply.")
     if variable.type.is_series:
         return language.say("List them in order, with commas between them.")
+    if field.control == "text" and variable.type.is_moment:
+        return f"{with_capital(variable.type.accepts(variable))}."
     if field.control == "radio" or field.low is None or field.high is None or not variable.states_range:
         return ""
     ends = (field.low, field.high)

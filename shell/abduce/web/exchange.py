@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Mapping
-from datetime import date
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from abduce.errors import AbduceError, AnswerError
+from abduce.model.domains import as_json
 from abduce.web.limits import check_depth, too_deep
 from abduce.wording.language import Message
 
@@ -30,7 +30,7 @@ def field_of(form: Form, name: str) -> str:
 
 
 def json_reply(data: object, status: int = 200) -> Reply:
-    return Reply(json.dumps(data, allow_nan=False, default=date.isoformat), status, "application/json")
+    return Reply(json.dumps(data, allow_nan=False, default=as_json), status, "application/json")
 
 
 def json_object(text: str | bytes) -> dict[str, Any]:

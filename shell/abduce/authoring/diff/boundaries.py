@@ -14,7 +14,7 @@ from abduce.maths.dates import FIRST_DAY, LAST_DAY
 from abduce.maths.operations import INF
 from abduce.maths.shapes import landmarks
 from abduce.model.domains import Answer
-from abduce.model.formulas import Day, Formula, Fuzzy, Number, Read, SequenceIs, TextMatch, parts_of
+from abduce.model.formulas import Formula, Fuzzy, Number, Read, SequenceIs, TextMatch, parts_of
 from abduce.model.model import Model
 from abduce.model.variables import Variable
 
@@ -65,8 +65,8 @@ class Boundaries:
                 self._measured.update([] if formula.relation == "=" else [path])
             else:
                 pending += parts_of(formula)
-        self._days = sorted(each.value for each in figures if isinstance(each, Day))
-        self._figures = sorted(each.value for each in figures if not isinstance(each, Day))
+        self._days = sorted(each.value for each in figures if each.type.is_date)
+        self._figures = sorted(each.value for each in figures if not each.type.is_date)
 
     def likely_amount(self, variable: Variable, random: Random) -> Answer | None:
         """One of the size that the rules' own figures have."""

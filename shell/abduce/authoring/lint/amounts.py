@@ -9,56 +9,49 @@ from abduce.authoring.lint.spans import NumberRange
 from abduce.authoring.lint.survey import Survey
 from abduce.maths.arithmetic import within
 from abduce.maths.operations import FLOATS
-from abduce.model.formulas import Aggregate, Call, Compare, Conditional, Formula, Number, Read, parts_of
+from abduce.model.formulas import (
+    Aggregate,
+    Call,
+    Compare,
+    Conditional,
+    Expression,
+    Formula,
+    Number,
+    Read,
+    parts_of,
+)
 from abduce.model.source import Place
 from abduce.wording.figures import parse_number, write_number
 
-# Their operands must share a unit, which the result has too. Of the others, only the first operand counts.
-_OF_ALIKE, _OF_FIRST = ("+", "min", "max"), ("negative", "abs", "round", "floor", "ceil")
 _PERCENTAGE = re.compile(r"[0-9.]*[0-9]%")
 _STATEMENT_END = re.compile(r"\n(?:\S|\s*\|)|\Z")
 
 
-def _alike(formula: Formula) -> tuple[Formula, ...]:
+def _alike(formula: Formula) -> tuple[Expression, ...]:
     """The parts that must be in one unit."""
     match formula:
         case Compare(_, left, right) | Conditional(_, left, right):
             return left, right
-        case Call(function, operands) if function in _OF_ALIKE:
-            return operands
+        case Call(_, operands):
+            return operands[formula.definition.same_unit]
+        case Aggregate():
+            return (formula.amount,)
     return ()
-
-
-def _carriers(formula: Formula) -> tuple[Formula, ...]:
-    """The parts whose unit the whole has."""
-    match formula:
-        case Call(function, operands) if function in _OF_FIRST:
-            return operands[:1]
-        case Aggregate("sum" | "min" | "max", _, part):
-            return (part,)
-    return _alike(formula)
 
 
 class _Units:
     def __init__(self, survey: Survey) -> None:
-        self.variables = survey.model.variables
-        self.units: dict[str, str] = {}
         self.in_points: set[str] = set()
         for variable in (method.variable for method in survey.methods if method.variable.type.is_quantity):
             formula, unit = variable.formula, variable.unit.strip()
-            self.units[variable.name] = unit or (self.of(formula) if formula else "")
             given = [formula, *(clause.then.expression for clause in survey.clauses.get(variable.name, ()))]
             if unit == "%" or (not unit and any(map(self.is_in_points, filter(None, given)))):
                 self.in_points.add(variable.name)
         self._spellings = {
-            (each.unit.strip(), other) for each in self.variables.values() for other in each.unit_synonyms
+            (each.unit.strip(), other)
+            for each in survey.model.variables.values()
+            for other in each.unit_synonyms
         }
-
-    def of(self, formula: Formula) -> str:
-        """Empty if it has none, or if that cannot be told."""
-        if isinstance(formula, Read):
-            return self.units.get(formula.variable, "")
-        return next(filter(None, map(self.of, _carriers(formula))), "")
 
     def differ(self, first: str, second: str) -> bool:
         return first != second and self._spellings.isdisjoint([(first, second), (second, first)])
@@ -73,7 +66,7 @@ class _Units:
                 is_divisor = formula.function == "/" and first in scales
                 is_plain = all(isinstance(each, Number) and each.value not in (100, 0.01) for each in scales)
                 return len(scales) == len(others) and is_plain and not is_divisor
-        return any(map(self.is_in_points, _carriers(formula)))
+        return any(map(self.is_in_points, _alike(formula)))
 
 
 def check_units(survey: Survey, _: Examples) -> Iterator[Finding]:
@@ -90,7 +83,7 @@ def check_units(survey: Survey, _: Examples) -> Iterator[Finding]:
             if (formula := pending.pop()) and id(formula) not in seen:
                 seen.add(id(formula))
                 pending += parts_of(formula)
-                if parts := _alike(formula):
+                if len(parts := _alike(formula)) > 1:
                     yield from _mixed(survey, units, place, formula, parts)
                     yield from _lost_percent(survey, units, place, parts)
 
@@ -101,9 +94,9 @@ def _name(survey: Survey, part: Formula) -> str:
 
 
 def _mixed(
-    survey: Survey, units: _Units, place: Place, whole: Formula, parts: tuple[Formula, ...]
+    survey: Survey, units: _Units, place: Place, whole: Formula, parts: tuple[Expression, ...]
 ) -> Iterator[Finding]:
-    measured = [(part, unit) for part in parts if (unit := units.of(part))]
+    measured = [(part, part.unit) for part in parts if part.unit]
     for other, unit in measured[1:]:
         if units.differ(measured[0][1], unit):
             verb = "added" if isinstance(whole, Call) and whole.function == "+" else "compared"
@@ -115,11 +108,11 @@ def _mixed(
 
 
 def _lost_percent(
-    survey: Survey, units: _Units, place: Place, parts: tuple[Formula, ...]
+    survey: Survey, units: _Units, place: Place, parts: tuple[Expression, ...]
 ) -> Iterator[Finding]:
-    lost = [part for part in parts if units.is_in_points(part) and not units.of(part)]
+    lost = [part for part in parts if units.is_in_points(part) and not part.unit]
     numbers = [abs(part.value) for part in parts if isinstance(part, Number)]
-    if not (lost and numbers) or any(map(units.of, parts)):
+    if not (lost and numbers) or any(part.unit for part in parts):
         return
     text = place.source.text
     end = _STATEMENT_END.search(text, place.start)
@@ -136,7 +129,7 @@ def check_ranges(survey: Survey, _: Examples) -> Iterator[Finding]:
     for variable, clauses in survey.concluded():
         if not variable.type.is_quantity or variable.combination.adds:
             continue
-        subject, logic = Read(variable.name), survey.logic
+        subject, logic = variable.read(), survey.logic
         for rule, then in (clause[:2] for clause in clauses):
             number = then.expression.value if isinstance(then.expression, Number) else None
             if number is not None and not within(FLOATS, number, variable.low, variable.high, False):

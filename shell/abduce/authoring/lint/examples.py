@@ -165,7 +165,10 @@ class Examples:
 
     def _number(self, name: str, span: NumberRange, terms: list[tuple[str, bool]]) -> float:
         """The number in the span that suits the terms best."""
-        domain, shapes = self.logic.domains.of(Read(name)), self.model.variables[name].terms
+        domain, shapes = (
+            self.logic.domains.of(self.model.variables[name].read()),
+            self.model.variables[name].terms,
+        )
         span = domain.restrict(span)
         marks = sorted({mark for term, _ in terms for mark in landmarks(shapes[term])})
         marks += [NumberRange((low, 1), (high, -1)).sample() for low, high in pairwise(marks)]

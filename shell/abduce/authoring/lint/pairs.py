@@ -10,7 +10,7 @@ from abduce.authoring.lint.spans import holes
 from abduce.authoring.lint.survey import Clause, Survey, is_fuzzy
 from abduce.maths.arithmetic import equal
 from abduce.maths.operations import FLOATS
-from abduce.model.formulas import Fuzzy, Is, Number, Read
+from abduce.model.formulas import Fuzzy, Is, Number
 from abduce.model.rules import Conclusion
 from abduce.model.variables import Variable
 from abduce.wording.names import listing
@@ -43,7 +43,7 @@ def _differ(first: Conclusion, second: Conclusion) -> bool:
 
 def spell_conclusion(logic: Logic, then: Conclusion) -> str:
     if isinstance(then.expression, Number):
-        return f"`{then.variable} = {logic.write(Read(then.variable), then.expression.value)}`"
+        return f"`{then.variable} = {logic.write(then.expression, then.expression.value)}`"
     if then.expression or len(then.values) > 1:
         return f"`{logic.english.conclusion(then)}`"
     if logic.model.variables[then.variable].type.is_quantity:

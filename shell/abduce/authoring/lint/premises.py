@@ -16,7 +16,6 @@ from abduce.authoring.lint.spans import Domains, NumberRange
 from abduce.language.writing import write_value
 from abduce.maths.dates import FIRST_DAY, LAST_DAY
 from abduce.maths.shapes import Shape, corners
-from abduce.model.amounts import is_date
 from abduce.model.formulas import (
     Aggregate,
     AtLeast,
@@ -119,7 +118,7 @@ class Logic:
 
     def write(self, subject: Expression, number: float) -> str:
         """As it would stand in the file, so a date is not its day number."""
-        if is_date(self.model, subject):
+        if subject.type.is_date:
             return DATE.write_amount(min(max(number, FIRST_DAY), LAST_DAY))
         return write_number(number)
 
@@ -177,7 +176,9 @@ class Logic:
                 case Aggregate("some", _, part) if not self.premise(part):  # type: ignore[arg-type]
                     return self.clashes(part)[0]  # type: ignore[arg-type]
                 case Fuzzy(name, term):
-                    supports[Read(name)].append((literal, _support(self.model.variables[name].terms[term])))
+                    supports[self.model.variables[name].read()].append(
+                        (literal, _support(self.model.variables[name].terms[term]))
+                    )
                 case Band(subject, span):
                     supports[subject].append((literal, span))
         for subject, spans in supports.items():
@@ -204,7 +205,7 @@ class Logic:
             domain = self.domains.of(subject)
             if (possible := domain.restrict(span)).is_empty:
                 limits = self.write_span(subject, NumberRange.closed(domain.low, domain.high))
-                if domain.whole and not is_date(self.model, subject):
+                if domain.whole and not subject.type.is_date:
                     limits = f"a whole number {limits}".strip()
                 wanted = self.write_span(subject, span)
                 return f"{self.name(subject)} is always {limits}, so it is never {wanted}"

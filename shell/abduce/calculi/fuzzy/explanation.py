@@ -20,6 +20,7 @@ from abduce.maths.defuzzify import FuzzySet, aggregated
 from abduce.maths.operations import FLOATS
 from abduce.model.formulas import AtLeast, Condition, Fuzzy, leaves
 from abduce.model.rules import Conclusion
+from abduce.model.types.number import NUMBER
 from abduce.phrasing.phrases import Phrases
 from abduce.wording.degrees import show_degree
 from abduce.wording.figures import show_number
@@ -84,7 +85,7 @@ def _part(proof: Proof, method: FuzzyRules, condition: Condition) -> Step:
 
 def _term(phrases: Phrases, conclusion: Conclusion) -> str:
     term = phrases.term(conclusion.variable, conclusion.values[0], conclusion.hedges)
-    return phrases.bound("!=" if conclusion.negated else "=", term)
+    return NUMBER.bound(phrases.language, "!=" if conclusion.negated else "=", term)
 
 
 def _rule(proof: Proof, method: FuzzyRules, trial: RuleTrial) -> Step:

@@ -71,7 +71,10 @@ def reading(scope: Scope, reader: ArgumentReader, call: Syntax) -> Reading:
     steps = reader.expression(arguments[1]) if len(arguments) > len(models) else Number(0.0)
     if isinstance(steps, Number) and steps.value % 1:
         raise scope.report(arguments[1], "the number of steps must be a whole number")
-    names, sequences = tuple(model.name for model in models), tuple(Read(model.sequence) for model in models)
+    names, sequences = (
+        tuple(model.name for model in models),
+        tuple(Read(model.sequence, SEQUENCE) for model in models),
+    )
     return Reading(fold(function), names, sequences, steps)
 
 

@@ -15,13 +15,14 @@ from abduce.engine.intervals import Intervals, Mover
 from abduce.engine.method import Finder, NoticeMask, RuleMethod
 from abduce.engine.notices import Notice
 from abduce.engine.trials import Status
-from abduce.maths.arithmetic import equal, within, work_out
+from abduce.maths.arithmetic import equal, within
 from abduce.maths.certainty import fires, holds
 from abduce.maths.decimals import add, comparable, total
 from abduce.maths.figures import Figure, either, figures_in, plain
 from abduce.maths.operations import FLOATS, INF, NAN, Mask, Num, Operations
 from abduce.model.beliefs import CONCLUDED, UNDECIDED, VACANT, Quantity, State, quantity_of
-from abduce.model.formulas import Expression, Formula, Read
+from abduce.model.formulas import Expression, Formula
+from abduce.model.functions import work_out
 from abduce.model.keys import keys_in
 from abduce.model.rules import Clause, Conclusion
 from abduce.phrasing.phrases import Phrases
@@ -76,7 +77,7 @@ class NumberRules(RuleMethod):
         return (self.variable.from_today or self.variable.to_today) and has_today(self.model)
 
     def formulas(self) -> list[Formula | None]:
-        return [*super().formulas(), Read("today") if self._range_moves else None]
+        return [*super().formulas(), self.model.variables["today"].read() if self._range_moves else None]
 
     @abstractmethod
     def compile_unchecked(self, compiler: Compiler) -> Finder: ...

@@ -21,7 +21,7 @@ def pattern_of(then: Conclusion) -> tuple[Conclusion, list[float]]:
     def with_slots(expression: Expression) -> Expression:
         if isinstance(expression, Number):
             numbers.append(expression.value)
-            return Read(slot_key(len(numbers) - 1))
+            return Read(slot_key(len(numbers) - 1), expression.type)
         if not isinstance(expression, Call):
             return expression
         # These take far less work when their second operand is known.

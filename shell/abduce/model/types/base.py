@@ -7,8 +7,8 @@ from dataclasses import replace
 from datetime import date
 from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
-from abduce.maths.arithmetic import calculate
-from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, Mask, Num, Operations
+from abduce.maths.arithmetic import rounded
+from abduce.maths.operations import DEGREE_TOLERANCE, Mask, Num, Operations
 from abduce.model.beliefs import (
     ASSUMED,
     VACANT,
@@ -24,6 +24,7 @@ from abduce.model.reading import (
 )
 from abduce.model.vocabulary import everyday_words
 from abduce.wording.figures import show_number, write_number
+from abduce.wording.language import Language
 from abduce.wording.names import matches, sentences
 
 MAX_ANSWER_LENGTH = 10_000
@@ -48,7 +49,7 @@ class Field(NamedTuple):
 
 def to_three_places(number: float) -> str:
     """As closely as a test compares."""
-    return write_number(calculate(FLOATS, "round", number, 3))
+    return write_number(rounded(number, 3))
 
 
 def with_cf(domain: Domain, words: str, cf: float) -> str:
@@ -72,6 +73,8 @@ def list_in_a_cell(domain: Domain, values: Sequence[str]) -> str:
 class ValueType(ABC):
     # As a declaration spells it.
     word: ClassVar[str]
+    # One of its values, as a knowledge base writes it, if it declares none.
+    example: ClassVar[str] = ""
 
     # It is a condition by itself, as in `if fever`.
     is_condition: ClassVar[bool] = False
@@ -85,6 +88,9 @@ class ValueType(ABC):
     has_one_state: ClassVar[bool] = False
     # It lies on a scale and can be compared. Its belief is a `Quantity`.
     is_quantity: ClassVar[bool] = False
+    # It is a `MomentType`: a quantity that has literals of its own, and no arithmetic or unit.
+    is_moment: ClassVar[bool] = False
+    # It is a day of the calendar, so an answer may go by the day of the case.
     is_date: ClassVar[bool] = False
     # Its belief is `Symbols`, with the text as its one item.
     is_text: ClassVar[bool] = False
@@ -324,7 +330,26 @@ class ValueType(ABC):
 
     def show_amount(self, domain: Domain, number: float, with_unit: bool = True, stated: bool = False) -> str:
         """A number that a belief holds. One that somebody `stated`, such as a limit, loses no digit."""
-        return domain.language.figure(show_number(number))
+        return self.show_constant(domain.language, number)
+
+    def show_constant(self, language: Language, number: float) -> str:
+        """A number of this type that belongs to no variable."""
+        return language.figure(show_number(number))
+
+    def bound(self, language: Language, relation: str, limit: str) -> str:
+        """What can follow "is": "at least 5"."""
+        match relation:
+            case "<":
+                return language.word("comparison", "below {limit}", limit=limit)
+            case "<=":
+                return language.word("comparison", "at most {limit}", limit=limit)
+            case ">":
+                return language.word("comparison", "above {limit}", limit=limit)
+            case ">=":
+                return language.word("comparison", "at least {limit}", limit=limit)
+            case "!=":
+                return language.word("negation", "not {words}", words=limit)
+        return limit
 
     def show_unknown(self, domain: Domain, belief: Any, with_unit: bool = True) -> str:
         return domain.language.word("answer", "unknown")

@@ -1,18 +1,18 @@
 """`date`: a day of the calendar. It is believed as its day number, so it compares as a number does."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, timedelta
 from typing import Any
 
 from abduce.maths.dates import FIRST_DAY, LAST_DAY
-from abduce.maths.operations import Mask, Num, Operations
 from abduce.model.domains import Answer, Domain, Value
-from abduce.model.reading import AnswerReader, Unreadable, shown
-from abduce.model.types.base import Field, Speller, Statement
-from abduce.model.types.quantities import QuantityType
+from abduce.model.reading import AnswerReader
+from abduce.model.types.base import Field
+from abduce.model.types.quantities import MomentType
 from abduce.model.vocabulary import loosely
-from abduce.wording.figures import write_number
+from abduce.wording.language import Language
 
 _EXAMPLE = date(2024, 4, 25)
 # A week each way meets every weekday, and the rest are about a month, a year and a lifetime.
@@ -27,9 +27,14 @@ def answer_for(day: date) -> Answer:
     return Answer(number=float(day.toordinal()))
 
 
-class DateType(QuantityType):
+class DateType(MomentType):
     word = "date"
     is_date = True
+    first, last = FIRST_DAY, LAST_DAY
+    example = "2024-04-06"
+    literal = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+    how_to_write = "A date is written 2024-04-06. `year(d)` and `years(a, b)` turn dates into numbers."
+    how_to_count = "`days(a, b)` counts the days between two dates, and `d + 3 days` is a later date."
 
     def read_plain(self, domain: Domain, raw: object) -> Answer | None:
         if type(raw) is str and len(raw) == 10 and raw[4] == raw[7] == "-":
@@ -37,30 +42,17 @@ class DateType(QuantityType):
                 raw = date.fromisoformat(raw)
         return answer_for(raw) if type(raw) is date and domain.low <= raw.toordinal() <= domain.high else None
 
-    def parse(self, domain: Domain, raw: object, reader: AnswerReader) -> Answer:
-        say = domain.language.say
-        # With no `cf` before it, a last number is the year.
-        raw, cf = reader.amount_with_cf(raw, lambda *_: False)
-        if cf is not None and cf <= 0:
-            raise Unreadable(say("the certainty of a date must be positive."))
-        day = _day(domain, raw, reader)
-        if not domain.low <= day.toordinal() <= domain.high:
-            typed = shown(raw if isinstance(raw, str) else day.isoformat())
-            raise Unreadable(say("{typed} is out of range.", typed=typed))
-        return answer_for(day)._replace(cf=cf or 1.0)
+    def read_literal(self, text: str) -> float:
+        try:
+            return self.number_of(date.fromisoformat(text))
+        except ValueError:
+            raise ValueError("a day of the calendar") from None
 
-    def with_certainty(self, answer: Answer, cf: object) -> object:
-        return day_of(answer.number or 0), cf
+    def moment_in(self, domain: Domain, raw: object, reader: AnswerReader) -> float:
+        return self.number_of(_day(domain, raw, reader))
 
     def write_amount(self, number: float) -> str:
         return day_of(number).isoformat()
-
-    def write(self, domain: Domain, answer: Answer) -> str:
-        day = self.write_amount(answer.number or 0)
-        return day if answer.cf == 1 else f"{day} cf {write_number(answer.cf)}"
-
-    def expectations(self, domain: Domain, name: str, belief: Any, spell: Speller) -> list[Statement]:
-        return [(f"{name} = {self.write_amount(belief.value)}", belief.cf)]
 
     def _ends(self, domain: Domain) -> tuple[date | None, date | None]:
         low = date.today() if domain.from_today else day_of(domain.low) if domain.low > FIRST_DAY else None
@@ -100,17 +92,26 @@ class DateType(QuantityType):
     def value_of(self, domain: Domain, number: float) -> Value:
         return day_of(number)
 
-    def show(self, domain: Domain, value: Any, with_unit: bool = True) -> str:
-        return domain.language.date(value)
+    def number_of(self, value: date) -> float:
+        return float(value.toordinal())
 
-    def show_amount(self, domain: Domain, number: float, with_unit: bool = True, stated: bool = False) -> str:
-        return self.show(domain, day_of(min(max(number, FIRST_DAY), LAST_DAY)))
+    def show_constant(self, language: Language, number: float) -> str:
+        return language.date(day_of(number))
+
+    def bound(self, language: Language, relation: str, limit: str) -> str:
+        match relation:
+            case "<":
+                return language.word("comparison", "before {date}", date=limit)
+            case "<=":
+                return language.word("comparison", "on or before {date}", date=limit)
+            case ">":
+                return language.word("comparison", "after {date}", date=limit)
+            case ">=":
+                return language.word("comparison", "on or after {date}", date=limit)
+        return super().bound(language, relation, limit)
 
     def cell_type(self, domain: Domain, default: Answer | None) -> type:
         return date
-
-    def fits(self, ops: Operations, domain: Domain, numbers: Num) -> Mask:
-        return (numbers >= domain.low) & (numbers <= domain.high)
 
 
 def _day(domain: Domain, raw: object, reader: AnswerReader) -> date:

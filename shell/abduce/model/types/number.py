@@ -5,7 +5,7 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from abduce.maths.arithmetic import calculate, within
+from abduce.maths.arithmetic import rounded, within
 from abduce.maths.operations import FLOATS, INF, NAN, Mask, Num, Operations
 from abduce.maths.shapes import support
 from abduce.model.beliefs import ANSWERED, Belief, Quantity
@@ -26,6 +26,7 @@ _DISTINCT_DIGITS = 11
 
 class NumberType(QuantityType):
     word = "number"
+    example = "0"
     reads_numbers = True
 
     def read_plain(self, domain: Domain, raw: object) -> Answer | None:
@@ -201,7 +202,7 @@ def _rounded(number: float) -> str:
     if abs(number) >= 0.1 or not number:
         return to_three_places(number)
     mantissa, _, exponent = f"{number:.15e}".partition("e")
-    return f"{calculate(FLOATS, 'round', float(mantissa), 3):.3f}e{exponent}"
+    return f"{rounded(float(mantissa), 3):.3f}e{exponent}"
 
 
 NUMBER = NumberType()

@@ -1,15 +1,19 @@
-"""What `number` and `date` share: a belief that is a place on a scale, or a range of them."""
+"""What numbers and moments share: a belief that is a place on a scale, or a range of them."""
 
 import math
+import re
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from abduce.maths.operations import INF, NAN, Mask, Num, Operations
 from abduce.maths.shapes import JUST_ABOVE_ZERO
 from abduce.model.beliefs import ANSWERED, VACANT, Belief, Quantity
 from abduce.model.domains import Answer, Domain, Value
+from abduce.model.reading import AnswerReader, Unreadable, shown
 from abduce.model.types.base import Speller, Statement, ValueType
+from abduce.wording.figures import write_number
+from abduce.wording.language import Language
 
 
 class QuantityType(ValueType):
@@ -86,3 +90,62 @@ class QuantityType(ValueType):
 
     def from_numbers(self, numbers: Num, cfs: Num) -> Belief:
         return Quantity(numbers, numbers, numbers, cfs, ANSWERED)
+
+
+class MomentType(QuantityType):
+    """A point in time, believed as a whole number so that it compares as one does."""
+
+    is_moment = True
+    first: ClassVar[int]
+    last: ClassVar[int]
+    # How a knowledge base writes one.
+    literal: ClassVar[re.Pattern[str]]
+    # For the author who has mixed it with another type: how to write one, and how to count with it.
+    how_to_write: ClassVar[str]
+    how_to_count: ClassVar[str]
+
+    @abstractmethod
+    def read_literal(self, text: str) -> float:
+        """Raises a `ValueError` that says what there is no such thing as."""
+
+    @abstractmethod
+    def moment_in(self, domain: Domain, raw: object, reader: AnswerReader) -> float:
+        """An answer, without its certainty. Raises `Unreadable`."""
+
+    @abstractmethod
+    def show_constant(self, language: Language, number: float) -> str: ...
+
+    @abstractmethod
+    def number_of(self, value: Any) -> float:
+        """The reverse of `value_of`."""
+
+    def parse(self, domain: Domain, raw: object, reader: AnswerReader) -> Answer:
+        say = domain.language.say
+        # With no `cf` before it, a last number is part of the moment.
+        raw, cf = reader.amount_with_cf(raw, lambda *_: False)
+        if cf is not None and cf <= 0:
+            raise Unreadable(say("a certainty must be positive here."))
+        number = self.moment_in(domain, raw, reader)
+        if not domain.low <= number <= domain.high:
+            typed = shown(raw if isinstance(raw, str) else self.write_amount(number))
+            raise Unreadable(say("{typed} is out of range.", typed=typed))
+        return Answer(number=number, cf=cf or 1.0)
+
+    def with_certainty(self, answer: Answer, cf: object) -> object:
+        return self.write_amount(answer.number or 0), cf
+
+    def write(self, domain: Domain, answer: Answer) -> str:
+        moment = self.write_amount(answer.number or 0)
+        return moment if answer.cf == 1 else f"{moment} cf {write_number(answer.cf)}"
+
+    def expectations(self, domain: Domain, name: str, belief: Any, spell: Speller) -> list[Statement]:
+        return [(f"{name} = {self.write_amount(belief.value)}", belief.cf)]
+
+    def show(self, domain: Domain, value: Any, with_unit: bool = True) -> str:
+        return self.show_constant(domain.language, self.number_of(value))
+
+    def show_amount(self, domain: Domain, number: float, with_unit: bool = True, stated: bool = False) -> str:
+        return self.show_constant(domain.language, min(max(number, self.first), self.last))
+
+    def fits(self, ops: Operations, domain: Domain, numbers: Num) -> Mask:
+        return (numbers >= domain.low) & (numbers <= domain.high)

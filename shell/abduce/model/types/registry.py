@@ -5,6 +5,7 @@ from abduce.model.types.base import ValueType
 from abduce.model.types.date import DATE
 from abduce.model.types.number import NUMBER
 from abduce.model.types.one_of import ONE_OF
+from abduce.model.types.quantities import MomentType
 from abduce.model.types.sequence import SEQUENCE
 from abduce.model.types.text import TEXT
 from abduce.model.types.yes_no import YES_NO
@@ -19,3 +20,4 @@ TYPES: dict[str, ValueType] = {
     "text": TEXT,
     "sequence_of": SEQUENCE,
 }
+MOMENTS = [each for each in TYPES.values() if isinstance(each, MomentType)]

@@ -23,19 +23,13 @@ def comparable(text: str) -> str:
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold()).strip()
 
 
-def text_matches(relation: str, text: str, pattern: str) -> bool:
-    text, pattern = comparable(text), comparable(pattern)
-    if relation == "contains":
-        return pattern in text
-    return text.startswith(pattern) if relation == "starts with" else text == pattern
-
-
 def _needs_quotes(text: str) -> bool:
     return fold(text.strip().strip('"')) in _UNKNOWN
 
 
 class TextType(SymbolsType):
     word = "text"
+    example = '"a"'
     is_text = True
 
     def means_unknown(self, raw: str, reader: AnswerReader) -> bool:

@@ -15,9 +15,9 @@ from abduce.language.parser import parse
 from abduce.language.scope import Scope
 from abduce.language.tokens import STATEMENTS, STRAY, grammar, tokenize
 from abduce.language.writing import write_value
-from abduce.maths.arithmetic import FUNCTIONS
 from abduce.maths.shapes import SHAPES
 from abduce.model.formulas import MEASURES
+from abduce.model.functions import FUNCTIONS, WORDED_TESTS
 from abduce.model.source import Place, Source
 from abduce.ui.editor.rows import slot_under
 from abduce.ui.editor.slots import Slot, slots_in
@@ -27,7 +27,7 @@ from abduce.ui.editor.symbols import Symbol, Symbols
 Offer = tuple[str, Kind, str]
 
 _PHRASES = {"yes": "yes/no", "at": "at least", "whole": "whole number"} | {
-    word: f"{word} of" for word in ("one", "any", "sequence")
+    phrase.split()[0]: phrase for phrase in ("one of", "any of", "sequence of", *WORDED_TESTS)
 }
 
 

@@ -1,0 +1,77 @@
+"""Every function, operator and test of a text has a phrase, bounds that hold, and an example."""
+
+import math
+import random
+from pathlib import Path
+
+import pytest
+
+import abduce
+from abduce.maths.operations import FLOATS
+from abduce.model.formulas import Call, TextMatch, parts_of
+from abduce.model.functions import DEFINITIONS, TEXT_TESTS, calculate
+from abduce.model.ranges import Stretch
+from abduce.model.types.number import NUMBER
+from abduce.wording.language import Language
+
+EXAMPLES = Path(__file__).parent / "conformance" / "functions.kb"
+LANGUAGES = [Language(tag) for tag in ("en", "fr", "es", "id")]
+
+
+def uses_in(formula):
+    own = (
+        [formula.function]
+        if isinstance(formula, Call)
+        else [formula.relation]
+        if isinstance(formula, TextMatch)
+        else []
+    )
+    return {*own, *(each for part in parts_of(formula) for each in uses_in(part))}
+
+
+def test_each_has_an_example_that_is_tested(cli):
+    kb = abduce.load(EXAMPLES)
+    lets = [
+        each
+        for each in kb.run({"item": None, "item[1].price": 4}).case.model.variables.values()
+        if each.formula
+    ]
+    assert set().union(*(uses_in(each.formula) for each in lets)) == {*DEFINITIONS, *TEXT_TESTS}
+    tests = kb.model.place.source.text.partition("\ntest ")[2].split()
+    assert [each.name for each in lets if each.name not in tests] == []
+    assert cli("test", EXAMPLES).status == 0
+
+
+@pytest.mark.parametrize("language", LANGUAGES, ids=str)
+def test_each_phrase_is_its_own_and_shows_every_operand(language):
+    phrases = []
+    for function in DEFINITIONS.values():
+        operands = "ABC"[: len(function.takes)]
+        phrases.append(function.phrase(language, *(f"<{each}>" for each in operands)))
+        assert all(f"<{each}>" in phrases[-1] for each in operands)
+    for test in TEXT_TESTS.values():
+        phrases += [say(language, "<A>", "<B>") for say in (test.phrase, test.denial)]
+        assert all("<A>" in each and "<B>" in each for each in phrases[-2:])
+    assert len(set(phrases)) == len(phrases)
+
+
+@pytest.mark.parametrize("name", [name for name in DEFINITIONS if name != "uncounted"])
+def test_the_bounds_hold_every_result(name):
+    function, rng, tried = DEFINITIONS[name], random.Random(name), 0
+    for _ in range(300):
+        operands, stretches = [], []
+        for type_ in function.takes:
+            if type_ and type_.is_text:
+                operands.append("x" * rng.randrange(1, 9))
+                stretches.append(Stretch())
+                continue
+            ends = (-5, 30) if type_ in (None, NUMBER) else (type_.first, type_.last)
+            low, high = sorted(rng.randint(*ends) for _ in "ab")
+            is_whole = type_ not in (None, NUMBER) or rng.random() < 0.7
+            operands.append(float(rng.randint(low, high)) if is_whole else round(rng.uniform(low, high), 2))
+            stretches.append(Stretch(low, high, is_whole))
+        result, bounds = calculate(FLOATS, name, *operands), function.bounds(*stretches)
+        if not math.isnan(result):
+            tried += 1
+            assert bounds.low <= result <= bounds.high and (result.is_integer() or not bounds.whole), operands
+    assert tried >= 10
