@@ -412,3 +412,19 @@ def test_what_would_make_finds_the_day_and_the_amount():
     assert outcome.what_would_make("age >= 18").changes == [{"born": "2009-01-02"}]
     outcome = abduce.loads('ask pay: number unit "£" let tax = pay * 20% goal tax').run({"pay": "£100"})
     assert outcome.what_would_make("tax >= 50").changes == [{"pay": 250}]
+
+
+@pytest.mark.parametrize(("tag", "denied"), [("en", "does not end with"), ("fr", "ne se termine pas par")])
+def test_ends_with_is_explained_in_its_own_words(tag, denied):
+    kb = abduce.loads(f'language {tag} ask mail: text let official = mail ends with ".gov" goal official')
+    assert kb.run({"mail": "Help@Example.GOV "})["official"].value is True
+    outcome = kb.run({"mail": "a.gov.uk"})
+    assert outcome["official"].value is False and denied in str(outcome.how())
+
+
+def test_ends_is_still_a_name_and_ends_with_is_a_test_in_a_cell():
+    kb = abduce.loads(
+        "context ends ask starts: text infer kind: one of ends, other by first goal kind\n"
+        "let many = count ends > 1\ndecide kind\n| starts | kind |\n| ends with X | ends |\n| - | other |"
+    )
+    assert [kb.run({"starts": text})["kind"].value for text in ("box", "xylo")] == ["ends", "other"]

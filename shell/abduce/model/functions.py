@@ -260,6 +260,11 @@ TEXT_TESTS = {
         lambda language, a, b: language.say("{subject} starts with {text}", subject=a, text=b),
         lambda language, a, b: language.say("{subject} does not start with {text}", subject=a, text=b),
     ),
+    "ends with": TextTest(
+        str.endswith,
+        lambda language, a, b: language.say("{subject} ends with {text}", subject=a, text=b),
+        lambda language, a, b: language.say("{subject} does not end with {text}", subject=a, text=b),
+    ),
 }
 WORDED_TESTS = [spelling for spelling in TEXT_TESTS if spelling != "="]
 
