@@ -65,7 +65,7 @@ def test_the_bounds_hold_every_result(name):
                 operands.append("x" * rng.randrange(1, 9))
                 stretches.append(Stretch())
                 continue
-            ends = (-5, 30) if type_ in (None, NUMBER) else (type_.first, type_.last)
+            ends = (-2, 14) if type_ in (None, NUMBER) else (type_.first, type_.last)
             low, high = sorted(rng.randint(*ends) for _ in "ab")
             is_whole = type_ not in (None, NUMBER) or rng.random() < 0.7
             operands.append(float(rng.randint(low, high)) if is_whole else round(rng.uniform(low, high), 2))

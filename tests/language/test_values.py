@@ -428,3 +428,27 @@ def test_ends_is_still_a_name_and_ends_with_is_a_test_in_a_cell():
         "let many = count ends > 1\ndecide kind\n| starts | kind |\n| ends with X | ends |\n| - | other |"
     )
     assert [kb.run({"starts": text})["kind"].value for text in ("box", "xylo")] == ["ends", "other"]
+
+
+def test_a_date_is_made_from_its_parts_as_the_calendar_has_them():
+    kb = abduce.loads("ask y: number ask m: number ask d: number let made = date(y, m, d) goal made")
+    parts = [
+        (y, m, d)
+        for y in (0, 1, 1900, 2000, 2023, 9999, 10000, 2023.5)
+        for m in (0, 1, 2, 12, 13)
+        for d in (0, 1, 29, 31, 32)
+    ]
+
+    def calendars(*part):
+        try:
+            return date(*part)
+        except (ValueError, TypeError):
+            return None
+
+    expected = [calendars(*each) for each in parts]
+    outcomes = [kb.run(dict(zip("ymd", each, strict=True))) for each in parts * 2]
+    assert [each["made"].value for each in outcomes] == expected * 2
+    assert [bool(each.notices) for each in outcomes] == [each is None for each in expected * 2]
+    assert (
+        list(kb.batch(dict(zip("ymd", map(list, zip(*parts, strict=True)), strict=True)))["made"]) == expected
+    )

@@ -82,3 +82,14 @@ def months_later(ops: Operations, date: Num, count: Num, size: int = 1) -> Num:
     months = months + size * ops.floor(count + 0.5)
     same_day, last_day = _first_of(ops, months) + day_of_month - 1, _first_of(ops, months + 1) - 1
     return _if_valid(ops, ops.where(same_day > last_day, last_day, same_day), count)
+
+
+def from_parts(ops: Operations, year: Num, month: Num, day: Num) -> Num:
+    """NaN where the calendar has no such day."""
+    parts = [ops.floor(each + 0.5) for each in (year, month, day)]
+    months = 12 * parts[0] + parts[1] - 3
+    date = _first_of(ops, months) + parts[2] - 1
+    exists = (parts[1] >= 1) & (parts[1] <= 12) & (parts[2] >= 1) & (date < _first_of(ops, months + 1))
+    for part in year, month, day:
+        date = _if_valid(ops, date, part)
+    return ops.where(exists, date, NAN)

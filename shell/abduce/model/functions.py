@@ -141,6 +141,15 @@ FUNCTIONS = {
         dates.days_between,
         lambda language, a, b: language.say("the days from {start} to {end}", start=a, end=b),
     ),
+    "date": Function(
+        (NUMBER, NUMBER, NUMBER),
+        DATE,
+        _on_floats(dates.from_parts),
+        _within(DATE.first, DATE.last),
+        lambda language, y, m, d: language.say(
+            "day {day} of month {month} of {year}", year=y, month=m, day=d
+        ),
+    ),
     "year": _part_of_date(
         dates.year, _any_whole, lambda language, d: language.say("the year of {date}", date=d)
     ),
