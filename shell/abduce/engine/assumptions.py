@@ -81,8 +81,8 @@ class AssumptionFinder:
                 continue
             view.spans.clear()
             is_touched = not view.doubts.keys().isdisjoint(method.reads)
-            movers = method.movers(view) if is_touched else ()
-            links[key] = [(mover.key, mover.cases & is_worked_out) for mover in movers]
+            influences = method.influences(view) if is_touched else ()
+            links[key] = [(influence.key, influence.cases & is_worked_out) for influence in influences]
             sources[key] = [
                 each._replace(cases=each.cases & is_worked_out) for each in self._own(method, state)
             ]

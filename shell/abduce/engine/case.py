@@ -87,8 +87,10 @@ class Case(Evaluation):
         """The questions, or the faults, that keep a rule's `unless` from being ruled out."""
         self.complete(keys_in(self.model, standing := rule.exception_standing))
         horizon = Horizon(self.program.compiler, self.state)
-        movers = [each for each in horizon.movers(standing, -1.0) if each.key and horizon.is_loose(each.key)]
-        return list(unsettling(self, self.program.methods, movers))
+        influences = [
+            each for each in horizon.influences(standing, -1.0) if each.key and horizon.is_loose(each.key)
+        ]
+        return list(unsettling(self, self.program.methods, influences))
 
     def not_ruled_out(self, exception: Condition) -> Condition:
         """An exception without those of its alternatives that are ruled out."""

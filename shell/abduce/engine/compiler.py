@@ -11,7 +11,7 @@ from typing import TypeAlias, assert_never
 from abduce.engine.horizon import Horizon
 from abduce.engine.identity_cache import by_identity
 from abduce.maths.arithmetic import compare, equal, work_out
-from abduce.maths.certainty import holds
+from abduce.maths.certainty import guarded, guarded_verdict, holds
 from abduce.maths.decimals import narrow_gap, total
 from abduce.maths.operations import FLOATS, INF, Mask, Num, Operations
 from abduce.maths.shapes import HEDGES, membership, support, vertical_edges
@@ -88,13 +88,14 @@ class Compiler:
         degree = self.degree(rule.condition, floor)
         if rule.guard is None:
             return degree
-        guard, where, any_case = self.degree(rule.guard), self.ops.where, self.ops.any
+        ops, guard = self.ops, self.degree(rule.guard)
 
         def premise(state: State) -> Num:
             found = degree(state)
+            # A guard is costly, so it waits for a premise that could fire the rule.
             may_fire = found > floor if floor >= 0 else found != 0
             return (
-                where(may_fire, where(guard(state) > 0, found, 0.0), found) if any_case(may_fire) else found
+                ops.where(may_fire, guarded(ops, found, guard(state)), found) if ops.any(may_fire) else found
             )
 
         return premise
@@ -109,8 +110,7 @@ class Compiler:
             pro, con = degree_for(state), degree_against(state)
             held, failed = holds(pro, con, threshold), holds(con, pro, threshold)
             if clearance and any_case(negate(failed)):
-                cleared = clearance(state)
-                return held & (cleared > 0), failed | (cleared < 0), pro
+                held, failed = guarded_verdict(held, failed, clearance(state))
             return held, failed, pro
 
         return verdict

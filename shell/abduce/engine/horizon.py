@@ -6,7 +6,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from abduce.engine.intervals import Compiled, Intervals, Mover, Span, side_of
+from abduce.engine.intervals import Compiled, Influence, Intervals, Span, side_of
 from abduce.maths.operations import DEGREE_TOLERANCE, Mask, Num, Operations
 from abduce.model.beliefs import VACANT, Degrees, State
 from abduce.model.formulas import Atom, Compare, Condition, Is, Known, Read, Settled
@@ -95,9 +95,9 @@ class Horizon(Intervals):
                 lacks = lacks | (self.state[side.variable].origin == VACANT)
         return lacks
 
-    def atom_movers(self, atom: Atom, floor: Num, cases: Mask) -> Iterator[Mover]:
+    def atom_influences(self, atom: Atom, floor: Num, cases: Mask) -> Iterator[Influence]:
         """An atom can be unsettled by a fault, when all that it reads is fixed."""
-        return (Mover(key, cases, *side_of(atom)) for key in self.compiler.keys_in(atom) or [""])
+        return (Influence(key, cases, *side_of(atom)) for key in self.compiler.keys_in(atom) or [""])
 
 
 class WiderHorizon(Intervals):
@@ -114,9 +114,9 @@ class WiderHorizon(Intervals):
         super().__init__(compiler, state)
         self._horizon, self._is_loose, self._is_hopeless = Horizon(compiler, state), is_loose, is_hopeless
 
-    def atom_movers(self, atom: Atom, floor: Num, cases: Mask) -> Iterator[Mover]:
+    def atom_influences(self, atom: Atom, floor: Num, cases: Mask) -> Iterator[Influence]:
         if not (self._is_hopeless and self._is_hopeless(atom)):
-            yield from super().atom_movers(atom, floor, cases)
+            yield from super().atom_influences(atom, floor, cases)
 
     def is_loose(self, key: str) -> Mask:
         return self._is_loose(reach_key(key))

@@ -7,12 +7,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, Protocol, TypeAlias
 
-from abduce.maths.certainty import fires, holds
+from abduce.maths.certainty import fires, guarded_verdict, holds
 from abduce.maths.operations import DEGREE_TOLERANCE, Mask, Num, Operations
 from abduce.model.beliefs import State
-from abduce.model.formulas import AtLeast, Atom, Condition, Formula, Holds, Is, Settled
+from abduce.model.formulas import AtLeast, Atom, Condition, Expression, Formula, Holds, Is, Settled
 from abduce.model.model import Model
-from abduce.model.rules import Rule
+from abduce.model.rules import Clause, Rule
 
 Span: TypeAlias = tuple[Num, Num]
 
@@ -24,16 +24,38 @@ class Prospect(NamedTuple):
     must_fail: Mask
 
 
-class Mover(NamedTuple):
-    """A belief that could change something, in some cases."""
+class Influence(NamedTuple):
+    """A belief that could still change another."""
 
     key: str
-    cases: Mask
+    # In a table of cases, those in which it could.
+    cases: Mask = True
     # One value, or "" for all of the belief.
     value: str = ""
+    # Whether it is the degree against the value that counts.
     negated: bool = False
     # Degrees up to this are all the same.
     floor: Num = -1.0
+    # The rule that reads it, or else a sentence that says how it counts.
+    clause: Clause | None = None
+    reason: Callable[[], str] | None = None
+
+
+class Subgoal(NamedTuple):
+    """A belief to find out. As in an `Influence`, only some of it may count."""
+
+    key: str
+    value: str = ""
+    negated: bool = False
+    floor: float = -1.0
+    # Set when all that matters is whether anything is needed, so no method has to rank its needs.
+    any_order: bool = False
+
+
+def through(clause: Clause, influences: Iterable[Influence]) -> Iterator[Influence]:
+    """The same influences, with the rule that reads them."""
+    for key, cases, value, negated, floor, _, _ in influences:
+        yield Influence(key, cases, value, negated, floor, clause)
 
 
 class Compiled(Protocol):
@@ -105,33 +127,32 @@ class Intervals(ABC):
         if guard is None:
             return own
         least, most = self.span(guard)
-        return Prospect(
-            can_hold=own.can_hold & (most > 0),
-            must_hold=own.must_hold & (least > 0),
-            can_fail=own.can_fail | (least < 0),
-            must_fail=own.must_fail | (most < 0),
-        )
-
-    def unguarded_premise(self, rule: Rule, threshold: float, signed: bool) -> Span:
-        low, high = self.span(rule.condition)
-        return (low, high) if signed else (low * fires(low, threshold), high * fires(high, threshold))
+        can_hold, must_fail = guarded_verdict(own.can_hold, own.must_fail, most)
+        must_hold, can_fail = guarded_verdict(own.must_hold, own.can_fail, least)
+        return Prospect(can_hold, must_hold, can_fail, must_fail)
 
     def premise(self, rule: Rule, threshold: float, signed: bool = False) -> Span:
         """The span of a rule's premise, which counts as 0 where the rule does not fire.
 
         A rule that its guard leaves undecided keeps its span, since its premise still bears on the default.
         """
-        ops, (low, high) = self.ops, self.unguarded_premise(rule, threshold, signed)
+        ops, (low, high) = self.ops, self.span(rule.condition)
+        if not signed:
+            low, high = low * fires(low, threshold), high * fires(high, threshold)
         if rule.guard is None or not ops.any((low != 0) | (high != 0)):
             return low, high
         least, most = self.span(rule.guard)
         low = ops.where(least > 0, low, ops.minimum(low, 0.0))
         high = ops.where(least > 0, high, ops.maximum(high, 0.0))
-        return low * (most >= 0), high * (most >= 0)
+        if ops.any(is_stopped := most < 0):
+            # Both ends become 0, unless they have crossed, as they can in `NarrowestHorizon`.
+            low = ops.where(is_stopped, ops.maximum(low, 0.0), low)
+            high = ops.where(is_stopped, ops.minimum(high, 0.0), high)
+        return low, high
 
-    def movers(
+    def influences(
         self, condition: Condition, floor: Num, ceiling: Num = 1.0, cases: Mask = True
-    ) -> Iterator[Mover]:
+    ) -> Iterator[Influence]:
         """What could move a condition's degree between `floor` and `ceiling`, from left to right."""
         ops, (low, high) = self.ops, self.span(condition)
         floor, ceiling = ops.maximum(low, floor), ops.minimum(high, ceiling)
@@ -139,51 +160,55 @@ class Intervals(ABC):
             return
         if isinstance(condition, AtLeast):
             for part in condition.parts:
-                yield from self.movers(part, floor, ceiling, cases)
+                yield from self.influences(part, floor, ceiling, cases)
         elif isinstance(condition, Holds):
-            yield from self.verdict_movers(condition.part, failing_matters=False, cases=cases)
+            yield from self.verdict_influences(condition.part, failing_matters=False, cases=cases)
         else:
-            yield from self.atom_movers(condition, floor, cases)
+            yield from self.atom_influences(condition, floor, cases)
 
-    def atom_movers(self, atom: Atom, floor: Num, cases: Mask) -> Iterator[Mover]:
+    def atom_influences(self, atom: Atom, floor: Num, cases: Mask) -> Iterator[Influence]:
         value, negated = side_of(atom)
-        movers = self.among(self.compiler.keys_in(atom), cases)
-        return (Mover(each.key, each.cases, value, negated, floor) for each in movers) if value else movers
+        for key in self.compiler.keys_in(atom):
+            if self.ops.any(loose := cases & self.is_loose(key)):
+                yield Influence(key, loose, value, negated, floor if value else -1.0)
 
-    def among(self, keys: Iterable[str], cases: Mask = True) -> Iterator[Mover]:
+    def amount_influences(self, expression: Expression, cases: Mask = True) -> Iterator[Influence]:
+        return self.among(self.compiler.keys_in(expression), cases)
+
+    def among(self, keys: Iterable[str], cases: Mask = True) -> Iterator[Influence]:
         """Those of some beliefs that could change."""
-        return (Mover(key, loose) for key in keys if self.ops.any(loose := cases & self.is_loose(key)))
+        return (Influence(key, loose) for key in keys if self.ops.any(loose := cases & self.is_loose(key)))
 
-    def premise_movers(self, rule: Rule, floor: float, cases: Mask = True) -> Iterator[Mover]:
+    def premise_influences(self, rule: Rule, floor: float, cases: Mask = True) -> Iterator[Influence]:
         if rule.guard is None:
-            yield from self.movers(rule.condition, floor, cases=cases)
+            yield from self.influences(rule.condition, floor, cases=cases)
             return
         # Of a rule that cannot go ahead, it only matters whether it would have fired.
         is_stuck = (self.span(rule.guard)[1] <= 0) & (floor >= 0)
         ceiling = self.ops.where(is_stuck, floor + 3 * DEGREE_TOLERANCE, 1.0)
-        yield from self.movers(rule.condition, floor, ceiling, cases)
-        yield from self.movers(rule.guard, -1.0, cases=cases)
+        yield from self.influences(rule.condition, floor, ceiling, cases)
+        yield from self.influences(rule.guard, -1.0, cases=cases)
 
-    def verdict_movers(
+    def verdict_influences(
         self,
         condition: Condition,
         guard: Condition | None = None,
         degree_matters: bool = False,
         failing_matters: bool = True,
         cases: Mask = True,
-    ) -> Iterator[Mover]:
+    ) -> Iterator[Influence]:
         """What could change whether a condition holds, and as asked, its degree then or whether it fails."""
         negate, threshold = self.ops.negate, self.model.threshold
         can_hold, must_hold, can_fail, must_fail = self.prospect(condition)
         may_hold, may_fail = can_hold & negate(must_hold), can_fail & negate(must_fail)
         if self.ops.any(for_matters := cases & (can_hold if degree_matters else may_hold)):
-            yield from self.movers(condition, threshold, cases=for_matters)
+            yield from self.influences(condition, threshold, cases=for_matters)
         # The degree against can also stop a fuzzy or probable condition from holding.
         if self.ops.any(against_matters := cases & (may_hold | (may_fail & failing_matters))):
             is_fuzzy = self.span(condition.negation)[1] > threshold
-            yield from self.movers(condition.negation, threshold, cases=against_matters & is_fuzzy)
+            yield from self.influences(condition.negation, threshold, cases=against_matters & is_fuzzy)
         if guard:
-            yield from self.movers(guard, -1.0, cases=cases)
+            yield from self.influences(guard, -1.0, cases=cases)
 
 
 def side_of(atom: Atom) -> tuple[str, bool]:

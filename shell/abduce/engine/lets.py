@@ -7,11 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from abduce.engine.asking.condition_bounds import ConditionBounds
-from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.horizon import Horizon
-from abduce.engine.intervals import Intervals, Mover, Span
+from abduce.engine.intervals import Influence, Intervals, Span, Subgoal
 from abduce.engine.method import Finder, Method
 from abduce.engine.notices import Notice
 from abduce.maths.decimals import inexact
@@ -19,7 +18,6 @@ from abduce.maths.operations import INF, NAN, Mask, Num
 from abduce.model.beliefs import CONCLUDED, Degrees, Quantity, State, choose, exactly
 from abduce.model.formulas import Condition, Expression, settled
 from abduce.model.keys import keys_in
-from abduce.model.rules import Clause
 
 
 class Let(Method):
@@ -47,16 +45,14 @@ class NamedCondition(Let):
 
     widest = bounds
 
-    def needs(self, bounds: ConditionBounds, want: Want) -> Iterator[Need]:
+    def needs(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Influence]:
         sides = self.formula, self.formula.negation
-        for side in [sides[want.negated]] if want.value else sides:
-            yield from map(Need, bounds.wants(side, want.floor))
+        for side in [sides[subgoal.negated]] if subgoal.value else sides:
+            yield from bounds.influences(side, subgoal.floor)
 
-    def movers_of(
-        self, intervals: Intervals, value: str = "", negated: bool = False
-    ) -> Iterator[tuple[Clause | None, Mover]]:
+    def influences(self, intervals: Intervals, value: str = "", negated: bool = False) -> Iterator[Influence]:
         for side in self.formula, self.formula.negation:
-            yield from ((None, mover) for mover in intervals.movers(side, -1.0))
+            yield from intervals.influences(side, -1.0)
 
     def standing(self, horizon: Horizon) -> Num:
         return horizon.compiler.kept(self._settled)(horizon.state)
@@ -93,8 +89,8 @@ class Calculation(Let):
     def narrows(self, horizon: Horizon) -> Mask:
         return horizon.narrow(self.reads)
 
-    def needs(self, bounds: ConditionBounds, want: Want) -> Iterator[Need]:
-        return map(Need, bounds.amount_wants(self.formula))
+    def influences(self, intervals: Intervals, value: str = "", negated: bool = False) -> Iterator[Influence]:
+        return intervals.amount_influences(self.formula)
 
 
 class Branching(Let):
@@ -128,27 +124,21 @@ class Branching(Let):
         return [branch for branch in self.branches if bounds.prospect(branch[0]).can_hold]
 
     def bounds(self, bounds: ConditionBounds) -> tuple[Quantity, Quantity]:
-        reaches = [bounds.reach(amount)[0] for _, amount in self._possible(bounds)]
-        low = min((each.low for each in reaches if not math.isnan(each.low)), default=NAN)
-        high = max((each.high for each in reaches if not math.isnan(each.high)), default=NAN)
         is_decided = any(bounds.prospect(side).must_hold for side, _ in self.branches)
-        value = low if is_decided and all(each.value == low for each in reaches) else NAN
-        return Quantity(value, low, high, 0.0), Quantity(NAN, high, low, 1.0)
+        widest, tightest = bounds.any_of_amounts([amount for _, amount in self._possible(bounds)], is_decided)
+        return replace(widest, origin=CONCLUDED), tightest
 
-    def needs(self, bounds: ConditionBounds, want: Want) -> Iterator[Need]:
+    def needs(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Influence]:
         useful = [each for each in self._possible(bounds) if not math.isnan(bounds.reach(each[1])[0].low)]
         for side, _ in useful:
-            yield from map(Need, bounds.verdict_wants(side, degree_matters=True, failing_matters=False))
+            yield from bounds.verdict_influences(side, degree_matters=True, failing_matters=False)
         for _, amount in useful:
-            yield from map(Need, bounds.amount_wants(amount))
+            yield from bounds.amount_influences(amount)
 
-    def movers_of(
-        self, intervals: Intervals, value: str = "", negated: bool = False
-    ) -> Iterator[tuple[Clause | None, Mover]]:
+    def influences(self, intervals: Intervals, value: str = "", negated: bool = False) -> Iterator[Influence]:
         for side, amount in self.branches:
-            yield from ((None, mover) for mover in intervals.verdict_movers(side, degree_matters=True))
-            cases = intervals.prospect(side).can_hold
-            yield from ((None, mover) for mover in intervals.among(keys_in(self.model, amount), cases))
+            yield from intervals.verdict_influences(side, degree_matters=True)
+            yield from intervals.amount_influences(amount, intervals.prospect(side).can_hold)
 
     def _parts_that_bear(self, case: Evaluation) -> list[Any]:
         taken = self.taken(case)
@@ -175,12 +165,11 @@ class Counting(Let):
 
         return find
 
-    def movers_of(
-        self, intervals: Intervals, value: str = "", negated: bool = False
-    ) -> Iterator[tuple[Clause | None, Mover]]:
+    def influences(self, intervals: Intervals, value: str = "", negated: bool = False) -> Iterator[Influence]:
         for part in self.formula.parts:
-            yield from ((None, mover) for mover in intervals.verdict_movers(part))
-        yield from ((None, mover) for mover in intervals.among(keys_in(self.model, *self.formula.uncounted)))
+            yield from intervals.verdict_influences(part)
+        for count in self.formula.uncounted:
+            yield from intervals.amount_influences(count)
 
     def narrows(self, horizon: Horizon) -> Mask:
         return sum(map(horizon.stays_decided, self.formula.parts)) == len(self.formula.parts)
@@ -197,12 +186,6 @@ class Counting(Let):
         return widest, Quantity(
             NAN, INF if any(are_open) else can_hold, size - can_fail if all(are_open) else INF, 1.0
         )
-
-    def needs(self, bounds: ConditionBounds, want: Want) -> Iterator[Need]:
-        for part in self.formula.parts:
-            yield from map(Need, bounds.verdict_wants(part))
-        for count in self.formula.uncounted:
-            yield from map(Need, bounds.amount_wants(count))
 
 
 class Measuring(Let):
@@ -229,5 +212,5 @@ class Measuring(Let):
             low, high = 1 - max(0.0, high), 1 - max(0.0, low)
         return Quantity(NAN, low, high, 1.0), Quantity(NAN, high, low, 1.0)
 
-    def needs(self, bounds: ConditionBounds, want: Want) -> Iterator[Need]:
-        return map(Need, bounds.wants(self._measured, 0.0 if self.negated else -1.0))
+    def needs(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Influence]:
+        return bounds.influences(self._measured, 0.0 if self.negated else -1.0)

@@ -10,16 +10,15 @@ from itertools import starmap
 from typing import Any, Self, TypeAlias, TypeVar
 
 from abduce.engine.asking.condition_bounds import ConditionBounds
-from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.fast.rule_index import FEWEST_RULES, RuleIndex, index_of, members
 from abduce.engine.horizon import Horizon
-from abduce.engine.intervals import Intervals, Mover, Span
+from abduce.engine.intervals import Influence, Intervals, Span, Subgoal, through
 from abduce.engine.notices import Notice
 from abduce.engine.trials import RuleTrial, Status
 from abduce.errors import Problem
-from abduce.maths.certainty import fires, holds
+from abduce.maths.certainty import fires, guarded_verdict, holds
 from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, Mask, Num, Operations
 from abduce.model.beliefs import (
     CONCLUDED,
@@ -49,7 +48,7 @@ class Method(ABC):
 
     # Whether the variable's answer takes the place of this belief.
     answerable = True
-    # Whether `movers_of` and `widest` narrow as the spans that they read do, even once those cross.
+    # Whether `influences` and `widest` narrow as the spans that they read do, even once those cross.
     narrows_in_step = False
 
     def __init__(
@@ -77,15 +76,19 @@ class Method(ABC):
 
     @property
     def sources(self) -> Sequence[str]:
-        """The keys that `movers_of` may name."""
+        """The keys that `influences` may name."""
         return self.reads
 
     @abstractmethod
     def compile(self, compiler: Compiler) -> Finder: ...
 
-    def needs(self, bounds: ConditionBounds, want: Want) -> Iterator[Need]:
-        """All that is open and could change what is wanted, in the order to ask it."""
-        return (Need(Want(key)) for key in self.reads if key in bounds.open)
+    def influences(self, intervals: Intervals, value: str = "", negated: bool = False) -> Iterator[Influence]:
+        """The beliefs that could still change this one, or one value of it."""
+        return intervals.among(self.reads)
+
+    def needs(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Influence]:
+        """The influences that are worth finding out, in the order to do so."""
+        return self.influences(bounds, subgoal.value, subgoal.negated)
 
     def bounds(self, bounds: ConditionBounds) -> tuple[Any, Any]:
         """The least and the most that the belief can come to. See belief_bounds.py for their form."""
@@ -93,15 +96,6 @@ class Method(ABC):
 
     def anything(self) -> tuple[Any, Any]:
         return self.variable.type.widest(self.variable, len(self.values))
-
-    def movers_of(
-        self, intervals: Intervals, value: str = "", negated: bool = False
-    ) -> Iterator[tuple[Clause | None, Mover]]:
-        """The beliefs that could change this one, or one value of it, each with the rule that reads it."""
-        return ((None, mover) for mover in intervals.among(self.reads))
-
-    def movers(self, intervals: Intervals) -> Iterator[Mover]:
-        return (mover for _, mover in self.movers_of(intervals))
 
     def widest(self, intervals: Intervals) -> tuple[Degrees, Degrees] | None:
         """The least and the most that its degrees can come to, if it can tell."""
@@ -257,6 +251,11 @@ class RuleMethod(Method):
         """What a premise must pass."""
         return self.model.threshold
 
+    @property
+    def floor(self) -> float:
+        """Premises up to this degree are all the same."""
+        return self.threshold
+
     def fires(self, pro: Num, con: Num) -> Mask:
         return fires(pro, self.threshold)
 
@@ -300,17 +299,31 @@ class RuleMethod(Method):
 
         return guarded
 
-    def movers_of(
-        self, intervals: Intervals, value: str = "", negated: bool = False
-    ) -> Iterator[tuple[Clause | None, Mover]]:
-        for clause in self.clauses:
-            yield from ((clause, mover) for mover in self.clause_movers(intervals, clause))
+    def needs(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Influence]:
+        """Tries each rule in turn: the parts of its premise become subgoals, from left to right."""
+        for clause in self.rules_to_try(bounds, subgoal):
+            yield from through(clause, self.rule_influences(bounds, clause, True))
 
-    def clause_movers(self, intervals: Intervals, clause: Clause, cases: Mask = True) -> Iterator[Mover]:
+    def influences(self, intervals: Intervals, value: str = "", negated: bool = False) -> Iterator[Influence]:
+        for clause, cases in self.open_rules(intervals, value, negated):
+            yield from through(clause, self.rule_influences(intervals, clause, cases))
+
+    def open_rules(self, intervals: Intervals, value: str, negated: bool) -> Iterator[tuple[Clause, Mask]]:
+        """The rules that could still change the belief, each with the cases in which it could."""
+        for clause in self.clauses:
+            if intervals.ops.any(can_fire := intervals.premise(clause[0], self.threshold)[1] > 0):
+                yield clause, can_fire
+
+    def rules_to_try(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Clause]:
+        """The open rules, less any that the method can tell are not worth a question."""
+        return (clause for clause, _ in self.open_rules(bounds, subgoal.value, subgoal.negated))
+
+    def rule_influences(self, intervals: Intervals, clause: Clause, cases: Mask) -> Iterator[Influence]:
+        """What could change the part that one rule plays."""
         rule, then = clause
-        if intervals.ops.any(cases := cases & (intervals.premise(rule, self.threshold)[1] > 0)):
-            yield from intervals.premise_movers(rule, self.threshold, cases)
-            yield from intervals.among(keys_in(self.model, then.expression), cases)
+        yield from intervals.premise_influences(rule, self.floor, cases)
+        if then.expression:
+            yield from intervals.amount_influences(then.expression, cases)
 
     def premises(self, case: Evaluation, rule: Rule) -> tuple[float, float]:
         return case.degree(rule.condition), case.degree(rule.condition.negation)
@@ -326,10 +339,10 @@ class RuleMethod(Method):
             else:
                 status = Status.WEAK if pro > DEGREE_TOLERANCE else Status.UNDECIDED
             if status is not Status.FAILED and rule.guard:
-                clearance = case.degree(rule.guard)
-                if clearance < 0:
+                goes_ahead, is_stopped = guarded_verdict(True, False, case.degree(rule.guard))
+                if is_stopped:
                     status = Status.BLOCKED
-                elif clearance == 0 and status is Status.FIRED:
+                elif status is Status.FIRED and not goes_ahead:
                     status = Status.HELD_BACK
             trials.append(RuleTrial(rule, conclusion, pro, status))
         return trials

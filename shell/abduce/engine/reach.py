@@ -6,11 +6,10 @@ from typing import Any
 
 from abduce.engine.asking.condition_bounds import ConditionBounds
 from abduce.engine.asking.narrowest import NarrowestHorizon
-from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.horizon import Horizon, Reach, WiderHorizon, standing_of
-from abduce.engine.intervals import Intervals, Mover
+from abduce.engine.intervals import Influence, Intervals, Subgoal
 from abduce.engine.method import Finder, Method
 from abduce.maths.certainty import holds
 from abduce.maths.operations import DEGREE_TOLERANCE, Mask, Num
@@ -43,8 +42,8 @@ class Reaching(Method):
         if is_needed := ops.any(is_worked_out):
             is_worked_out = is_worked_out & ops.negate(subject.is_faulty(ops, belief))
             is_fixed = is_worked_out & ((belief.origin == CONCLUDED) | (not self._is_asked_last))
-            for mover in subject.movers(horizon):
-                if not ops.any(is_fixed := is_fixed & ops.negate(mover.cases)):
+            for influence in subject.influences(horizon):
+                if not ops.any(is_fixed := is_fixed & ops.negate(influence.cases)):
                     break
         if isinstance(belief, Degrees):
             reach = self._reach_of_values(horizon, belief, is_given, is_worked_out, is_fixed)
@@ -98,7 +97,7 @@ class Reaching(Method):
         """The narrowest that the reach can become, with the least and then the most of its standing."""
         subject, horizon = self.subject, NarrowestHorizon(bounds)
         is_answerable = subject.key in bounds.open and bool(self._falls_back or self._is_asked_first)
-        can_be_fixed = is_answerable or not subject.narrows_in_step or not any(subject.movers(horizon))
+        can_be_fixed = is_answerable or not subject.narrows_in_step or not any(subject.influences(horizon))
         reach = Reach(CONCLUDED, can_be_fixed, can_be_fixed or subject.narrows(horizon))
         if isinstance(bounds.low[subject.key], Degrees):
             # A reach always takes in the belief itself.
@@ -109,26 +108,28 @@ class Reaching(Method):
         low, high = subject.standing_span(bounds) or (None, None)
         return replace(reach, standing=low), replace(reach, standing=high)
 
-    def movers(self, intervals: Intervals) -> Iterator[Mover]:
+    def influences(self, intervals: Intervals, value: str = "", negated: bool = False) -> Iterator[Influence]:
         yield from intervals.among([self.subject.key])
         wider = WiderHorizon(intervals.compiler, intervals.state, intervals.is_loose)
-        yield from (mover._replace(key=reach_key(mover.key)) for mover in self.subject.movers(wider))
+        yield from (
+            influence._replace(key=reach_key(influence.key)) for influence in self.subject.influences(wider)
+        )
 
-    def needs(self, bounds: ConditionBounds, want: Want) -> Iterator[Need]:
+    def needs(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Influence]:
         subject = self.subject
         if subject.is_answered(bounds.case):
             return
         if subject.key in bounds.open and (self._falls_back or self._is_asked_first):
-            yield Need(Want(subject.key))
+            yield Influence(subject.key)
         elif self._is_asked_first or bounds.state[subject.key].origin == ASSUMED:
             # Its rules have no say in its reach.
             return
         # Whether the range of a number can only narrow depends even on conditions that are never settled.
         is_hopeless = NarrowestHorizon(bounds).is_hopeless if subject.values else None
         wider = WiderHorizon(bounds.compiler, bounds.state, bounds.open.__contains__, is_hopeless)
-        value = "" if self._falls_back else want.value
-        for clause, mover in subject.movers_of(wider, value, want.negated):
-            yield Need(Want(reach_key(mover.key), mover.value, mover.negated), clause)
+        value = "" if self._falls_back else subgoal.value
+        for each in subject.influences(wider, value, subgoal.negated):
+            yield Influence(reach_key(each.key), True, each.value, each.negated, clause=each.clause)
 
     def notice_mask(self, compiler: Compiler) -> None:
         return None
@@ -145,10 +146,12 @@ def _is_firm(pro: Num, con: Num, threshold: float) -> Mask:
     return holds(pro, con, threshold) | holds(con, pro, threshold)
 
 
-def unsettling(case: Evaluation, methods: Mapping[str, Method], movers: Sequence[Mover]) -> Iterator[Method]:
+def unsettling(
+    case: Evaluation, methods: Mapping[str, Method], influences: Sequence[Influence]
+) -> Iterator[Method]:
     """The methods at the bottom of why these beliefs are not fixed: questions, and faults."""
     horizon = Horizon(case.compiler, case.state)
-    pending = [(mover.key, mover.value, mover.negated) for mover in reversed(movers)]
+    pending = [(influence.key, influence.value, influence.negated) for influence in reversed(influences)]
     seen = set[tuple[str, str, bool]]()
     while pending:
         if (wanted := pending.pop()) in seen:
@@ -157,8 +160,8 @@ def unsettling(case: Evaluation, methods: Mapping[str, Method], movers: Sequence
         key, value, negated = wanted
         method = methods[key.removesuffix(REACH)]
         is_question = method.answerable and (method.variable.asked_first or method.is_answered(case))
-        below = [] if is_question else [mover for _, mover in method.movers_of(horizon, value, negated)]
-        below = [mover for mover in below if mover.key and horizon.is_loose(mover.key)]
+        below = [] if is_question else list(method.influences(horizon, value, negated))
+        below = [influence for influence in below if influence.key and horizon.is_loose(influence.key)]
         if not below:
             yield method
-        pending += [(mover.key, mover.value, mover.negated) for mover in reversed(below)]
+        pending += [(influence.key, influence.value, influence.negated) for influence in reversed(below)]

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from abduce.engine.asking.belief_bounds import BeliefBounds
 from abduce.engine.asking.chainer import Link
-from abduce.engine.asking.needs import Want
+from abduce.engine.intervals import Influence
 from abduce.engine.method import RuleMethod
 from abduce.engine.reach import Reaching
 from abduce.explain.plain import PlainPhrases
@@ -61,48 +61,48 @@ def _purpose(bounds: BeliefBounds, phrases: PlainPhrases, top: Variable) -> str:
 
 
 def _link(bounds: BeliefBounds, link: Link, needed: Variable) -> Step:
-    method, (want, clause, reason) = link
-    assert want is not None
+    method, need = link
+    clause, reason = need.clause, need.reason
     method = method.subject if isinstance(method, Reaching) else method
     variable, phrases = method.variable, PlainPhrases(bounds.model, method.variable.instance)
     lead = phrases.language.say(
         "Knowing {topic} helps to find out {goal}.",
-        topic=phrases.topic(needed.name, "" if needed.askable else want.value),
+        topic=phrases.topic(needed.name, "" if needed.askable else need.value),
         goal=PlainPhrases(bounds.model).topic(variable.name, method.value),
     )
     step = Step("belief", lead, facts={"variable": variable.name, "needs": needed.name})
     if reason:
         step.children = [Step("note", line) for line in reason().splitlines()]
     elif clause and isinstance(method, RuleMethod):
-        step.children = list(_rule(bounds, phrases, clause, want, method.threshold))
+        step.children = list(_rule(bounds, phrases, clause, need, method.threshold))
         step.facts |= rule_facts(clause[0])
     elif isinstance(variable.formula, Condition) and not variable.anonymous:
         outcome = phrases.claim(variable.name, ())
-        step.children = list(_premise(bounds, phrases, variable.formula, want, 0.0, outcome, True))
+        step.children = list(_premise(bounds, phrases, variable.formula, need, 0.0, outcome, True))
     return step
 
 
 def _rule(
-    bounds: BeliefBounds, phrases: PlainPhrases, clause: Clause, want: Want, threshold: float
+    bounds: BeliefBounds, phrases: PlainPhrases, clause: Clause, need: Influence, threshold: float
 ) -> Iterator[Step]:
     (rule, conclusion), say = clause, phrases.language.say
     is_sure = abs(conclusion.cf) == 1 and not conclusion.ratios
     yield from _premise(
-        bounds, phrases, rule.condition, want, threshold, phrases.outcome(conclusion), is_sure
+        bounds, phrases, rule.condition, need, threshold, phrases.outcome(conclusion), is_sure
     )
     if rule.unless:
         text = say("That is so unless {claim}.", claim=phrases.condition(rule.unless))
-        yield Step("asking" if _reads(bounds, rule.unless, want) else "open", text)
+        yield Step("asking" if _reads(bounds, rule.unless, need) else "open", text)
     if rule.assuming:
         text = say("That assumes that {claim}.", claim=phrases.condition(rule.assuming))
-        yield Step("asking" if _reads(bounds, rule.assuming, want) else "open", text)
+        yield Step("asking" if _reads(bounds, rule.assuming, need) else "open", text)
     yield from authors_words(rule, phrases.language)
 
 
-def _reads(bounds: BeliefBounds, formula: Formula | None, want: Want) -> bool:
+def _reads(bounds: BeliefBounds, formula: Formula | None, need: Influence) -> bool:
     return any(
-        key_of(bounds.model, leaf) == want.key.removesuffix(REACH)
-        and want.value in ("", leaf.value if isinstance(leaf, Is) else "")
+        key_of(bounds.model, leaf) == need.key.removesuffix(REACH)
+        and need.value in ("", leaf.value if isinstance(leaf, Is) else "")
         for leaf in leaves(formula)
     )
 
@@ -111,15 +111,15 @@ def _premise(
     bounds: BeliefBounds,
     phrases: PlainPhrases,
     condition: Condition,
-    want: Want,
+    need: Influence,
     threshold: float,
     outcome: str,
     is_sure: bool,
 ) -> Iterator[Step]:
     """What is met already, and what would follow from the rest."""
     language, met, unmet = phrases.language, list[str](), list[str]()
-    for part in _requirements(bounds, condition, want, threshold):
-        is_asked = _reads(bounds, part, want)
+    for part in _requirements(bounds, condition, need, threshold):
+        is_asked = _reads(bounds, part, need)
         if bounds.span(part)[0] > threshold + DEGREE_TOLERANCE and not is_asked:
             if isinstance(part, Known) and part.negated:
                 yield Step("met", phrases.sentence(phrases.condition(part)))
@@ -147,7 +147,7 @@ def _premise(
 
 
 def _requirements(
-    bounds: BeliefBounds, condition: Condition, want: Want, threshold: float
+    bounds: BeliefBounds, condition: Condition, need: Influence, threshold: float
 ) -> list[Condition]:
     """What must all hold. Of alternatives, it takes the one that the question is for, or one that is met."""
     if not isinstance(condition, AtLeast) or is_one_phrase(condition):
@@ -155,8 +155,8 @@ def _requirements(
     parts = condition.parts
     if condition.rank == 1 < len(parts):
         met = (part for part in parts if bounds.span(part)[0] > threshold + DEGREE_TOLERANCE)
-        chosen = next((part for part in parts if _reads(bounds, part, want)), None) or next(met, None)
-        return _requirements(bounds, chosen, want, threshold) if chosen else [condition]
+        chosen = next((part for part in parts if _reads(bounds, part, need)), None) or next(met, None)
+        return _requirements(bounds, chosen, need, threshold) if chosen else [condition]
     if condition.rank < len(parts):
         return [condition]
-    return [each for part in parts for each in _requirements(bounds, part, want, threshold)]
+    return [each for part in parts for each in _requirements(bounds, part, need, threshold)]

@@ -103,6 +103,19 @@ def holds(pro: Num, con: Num, threshold: float) -> Mask:
     return (pro > threshold + DEGREE_TOLERANCE) & (pro > con + DEGREE_TOLERANCE)
 
 
+def guarded(ops: Operations, premise: Num, guard: Num) -> Num:
+    """A premise counts as 0 unless the rule may go ahead.
+
+    The degree of a guard is 1 if the rule may, -1 if it is stopped, and 0 if it is held back.
+    """
+    return ops.where(guard > 0, premise, 0.0)
+
+
+def guarded_verdict(held: Mask, failed: Mask, guard: Num) -> tuple[Mask, Mask]:
+    """A rule holds only if it may go ahead, and one that is stopped fails."""
+    return held & (guard > 0), failed | (guard < 0)
+
+
 def confirmation(prior: Num, posterior: Num, ops: Operations) -> Num:
     """MYCIN's MB − MD for a change of probability."""
     change = posterior - prior

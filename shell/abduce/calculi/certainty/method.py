@@ -8,10 +8,9 @@ from functools import cached_property
 from typing import Any
 
 from abduce.engine.asking.condition_bounds import ConditionBounds
-from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler, Degree
 from abduce.engine.evaluation import Evaluation
-from abduce.engine.intervals import Intervals, Mover, Span
+from abduce.engine.intervals import Intervals, Span, Subgoal
 from abduce.engine.method import Finder, NoticeMask, RuleMethod
 from abduce.engine.notices import Notice
 from abduce.engine.trials import RuleTrial
@@ -41,6 +40,10 @@ class CertaintyRules(RuleMethod):
     @property
     def ignores_failed_rules(self) -> bool:  # type: ignore[override]
         return not self.model.signed
+
+    @property
+    def floor(self) -> float:
+        return -1.0 if self.model.signed else self.threshold
 
     def fires(self, pro: Num, con: Num) -> Mask:
         return fires(pro, self.threshold, self.model.signed)
@@ -75,7 +78,7 @@ class CertaintyRules(RuleMethod):
         positions = {value: position for position, value in enumerate(self.values)}
 
         def compile_rule(rule: Rule, then: Conclusion) -> tuple[Degree, float, Callable[[Num], Num], int]:
-            premise = compiler.premise(rule, floor=-1.0 if signed else threshold)
+            premise = compiler.premise(rule, self.floor)
             return premise, then.cf, weigher(then.cf), positions[then.values[0]]
 
         rules = self.compiled_rules(compiler, compile_rule)
@@ -138,33 +141,29 @@ class CertaintyRules(RuleMethod):
         (low, high), cf = intervals.premise(clause[0], self.threshold, self.model.signed), clause[1].cf
         return (low * cf, high * cf) if cf >= 0 else (high * cf, low * cf)
 
-    def needs(self, bounds: ConditionBounds, want: Want) -> Iterator[Need]:
-        """What the premises need, of each rule that is still open and could change what is wanted."""
+    def rules_to_try(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Clause]:
         low, high = self.own_bounds(bounds)
         positions = {} if self.value else self.model.positions.get(self.variable.name, {})
         has_rivals = self.variable.type.values_are_rivals
         has_winner = has_rivals and INF in low.weights
-        rivals_count = has_rivals and not has_winner and _rivals_can_lower(want, low, positions)
-        floor = -1.0 if self.model.signed else self.threshold
+        rivals_count = has_rivals and not has_winner and _rivals_can_lower(subgoal, low, positions)
         for clause in self.clauses:
-            rule, then = clause
+            then = clause[1]
             least, most = self._contribution_span(bounds, clause)
             is_settled = most - least <= DEGREE_TOLERANCE and (then.cf or low.origin == CONCLUDED)
             if is_settled:
                 continue
             at = positions.get(then.values[0], 0)
-            is_wanted = want.value in ("", then.values[0]) and not has_winner
+            is_wanted = subgoal.value in ("", then.values[0]) and not has_winner
             # Any other value counts only by becoming certain, or by ceasing to be.
             sways_a_rival = has_rivals and high.weights[at] == INF and max(most, -least) >= CERTAIN
             if (is_wanted or rivals_count or sways_a_rival) and _can_move(
                 (least, most), low.weights[at], high.weights[at]
             ):
-                yield from (Need(each, clause) for each in bounds.premise_wants(rule, floor))
+                yield clause
 
-    def movers_of(
-        self, intervals: Intervals, value: str = "", negated: bool = False
-    ) -> Iterator[tuple[Clause | None, Mover]]:
-        ops, floor = intervals.ops, -1.0 if self.model.signed else self.threshold
+    def open_rules(self, intervals: Intervals, value: str, negated: bool) -> Iterator[tuple[Clause, Mask]]:
+        ops = intervals.ops
         for own, clauses in zip(self.values, self._by_value, strict=True):
             spans = [self._contribution_span(intervals, clause) for clause in clauses]
             if value not in ("", own) and not self._rival_counts(intervals, value, negated, spans):
@@ -176,9 +175,7 @@ class CertaintyRules(RuleMethod):
                 is_outweighed = (is_for & (least > -CERTAIN)) | (is_against & (most < CERTAIN))
                 matters = ((most > least) & ops.negate(is_outweighed)) if clause[1].cf else True
                 if ops.any(matters):
-                    yield from (
-                        (clause, each) for each in intervals.premise_movers(clause[0], floor, matters)
-                    )
+                    yield clause, matters
 
     def _rival_counts(self, intervals: Intervals, value: str, negated: bool, spans: list[Span]) -> bool:
         """A rival adds to the case against a value. It takes from the case for it only by being certain."""
@@ -249,10 +246,10 @@ def _certain_rules(phrases: Phrases, trials: list[RuleTrial], value: str, sign: 
     return phrases.language.all_of(titles, 4)
 
 
-def _rivals_can_lower(want: Want, least: Degrees, positions: Mapping[str, int]) -> bool:
+def _rivals_can_lower(subgoal: Subgoal, least: Degrees, positions: Mapping[str, int]) -> bool:
     """A rival only lowers a value that is not positive, which matters only if evidence against it does."""
-    is_positive = want.value and least.pro[positions[want.value]] > DEGREE_TOLERANCE
-    return (want.negated or want.floor < 0) and not is_positive
+    is_positive = subgoal.value and least.pro[positions[subgoal.value]] > DEGREE_TOLERANCE
+    return (subgoal.negated or subgoal.floor < 0) and not is_positive
 
 
 def _can_move(contribution: Span, least_weight: float, most_weight: float) -> bool:

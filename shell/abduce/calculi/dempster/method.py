@@ -7,9 +7,9 @@ from itertools import groupby
 from typing import Any
 
 from abduce.engine.asking.condition_bounds import ConditionBounds
-from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
 from abduce.engine.evaluation import Evaluation
+from abduce.engine.intervals import Subgoal
 from abduce.engine.method import Finder, RuleMethod
 from abduce.engine.notices import Notice
 from abduce.engine.trials import RuleTrial, Status
@@ -18,7 +18,7 @@ from abduce.maths.certainty import CERTAIN
 from abduce.maths.dempster import Combination, Support, TooManyFocalSets, combine
 from abduce.maths.operations import DEGREE_TOLERANCE, Operations
 from abduce.model.beliefs import CONCLUDED, UNDECIDED, VACANT, Degrees, State
-from abduce.model.rules import Conclusion, Rule
+from abduce.model.rules import Clause, Conclusion, Rule
 from abduce.phrasing.phrases import Phrases
 
 # From here on, the result is mostly an effect of scaling up what little is left.
@@ -70,11 +70,11 @@ class Dempster(RuleMethod):
 
         return find
 
-    def needs(self, bounds: ConditionBounds, want: Want) -> Iterator[Need]:
+    def rules_to_try(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Clause]:
         for clause in self.clauses:
             low, high = bounds.premise(clause[0], self.threshold)
             if (high - low) * abs(clause[1].cf) > DEGREE_TOLERANCE:
-                yield from (Need(each, clause) for each in bounds.premise_wants(clause[0], self.threshold))
+                yield clause
 
     def is_faulty(self, ops: Operations, belief: Any) -> bool:
         return belief.sets is not None and not belief.sets.focal_sets

@@ -8,34 +8,26 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from abduce.calculi.numbers.method import NumberRules, expression_of, possible_numbers
+from abduce.calculi.numbers.method import VerdictRules, expression_of
 from abduce.engine.asking.condition_bounds import ConditionBounds
-from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
 from abduce.engine.evaluation import Evaluation
-from abduce.engine.intervals import Intervals, Mover
+from abduce.engine.intervals import Intervals, Subgoal
 from abduce.engine.method import Finder
 from abduce.engine.trials import RuleTrial, Status
 from abduce.maths.arithmetic import equal
-from abduce.maths.certainty import holds
 from abduce.maths.decimals import comparable
 from abduce.maths.figures import either, plain, signed
 from abduce.maths.operations import FLOATS, INF, NAN, Mask, Num, Operations
 from abduce.model.beliefs import CONCLUDED, UNDECIDED, VACANT, Quantity, State, quantity_of
 from abduce.model.formulas import Formula, Number
-from abduce.model.keys import keys_in
 from abduce.model.rules import Clause
 
 
-class Extreme(NumberRules):
-    ignores_failed_rules = True
-
+class Extreme(VerdictRules):
     @cached_property
     def sign(self) -> float:
         return 1.0 if self.variable.by == "max" else -1.0
-
-    def fires(self, pro: Num, con: Num) -> Mask:
-        return holds(pro, con, self.threshold)
 
     def _highest_rank(self, ops: Operations, amount: Quantity) -> Num:
         """A number of which nothing is known could have any."""
@@ -124,12 +116,12 @@ class Extreme(NumberRules):
         prospects = [
             (then, bounds.prospect(rule.condition, rule.guard)) for rule, then in self._contenders(bounds)
         ]
-        possible = [then for then, prospect in prospects if prospect.can_hold]
-        widest, tightest = possible_numbers(bounds, possible, any(each.must_hold for _, each in prospects))
+        possible = [expression_of(then) for then, prospect in prospects if prospect.can_hold]
+        widest, tightest = bounds.any_of_amounts(possible, any(each.must_hold for _, each in prospects))
         # A contender that cannot hold can still leave the number unknown.
         return (widest if len(possible) == len(prospects) else replace(widest, value=NAN)), tightest
 
-    def needs(self, bounds: ConditionBounds, want: Want) -> Iterator[Need]:
+    def rules_to_try(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Clause]:
         contenders, reachable, stuck = self._contenders(bounds), -INF, -INF
         for rule, then in contenders:
             prospect, widest = (
@@ -142,16 +134,10 @@ class Extreme(NumberRules):
             elif not prospect.can_fail and bounds.settled_amount(expression_of(then)):
                 stuck = max(stuck, rank)
         # A rule that must stay undecided leaves the number unknown, unless another can beat it.
-        if stuck > reachable and not (self.final and self.variable.question):
-            return
-        for clause in contenders:
-            rule = clause[0]
-            yield from (Need(each, clause) for each in bounds.verdict_wants(rule.condition, rule.guard, True))
-            yield from self.expression_needs(bounds, clause)
+        if stuck <= reachable or (self.final and self.variable.question):
+            yield from contenders
 
-    def movers_of(
-        self, intervals: Intervals, value: str = "", negated: bool = False
-    ) -> Iterator[tuple[Clause | None, Mover]]:
+    def open_rules(self, intervals: Intervals, value: str, negated: bool) -> Iterator[tuple[Clause, Mask]]:
         ops, sure = intervals.ops, -INF
         prospects = [intervals.prospect(rule.condition, rule.guard) for rule, _ in self.clauses]
         for (_, then), prospect in zip(self.clauses, prospects, strict=True):
@@ -160,13 +146,7 @@ class Extreme(NumberRules):
                     sure, ops.where(prospect.must_hold, self.sign * then.expression.value, -INF)
                 )
         for clause, prospect in zip(self.clauses, prospects, strict=True):
-            rule, then = clause
+            then = clause[1]
             rank = self.sign * then.expression.value if isinstance(then.expression, Number) else INF
             if ops.any(cases := ops.negate(prospect.must_fail) & (rank >= sure)):
-                movers = intervals.verdict_movers(
-                    rule.condition, rule.guard, degree_matters=True, cases=cases
-                )
-                yield from ((clause, mover) for mover in movers)
-                yield from (
-                    (clause, mover) for mover in intervals.among(keys_in(self.model, then.expression), cases)
-                )
+                yield clause, cases

@@ -8,14 +8,14 @@ from functools import cached_property
 from abduce.calculi.fuzzy.premises import USUAL_OPERATORS, Premises
 from abduce.calculi.numbers.method import NumberRules, expression_of
 from abduce.engine.asking.condition_bounds import ConditionBounds
-from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler, hedge_power
 from abduce.engine.evaluation import Evaluation
-from abduce.engine.intervals import Intervals, Mover
+from abduce.engine.intervals import Influence, Intervals, Subgoal, through
 from abduce.engine.method import Finder, NoticeMask, RuleMethod
 from abduce.engine.notices import Notice
 from abduce.engine.trials import Status
 from abduce.errors import Problem
+from abduce.maths.certainty import guarded
 from abduce.maths.decimals import inexact, rough_sum
 from abduce.maths.defuzzify import FuzzyOutput, FuzzySet, defuzzifier
 from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, NAN, Mask, Num
@@ -56,14 +56,14 @@ class FuzzyRules(NumberRules):
             (join, then.cf, rule.guard and compiler.degree(rule.guard))
             for join, (rule, then) in zip(premises.joins, self.clauses, strict=True)
         ]
-        where = compiler.ops.where
+        ops = compiler.ops
 
         def fire(state: State, tally: list[Num]) -> Iterator[tuple[int, Num, Num]]:
             degrees = find_degrees(state)
             certainties = find_certainties(state, degrees)
             for index, premise in premises.above_zero(degrees, tally):
                 join, cf, guard = rules[index]
-                strength = where(guard(state) > 0, premise * cf, 0.0) if guard else premise * cf
+                strength = guarded(ops, premise * cf, guard(state)) if guard else premise * cf
                 yield index, strength, (strength > 0.0) * join(certainties) * cf
 
         return fire
@@ -81,23 +81,27 @@ class FuzzyRules(NumberRules):
         find_degrees = premises.degrees()
         return lambda state: (premises.joins[0](find_degrees(state)), 0.0)
 
-    def clause_movers(self, intervals: Intervals, clause: Clause, cases: Mask = True) -> Iterator[Mover]:
+    def _can_fire(self, intervals: Intervals, rule: Rule) -> Mask:
+        """A rule that is held back still bears on the default."""
+        has_premise = intervals.span(rule.condition)[1] > 0
+        return has_premise & (intervals.span(rule.guard)[1] >= 0) if rule.guard else has_premise
+
+    def open_rules(self, intervals: Intervals, value: str, negated: bool) -> Iterator[tuple[Clause, Mask]]:
+        for clause in self.clauses:
+            if intervals.ops.any(cases := self._can_fire(intervals, clause[0])):
+                yield clause, cases
+
+    def rule_influences(self, intervals: Intervals, clause: Clause, cases: Mask) -> Iterator[Influence]:
         """Under other operators than the minimum, any part of a premise can move it."""
         rule, then = clause
-        cases = cases & (intervals.span(rule.condition)[1] > 0)
         if rule.guard:
-            cases = cases & (intervals.span(rule.guard)[1] >= 0)
-            yield from intervals.movers(rule.guard, -1.0, cases=cases)
+            yield from intervals.influences(rule.guard, -1.0, cases=cases)
         yield from intervals.among(keys_in(self.model, rule.condition, then.expression), cases)
 
     def parts_that_bear(self, case: Evaluation, decisive: bool) -> Iterator[Formula]:
         yield from super().parts_that_bear(case, decisive)
         # Not only the weakest part of a premise counts: the others can set the certainty.
         yield from (trial.rule.condition for trial in case.trials(self) if trial.status is Status.FIRED)
-
-    def _can_fire(self, bounds: ConditionBounds, rule: Rule) -> bool:
-        is_blocked = rule.guard is not None and bounds.span(rule.guard)[1] < 0
-        return bounds.span(rule.condition)[1] > 0 and not is_blocked
 
     @cached_property
     def _fire(self) -> Firing:
@@ -106,14 +110,14 @@ class FuzzyRules(NumberRules):
     def _settled(self, bounds: ConditionBounds) -> Iterator[tuple[Conclusion, float, float]]:
         """What the rules conclude that have fired for good, each with its strength and certainty."""
         for index, strength, certainty in self._fire(bounds.case.state, []):
-            if strength > 0 and not any(self._rule_needs(bounds, self.clauses[index], set(), None)):
+            if strength > 0 and not any(self._rule_needs(bounds, self.clauses[index][0], set(), None)):
                 yield self.clauses[index][1], strength, certainty
 
     def rival(self, conclusion: Conclusion) -> Hashable:
         """Of the rules that share this, only the strongest counts. None if all count."""
         return None
 
-    def needs(self, bounds: ConditionBounds, want: Want) -> Iterator[Need]:
+    def needs(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Influence]:
         strongest: dict[Hashable, float] = defaultdict(float)
         surest, seen = 0.0, set[tuple[str, bool]]()
         for then, strength, certainty in self._settled(bounds):
@@ -126,14 +130,15 @@ class FuzzyRules(NumberRules):
             rule, then = clause
             floor = strongest[self.rival(then)] / then.cf if 0 < then.cf <= surest else None
             if self._can_fire(bounds, rule) and (floor or 0) < 1:
-                yield from self._rule_needs(bounds, clause, seen, floor)
-                yield from self.expression_needs(bounds, clause)
+                yield from through(clause, self._rule_needs(bounds, rule, seen, floor))
+                if then.expression:
+                    yield from through(clause, bounds.amount_influences(then.expression))
 
     def _rule_needs(
-        self, bounds: ConditionBounds, clause: Clause, seen: set[tuple[str, bool]], floor: float | None
-    ) -> Iterator[Need]:
+        self, bounds: ConditionBounds, rule: Rule, seen: set[tuple[str, bool]], floor: float | None
+    ) -> Iterator[Influence]:
         """With a `floor`, the rule cannot raise the certainty, and only a premise above that counts."""
-        rule, operators = clause[0], USUAL_OPERATORS | dict(self.variable.operators)
+        operators = USUAL_OPERATORS | dict(self.variable.operators)
         # Spans are worked out with the minimum and the maximum.
         if (
             floor
@@ -142,17 +147,17 @@ class FuzzyRules(NumberRules):
         ):
             if bounds.span(rule.condition)[1] <= floor:
                 return
-            yield from (Need(each, clause) for each in bounds.wants(rule.condition, floor))
+            yield from bounds.influences(rule.condition, floor)
         else:
-            yield from self._premise_needs(bounds, clause, seen)
+            yield from self._premise_needs(bounds, rule, seen)
         if rule.guard:
-            yield from (Need(each, clause) for each in bounds.wants(rule.guard, -1.0))
+            yield from bounds.influences(rule.guard, -1.0)
 
     def _premise_needs(
-        self, bounds: ConditionBounds, clause: Clause, seen: set[tuple[str, bool]]
-    ) -> Iterator[Need]:
+        self, bounds: ConditionBounds, rule: Rule, seen: set[tuple[str, bool]]
+    ) -> Iterator[Influence]:
         """Only a degree of 0 or 1 settles both a strength and a certainty, whatever the operators are."""
-        pending = [clause[0].condition]
+        pending = [rule.condition]
         while pending:
             condition = pending.pop()
             low, high = bounds.span(condition)
@@ -161,7 +166,7 @@ class FuzzyRules(NumberRules):
             if isinstance(condition, AtLeast):
                 pending += reversed(condition.parts)
                 continue
-            yield from (Need(each, clause) for each in bounds.wants(condition, 0.0))
+            yield from bounds.influences(condition, 0.0)
             name, negated = condition.variable if isinstance(condition, Is) else "", condition.negated
             if name in self.named and (name, negated) not in seen and bounds.answers.get(name) is None:
                 seen.add((name, negated))

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from abduce.engine.asking.condition_bounds import ConditionBounds
-from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
 from abduce.engine.evaluation import Evaluation
+from abduce.engine.intervals import Influence, Subgoal
 from abduce.engine.method import Finder, Method
 from abduce.engine.notices import Notice
 from abduce.maths.decimals import inexact
@@ -131,9 +131,9 @@ class MarkovReading(Method):
             return Quantity(NAN, 0.0, sys.float_info.min, 1.0)
         return exactly(FLOATS, inexact(FLOATS, math.exp(logarithm)))
 
-    def needs(self, bounds: ConditionBounds, want: Want) -> Iterator[Need]:
+    def needs(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Influence]:
         if all(name in bounds.open for name in self.lacking(bounds.case.state)):
-            yield from super().needs(bounds, want)
+            yield from super().needs(bounds, subgoal)
 
     def notices(self, case: Evaluation) -> Iterator[Notice]:
         name, belief, state = self.variable.name, case.belief(self.key), case.state

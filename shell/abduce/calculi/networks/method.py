@@ -24,10 +24,9 @@ from abduce.calculi.networks.information_gain import prospects, questions_for
 from abduce.calculi.networks.loops import connected
 from abduce.calculi.networks.posterior_margin import keeps_its_lead
 from abduce.engine.asking.condition_bounds import ConditionBounds
-from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
 from abduce.engine.evaluation import Evaluation
-from abduce.engine.intervals import Intervals, Mover
+from abduce.engine.intervals import Influence, Intervals, Subgoal
 from abduce.engine.method import Finder, Method
 from abduce.engine.notices import Notice
 from abduce.maths.certainty import confirmation
@@ -42,7 +41,6 @@ from abduce.model.formulas import Among, Is, Measure, Stage, leaves
 from abduce.model.keys import key_for, own_key
 from abduce.model.model import Model
 from abduce.model.named import named_conditions
-from abduce.model.rules import Clause
 from abduce.model.variables import Variable
 from abduce.phrasing.phrases import Phrases
 
@@ -101,20 +99,18 @@ class Query(Method):
     def is_found(self, case: Evaluation) -> bool:
         """False if the evidence is impossible."""
 
-    def needs(self, bounds: ConditionBounds, want: Want) -> Iterator[Need]:
-        for name in questions_for(self, bounds, want.any_order):
-            yield Need(Want(own_key(name)), reason=partial(prospects, self, bounds.case, name))
+    def needs(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Influence]:
+        for name in questions_for(self, bounds, subgoal.any_order):
+            yield Influence(own_key(name), reason=partial(prospects, self, bounds.case, name))
 
     @property
     def sources(self) -> Sequence[str]:
         return [*self.reads, *self.gatherer.reads]
 
-    def movers_of(
-        self, intervals: Intervals, value: str = "", negated: bool = False
-    ) -> Iterator[tuple[Clause | None, Mover]]:
+    def influences(self, intervals: Intervals, value: str = "", negated: bool = False) -> Iterator[Influence]:
         """The findings that could change, and are d-connected to the target."""
         ops, gatherer = intervals.ops, self.gatherer
-        loose = {mover.key: mover.cases for mover in intervals.among(gatherer.reads)}
+        loose = {influence.key: influence.cases for influence in intervals.among(gatherer.reads)}
         if not loose:
             return
         kinds = [
@@ -138,7 +134,8 @@ class Query(Method):
         for name, key in zip(gatherer.names, gatherer.reads, strict=True):
             if key in loose:
                 cases = loose[key] & (is_impossible | (ops.each_case(partial(is_linked, name), kinds) > 0))
-                yield from [(None, Mover(key, cases))] if ops.any(cases) else ()
+                if ops.any(cases):
+                    yield Influence(key, cases)
 
     def reached(self, case: Evaluation) -> list[str]:
         """The variables whose evidence bears on the target, or would if they had any."""
@@ -201,15 +198,13 @@ class Posterior(Query):
     def _passes_on(self, case: Evaluation) -> bool:
         return self.is_sequence or bool(has_own(FLOATS, self.variable, case.belief(self.own)))
 
-    def movers_of(
-        self, intervals: Intervals, value: str = "", negated: bool = False
-    ) -> Iterator[tuple[Clause | None, Mover]]:
+    def influences(self, intervals: Intervals, value: str = "", negated: bool = False) -> Iterator[Influence]:
         ops = intervals.ops
         lacks_own = ops.negate(has_own(ops, self.variable, intervals.state[self.own]))
-        yield from ((None, mover) for mover in intervals.among([self.own]))
+        yield from intervals.among([self.own])
         if not self.is_sequence and ops.any(lacks_own):
-            for _, mover in super().movers_of(intervals):
-                yield None, mover._replace(cases=mover.cases & lacks_own)
+            for influence in super().influences(intervals):
+                yield influence._replace(cases=influence.cases & lacks_own)
 
     def is_faulty(self, ops: Operations, belief: Any) -> Mask:
         return belief.origin == UNDECIDED
@@ -223,11 +218,11 @@ class Posterior(Query):
     def is_found(self, case: Evaluation) -> bool:
         return self._passes_on(case) or bool(case.belief(self.key).probable)
 
-    def needs(self, bounds: ConditionBounds, want: Want) -> Iterator[Need]:
+    def needs(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Influence]:
         if self.own in bounds.open:
-            yield Need(Want(self.own))
+            yield Influence(self.own)
         if not self._passes_on(bounds.case):
-            yield from super().needs(bounds, want)
+            yield from super().needs(bounds, subgoal)
 
     def grounds(self, case: Evaluation, decisive: bool) -> Iterable[str]:
         return (self.own,) if self._passes_on(case) else (self.own, *super().grounds(case, decisive))
@@ -287,10 +282,10 @@ class Confirmed(Query):
     def is_found(self, case: Evaluation) -> bool:
         return not self.is_faulty(FLOATS, case.belief(self.key))
 
-    def needs(self, bounds: ConditionBounds, want: Want) -> Iterator[Need]:
+    def needs(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Influence]:
         if (own := own_key(self.target)) in bounds.open:
-            yield Need(Want(own))
-        yield from super().needs(bounds, want)
+            yield Influence(own)
+        yield from super().needs(bounds, subgoal)
 
 
 def _shares(posterior: Array) -> list[Num]:

@@ -7,11 +7,10 @@ from typing import Any
 
 from abduce.cases.answers import has_today
 from abduce.engine.asking.condition_bounds import ConditionBounds
-from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.horizon import Horizon
-from abduce.engine.intervals import Intervals, Mover
+from abduce.engine.intervals import Influence, Intervals, Subgoal
 from abduce.engine.method import Finder, NoticeMask, RuleMethod
 from abduce.engine.notices import Notice
 from abduce.engine.trials import Status
@@ -112,9 +111,27 @@ class NumberRules(RuleMethod):
 
         return mask
 
-    def expression_needs(self, bounds: ConditionBounds, clause: Clause) -> Iterator[Need]:
-        if clause[1].expression is not None:
-            yield from (Need(want, clause) for want in bounds.amount_wants(clause[1].expression))
+
+class VerdictRules(NumberRules):
+    """Each rule holds, fails or is undecided, and one that is undecided can leave the result unknown."""
+
+    ignores_failed_rules = True
+
+    def fires(self, pro: Num, con: Num) -> Mask:
+        return holds(pro, con, self.threshold)
+
+    def open_rules(self, intervals: Intervals, value: str, negated: bool) -> Iterator[tuple[Clause, Mask]]:
+        ops = intervals.ops
+        for clause in self.clauses:
+            if ops.any(
+                cases := ops.negate(intervals.prospect(clause[0].condition, clause[0].guard).must_fail)
+            ):
+                yield clause, cases
+
+    def rule_influences(self, intervals: Intervals, clause: Clause, cases: Mask) -> Iterator[Influence]:
+        rule, then = clause
+        yield from intervals.verdict_influences(rule.condition, rule.guard, degree_matters=True, cases=cases)
+        yield from intervals.amount_influences(expression_of(then), cases)
 
 
 def _are_same(ops: Operations, a: Figure, b: Figure) -> Mask:
@@ -174,9 +191,11 @@ class Agreement(NumberRules):
     def bounds(self, bounds: ConditionBounds) -> tuple[Quantity, Quantity]:
         spans = [(bounds.premise(rule, self.threshold), then) for rule, then in self.clauses_left(bounds)]
         surely_fired = any(low > 0 for (low, _), _ in spans)
-        return possible_numbers(bounds, [then for (_, high), then in spans if high > 0], surely_fired)
+        return bounds.any_of_amounts(
+            [expression_of(then) for (_, high), then in spans if high > 0], surely_fired
+        )
 
-    def needs(self, bounds: ConditionBounds, want: Want) -> Iterator[Need]:
+    def rules_to_try(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Clause]:
         spans = [(clause, *bounds.premise(clause[0], self.threshold)) for clause in self.clauses_left(bounds)]
         settled = [
             (amount.value, min(low * clause[1].cf, amount.cf))
@@ -195,8 +214,7 @@ class Agreement(NumberRules):
                 and min(high * clause[1].cf, amount.cf) <= best
             )
             if high > 0 and not adds_nothing:
-                yield from (Need(each, clause) for each in bounds.premise_wants(clause[0], self.threshold))
-                yield from self.expression_needs(bounds, clause)
+                yield clause
 
     def notices(self, case: Evaluation) -> Iterator[Notice]:
         yield from super().notices(case)
@@ -221,17 +239,6 @@ class Agreement(NumberRules):
             yield Notice("contradiction", self.variable.name, message)
 
 
-def possible_numbers(
-    bounds: ConditionBounds, conclusions: list[Conclusion], sure: bool
-) -> tuple[Quantity, Quantity]:
-    """The bounds of a number that will be what one of these conclusions says, or unknown."""
-    reaches = [bounds.reach(expression_of(conclusion))[0] for conclusion in conclusions]
-    low = min((reach.low for reach in reaches if not math.isnan(reach.low)), default=NAN)
-    high = max((reach.high for reach in reaches if not math.isnan(reach.high)), default=NAN)
-    value = low if sure and all(reach.value == low for reach in reaches) else NAN
-    return Quantity(value, low, high, 0.0, CONCLUDED if sure else VACANT), Quantity(NAN, high, low, 1.0)
-
-
 def _end(ops: Operations, parts: list[Num]) -> Num:
     """The total of some figures, given part by part."""
     if not ops.any(sum(parts[2::3]) > 0):
@@ -243,13 +250,8 @@ def _total_of_parts(ops: Operations, *parts: Num) -> Num:
     return total(ops, *figures_in(parts))[0]
 
 
-class Sum(NumberRules):
+class Sum(VerdictRules):
     """A score. An undecided rule is never 0 points: it leaves a range."""
-
-    ignores_failed_rules = True
-
-    def fires(self, pro: Num, con: Num) -> Mask:
-        return holds(pro, con, self.threshold)
 
     def compile_unchecked(self, compiler: Compiler) -> Finder:
         ops, where = compiler.ops, compiler.ops.where
@@ -289,13 +291,6 @@ class Sum(NumberRules):
             return Quantity(value, low, high, where(ops.isnan(low), 0.0, cf), origin, -1, rest, error)
 
         return find
-
-    def clause_movers(self, intervals: Intervals, clause: Clause, cases: Mask = True) -> Iterator[Mover]:
-        rule, then = clause
-        cases = cases & intervals.ops.negate(intervals.prospect(rule.condition, rule.guard).must_fail)
-        if intervals.ops.any(cases):
-            yield from intervals.verdict_movers(rule.condition, rule.guard, degree_matters=True, cases=cases)
-            yield from intervals.among(keys_in(self.model, then.expression), cases)
 
     def narrows(self, horizon: Horizon) -> Mask:
         narrows: Mask = True
@@ -337,7 +332,7 @@ class Sum(NumberRules):
         value, origin = low if is_sure and low == high else NAN, CONCLUDED if surely_held else UNDECIDED
         return Quantity(value, low, high, 0.0, origin), Quantity(NAN, most_low, least_high, 1.0)
 
-    def needs(self, bounds: ConditionBounds, want: Want) -> Iterator[Need]:
+    def rules_to_try(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Clause]:
         widest, tightest = self.own_bounds(bounds)
         # Cut to the declared range, an unknown sum can stay the same whichever rules fail.
         is_stuck = tightest.low == widest.low < widest.high == tightest.high
@@ -350,7 +345,4 @@ class Sum(NumberRules):
         for clause in self.clauses_left(bounds):
             rule = clause[0]
             if not bounds.prospect(rule.condition, rule.guard).must_fail:
-                yield from (
-                    Need(each, clause) for each in bounds.verdict_wants(rule.condition, rule.guard, True)
-                )
-                yield from self.expression_needs(bounds, clause)
+                yield clause

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from abduce.engine.asking.condition_bounds import ConditionBounds
-from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
 from abduce.engine.evaluation import Evaluation
-from abduce.engine.intervals import Intervals, Mover, Span
+from abduce.engine.intervals import Influence, Intervals, Span, Subgoal
 from abduce.engine.method import Finder, Method, RuleMethod
 from abduce.engine.trials import RuleTrial, Status
 from abduce.maths import odds
-from abduce.maths.certainty import confirmation
+from abduce.maths.certainty import confirmation, guarded
 from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, NUMBER_TOLERANCE, Mask, Num, Operations
 from abduce.model.beliefs import CONCLUDED, UNDECIDED, Degrees, State
 from abduce.model.formulas import Formula, Stage
@@ -59,7 +58,9 @@ class Odds(RuleMethod):
             factors = []
             for then, premises, guard in rules:
                 certainty = _certainty(ops, *premises(state))
-                factors.append(self.factor(ops, then, certainty * (guard(state) > 0) if guard else certainty))
+                factors.append(
+                    self.factor(ops, then, guarded(ops, certainty, guard(state)) if guard else certainty)
+                )
             return self._belief(ops, factors)
 
         return find
@@ -74,7 +75,7 @@ class Odds(RuleMethod):
         ends = [low, high, ops.minimum(high, ops.maximum(low, 0.0))]
         if rule.guard:
             least, most = intervals.span(rule.guard)
-            ends = [*(end * (most > 0) for end in ends), low * (least > 0)]
+            ends = [*(guarded(ops, end, most) for end in ends), guarded(ops, low, least)]
         factors = [self.factor(ops, then, end) for end in ends]
         return ops.least(factors), ops.greatest(factors)
 
@@ -90,18 +91,23 @@ class Odds(RuleMethod):
 
     widest = bounds
 
-    def clause_movers(self, intervals: Intervals, clause: Clause, cases: Mask = True) -> Iterator[Mover]:
-        rule, (least, most) = clause[0], self._factor_span(intervals, clause)
-        if intervals.ops.any(cases := cases & (most - least > NUMBER_TOLERANCE * most)):
-            for side in rule.condition, rule.condition.negation:
-                yield from intervals.movers(side, 0.0, cases=cases)
-            yield from intervals.movers(rule.guard, -1.0, cases=cases) if rule.guard else ()
+    def open_rules(self, intervals: Intervals, value: str, negated: bool) -> Iterator[tuple[Clause, Mask]]:
+        for clause in self.clauses:
+            least, most = self._factor_span(intervals, clause)
+            if intervals.ops.any(cases := most - least > NUMBER_TOLERANCE * most):
+                yield clause, cases
 
-    def needs(self, bounds: ConditionBounds, want: Want) -> Iterator[Need]:
+    def rule_influences(self, intervals: Intervals, clause: Clause, cases: Mask) -> Iterator[Influence]:
+        rule = clause[0]
+        for side in rule.condition, rule.condition.negation:
+            yield from intervals.influences(side, 0.0, cases=cases)
+        if rule.guard:
+            yield from intervals.influences(rule.guard, -1.0, cases=cases)
+
+    def needs(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Influence]:
         # Nothing can undo a factor of 0.
         if all(self._factor_span(bounds, clause)[1] for clause in self.clauses):
-            for clause, mover in self.movers_of(bounds):
-                yield Need(Want(mover.key, mover.value, mover.negated), clause)
+            yield from (need._replace(floor=-1.0) for need in super().needs(bounds, subgoal))
 
     def trials(self, case: Evaluation) -> list[RuleTrial]:
         """A premise that fails fires the rule too, if it has an `ln`.

@@ -1,30 +1,39 @@
 """Ordered rules: `by first`."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
-from abduce.calculi.numbers.method import NumberRules, possible_numbers
+from abduce.calculi.numbers.method import VerdictRules, expression_of
 from abduce.engine.asking.condition_bounds import ConditionBounds
-from abduce.engine.asking.needs import Need, Want
 from abduce.engine.compiler import Compiler
 from abduce.engine.evaluation import Evaluation
-from abduce.engine.intervals import Intervals, Mover, Prospect
+from abduce.engine.intervals import Influence, Intervals, Prospect, Subgoal, through
 from abduce.engine.method import Finder
 from abduce.engine.trials import RuleTrial, Status
-from abduce.maths.certainty import holds, weight
+from abduce.maths.certainty import guarded_verdict, weight
 from abduce.maths.figures import either, plain
-from abduce.maths.operations import NAN, Mask, Num
+from abduce.maths.operations import FLOATS, NAN, Mask, Num, Operations
 from abduce.model.beliefs import CONCLUDED, UNDECIDED, VACANT, Belief, Degrees, State, quantity_of
-from abduce.model.keys import keys_in
 from abduce.model.rules import Clause, Rule
 
+T = TypeVar("T")
 
-class First(NumberRules):
-    ignores_failed_rules = True
 
-    def fires(self, pro: Num, con: Num) -> Mask:
-        return holds(pro, con, self.threshold)
+def in_turn(ops: Operations, rules: Iterable[tuple[T, Mask, Mask]]) -> Iterator[tuple[T, Mask]]:
+    """The first rule that does not fail decides, even if it is undecided.
 
+    Each rule comes with whether it must fail and whether it can, which differ only while questions are open.
+    This gives each that may decide, with the cases in which it may, and looks no further than it has to.
+    """
+    reached: Mask = True
+    for rule, must_fail, can_fail in rules:
+        if ops.any(decides := reached & ops.negate(must_fail)):
+            yield rule, decides
+        if not ops.any(reached := reached & can_fail):
+            return
+
+
+class First(VerdictRules):
     def compile_unchecked(self, compiler: Compiler) -> Finder:
         ops, where, variable = compiler.ops, compiler.ops.where, self.variable
         rules = self.compiled_rules(
@@ -36,23 +45,23 @@ class First(NumberRules):
             ),
         )
 
-        def find(state: State) -> Belief:
-            all_failed: Mask = True
-            origin, number, number_cf = VACANT, plain(NAN), 0.0
-            cfs: dict[str, Num] = {}
+        def judged(state: State) -> Iterator[tuple[Any, Mask, Mask]]:
             for find_verdict, conclusion, find_amount in rules(state):
                 held, failed, premise = find_verdict(state)
-                if ops.any(decides := all_failed & ops.negate(failed)):
-                    wins, strength = decides & held, premise * conclusion.cf
-                    origin = where(decides, where(held, CONCLUDED, UNDECIDED), origin)
-                    if find_amount:
-                        amount = find_amount(state)
-                        number = either(ops, wins, amount.figure, number)
-                        number_cf = where(wins, ops.minimum(strength, amount.cf), number_cf)
-                    else:
-                        cfs[conclusion.values[0]] = where(wins, strength, cfs.get(conclusion.values[0], 0.0))
-                    if not ops.any(all_failed := all_failed & failed):
-                        break
+                yield (held, premise, conclusion, find_amount), failed, failed
+
+        def find(state: State) -> Belief:
+            origin, number, number_cf = VACANT, plain(NAN), 0.0
+            cfs: dict[str, Num] = {}
+            for (held, premise, conclusion, find_amount), decides in in_turn(ops, judged(state)):
+                wins, strength = decides & held, premise * conclusion.cf
+                origin = where(decides, where(held, CONCLUDED, UNDECIDED), origin)
+                if find_amount:
+                    amount = find_amount(state)
+                    number = either(ops, wins, amount.figure, number)
+                    number_cf = where(wins, ops.minimum(strength, amount.cf), number_cf)
+                else:
+                    cfs[conclusion.values[0]] = where(wins, strength, cfs.get(conclusion.values[0], 0.0))
             if variable.type.is_quantity:
                 return quantity_of(ops, number, number_cf, origin)
             own = [cfs.get(value, 0.0) for value in variable.values]
@@ -60,56 +69,51 @@ class First(NumberRules):
 
         return find
 
+    def _reached(self, intervals: Intervals) -> Iterator[tuple[tuple[Clause, Prospect], Mask]]:
+        def judged(clause: Clause) -> tuple[tuple[Clause, Prospect], Mask, Mask]:
+            prospect = intervals.prospect(clause[0].condition, clause[0].guard)
+            return (clause, prospect), prospect.must_fail, prospect.can_fail
+
+        return in_turn(intervals.ops, map(judged, self.clauses_left(intervals)))
+
     def bounds(self, bounds: ConditionBounds) -> tuple[Any, Any]:
-        reachable = list(self._reached(bounds))
+        reachable = [each for each, _ in self._reached(bounds)]
         is_sure = bool(reachable) and reachable[0][1].must_hold
         if self.variable.type.is_quantity:
-            possible = [clause[1] for clause, prospect, _ in reachable if prospect.can_hold]
-            return possible_numbers(bounds, possible, is_sure)
+            possible = [expression_of(then) for (_, then), prospect in reachable if prospect.can_hold]
+            return bounds.any_of_amounts(possible, is_sure)
         least, most = self.widest(bounds)
         least.origin = CONCLUDED if is_sure else VACANT
         return least, most
 
-    def needs(self, bounds: ConditionBounds, want: Want) -> Iterator[Need]:
-        reachable = [(clause, prospect) for clause, prospect, _ in self._reached(bounds)]
+    def needs(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Influence]:
+        reachable = [each for each, _ in self._reached(bounds)]
         has_fallback = self.final and (self.variable.default or self.variable.question)
         # Whether a rule fails or stays undecided matters only to what could follow it.
         while (
             reachable and not reachable[-1][1].can_hold and not (has_fallback and reachable[-1][1].can_fail)
         ):
             reachable.pop()
-        for index, (clause, prospect) in enumerate(reachable):
-            rule, failing_matters = clause[0], bool(has_fallback) or index + 1 < len(reachable)
-            wants = bounds.verdict_wants(rule.condition, rule.guard, True, failing_matters)
-            yield from (Need(each, clause) for each in wants)
-            if prospect.can_hold:
-                yield from self.expression_needs(bounds, clause)
+        for index, (clause, _) in enumerate(reachable):
+            failing_matters = bool(has_fallback) or index + 1 < len(reachable)
+            yield from through(clause, self.rule_influences(bounds, clause, True, failing_matters))
 
-    def _reached(self, intervals: Intervals) -> Iterator[tuple[Clause, Prospect, Mask]]:
-        """Each rule that may decide, with the cases in which it may."""
-        ops = intervals.ops
-        reached: Mask = True
-        for clause in self.clauses_left(intervals):
-            prospect = intervals.prospect(clause[0].condition, clause[0].guard)
-            if ops.any(may_decide := reached & ops.negate(prospect.must_fail)):
-                yield clause, prospect, may_decide
-            if not ops.any(reached := reached & prospect.can_fail):
-                return
+    def open_rules(self, intervals: Intervals, value: str, negated: bool) -> Iterator[tuple[Clause, Mask]]:
+        return ((clause, cases) for (clause, _), cases in self._reached(intervals))
 
-    def movers_of(
-        self, intervals: Intervals, value: str = "", negated: bool = False
-    ) -> Iterator[tuple[Clause | None, Mover]]:
-        for clause, prospect, cases in self._reached(intervals):
-            rule, then = clause
-            movers = intervals.verdict_movers(rule.condition, rule.guard, degree_matters=True, cases=cases)
-            yield from ((clause, mover) for mover in movers)
-            numbers = intervals.among(keys_in(self.model, then.expression), cases & prospect.can_hold)
-            yield from ((clause, mover) for mover in numbers)
+    def rule_influences(
+        self, intervals: Intervals, clause: Clause, cases: Mask, failing_matters: bool = True
+    ) -> Iterator[Influence]:
+        rule, then = clause
+        yield from intervals.verdict_influences(rule.condition, rule.guard, True, failing_matters, cases)
+        if then.expression:
+            can_hold = intervals.prospect(rule.condition, rule.guard).can_hold
+            yield from intervals.amount_influences(then.expression, cases & can_hold)
 
     def widest(self, intervals: Intervals) -> tuple[Degrees, Degrees]:
         chosen: dict[str, Mask] = dict.fromkeys(self.values, False)
         denies: Mask = False
-        for (_, then), prospect, cases in self._reached(intervals):
+        for ((_, then), prospect), cases in self._reached(intervals):
             if then.cf > 0:
                 chosen[then.values[0]] = chosen[then.values[0]] | (cases & prospect.can_hold)
             else:
@@ -128,23 +132,21 @@ class First(NumberRules):
             for rule, _ in self.clauses[: last + 1]
         ]
 
-        def find(state: State) -> list[tuple[Rule, Mask, Num]]:
-            found = []
-            all_failed: Mask = True
-            for rule, verdict, guard in rules:
+        def judged(state: State) -> Iterator[tuple[tuple[Rule, Mask, Num], Mask, Mask]]:
+            for rule, verdict, find_guard in rules:
                 held, failed, _ = verdict(state)
-                if guard:
-                    found.append((rule, all_failed & held, clearance := guard(state)))
-                    failed = failed | (clearance < 0)
-                if not ops.any(all_failed := all_failed & failed):
-                    break
-            return found
+                _, failed = guarded_verdict(held, failed, guard := find_guard(state) if find_guard else 1.0)
+                yield (rule, held, guard), failed, failed
 
-        return find
+        return lambda state: [
+            (rule, decides & held, guard)
+            for (rule, held, guard), decides in in_turn(ops, judged(state))
+            if rule.guard
+        ]
 
     def trials(self, case: Evaluation) -> list[RuleTrial]:
-        trials, is_decided = [], False
-        for trial in super().trials(case):
-            trials.append(trial._replace(status=Status.SKIPPED) if is_decided else trial)
-            is_decided = is_decided or trial.status not in (Status.FAILED, Status.BLOCKED)
-        return trials
+        trials = super().trials(case)
+        failures = (trial.status in (Status.FAILED, Status.BLOCKED) for trial in trials)
+        deciding = in_turn(FLOATS, ((number, failed, failed) for number, failed in enumerate(failures, 1)))
+        tried = next((number for number, _ in deciding), len(trials))
+        return trials[:tried] + [trial._replace(status=Status.SKIPPED) for trial in trials[tried:]]

@@ -17,13 +17,16 @@ from heapq import heappop, heappush
 from typing import Any
 
 from abduce.engine.asking.condition_bounds import ConditionBounds
-from abduce.engine.asking.needs import ASK, Need, Want
 from abduce.engine.asking.questions import shown_in_questions
 from abduce.engine.case import Case
+from abduce.engine.intervals import Influence, Subgoal
 from abduce.engine.method import Method
 from abduce.engine.program import Program
 from abduce.model.beliefs import CONCLUDED, Degrees, Quantity
 from abduce.model.domains import Answer, Answers
+
+# Among what it takes to find a belief out, this stands for the variable's own question.
+ASK = Influence("")
 
 
 class BeliefBounds(ConditionBounds):
@@ -62,6 +65,24 @@ class BeliefBounds(ConditionBounds):
         self.revised: set[str] = set()
         if not self._lazy:
             self.settle()
+
+    def find_out(self, subgoal: Subgoal) -> Iterator[Influence]:
+        """What it takes to find something out, in order. This is one step of backward chaining.
+
+        An `ask` variable is asked, and then its rules are tried. An `infer` variable is asked only if they
+        conclude nothing. A method passes over whatever could no longer change the subgoal.
+        """
+        method = self.program.methods[subgoal.key]
+        if method.is_answered(self.case):
+            return
+        can_ask = self._is_unasked(method)
+        asks_first = can_ask and method.variable.asked_first
+        asks_last = can_ask and method.final and not asks_first
+        if asks_first:
+            yield ASK
+        yield from method.needs(self, self._with_fallback(subgoal, method, asks_last))
+        if asks_last and self.state[subgoal.key].origin != CONCLUDED:
+            yield ASK
 
     def answer(self, name: str, answer: Answer | None) -> None:
         """Takes the first answer for a variable."""
@@ -110,7 +131,7 @@ class BeliefBounds(ConditionBounds):
         self.own.pop(key, None)
         self._free.discard(key)
         is_moot = self.open.isdisjoint(method.reads) and not self._is_unasked(method)
-        if is_moot or next(self.needs(Want(key, any_order=True)), None) is None:
+        if is_moot or next(self.find_out(Subgoal(key, any_order=True)), None) is None:
             self.open.discard(key)
             self.low[key] = self.high[key] = self.case.state[key]
             return
@@ -133,31 +154,17 @@ class BeliefBounds(ConditionBounds):
             and name not in self._unasked
         )
 
-    def needs(self, want: Want) -> Iterator[Need]:
-        """How to find something out: ask, then try the rules. An `infer` variable asks only if they fail."""
-        method = self.program.methods[want.key]
-        if method.is_answered(self.case):
-            return
-        can_ask = self._is_unasked(method)
-        asks_first = can_ask and method.variable.asked_first
-        asks_last = can_ask and method.final and not asks_first
-        if asks_first:
-            yield ASK
-        yield from method.needs(self, self._with_fallback(want, method, asks_last))
-        if asks_last and self.state[want.key].origin != CONCLUDED:
-            yield ASK
-
-    def _with_fallback(self, want: Want, method: Method, asks_last: bool) -> Want:
+    def _with_fallback(self, subgoal: Subgoal, method: Method, asks_last: bool) -> Subgoal:
         """Whether the question or the default applies depends on every value, and not just the wanted one."""
         default = method.variable.default
-        if not (want.value and method.final and (asks_last or default)):
-            return want
-        favours_value = default and dict(default.cfs).get(want.value, 0) > 0
-        evidence_against_counts = want.negated or want.floor < 0
+        if not (subgoal.value and method.final and (asks_last or default)):
+            return subgoal
+        favours_value = default and dict(default.cfs).get(subgoal.value, 0) > 0
+        evidence_against_counts = subgoal.negated or subgoal.floor < 0
         fallback_matters = asks_last or favours_value or evidence_against_counts
         if fallback_matters and method.own_bounds(self)[0].origin != CONCLUDED:
-            return Want(want.key, any_order=want.any_order)
-        return want
+            return Subgoal(subgoal.key, any_order=subgoal.any_order)
+        return subgoal
 
 
 def _schedule(

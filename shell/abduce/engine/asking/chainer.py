@@ -1,12 +1,17 @@
-"""The backward chainer. It never prompts: it says which questions are open, and how it came to each."""
+"""The backward chainer. It never prompts: it says which questions are open, and how it came to each.
+
+To find out a goal it tries the rules that conclude it. The parts of their premises become subgoals, which it
+finds out in the same way, depth first. The first variable that it comes to ask is the next question.
+`BeliefBounds.find_out` takes one such step, and `Walk` keeps the stack, so that a chain can be of any length.
+"""
 
 import itertools
 from collections.abc import Container, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from abduce.engine.asking.belief_bounds import BeliefBounds
-from abduce.engine.asking.needs import Need, Want
+from abduce.engine.asking.belief_bounds import ASK, BeliefBounds
+from abduce.engine.intervals import Influence, Subgoal
 from abduce.engine.method import Method
 from abduce.wording.language import Message
 
@@ -18,14 +23,14 @@ class Link(NamedTuple):
     """One step from a goal towards a question: a belief that is wanted, and what it needs."""
 
     method: Method
-    need: Need
+    need: Influence
 
 
 class _Frame(NamedTuple):
     method: Method
-    want: Want
-    needs: Iterator[Need]
-    # How many wants had been followed when it was reached, its own included.
+    subgoal: Subgoal
+    needs: Iterator[Influence]
+    # How many subgoals had been followed when it was reached, its own included.
     turn: int
 
 
@@ -34,7 +39,7 @@ class Walk:
 
     def __init__(self, bounds: BeliefBounds, any_order: bool = False) -> None:
         self._bounds, self._any_order = bounds, any_order
-        self._followed: dict[Want, None] = {}
+        self._followed: dict[Subgoal, None] = {}
         self._first_turns: dict[str, int] = {}
         self._found: set[str] = set()
         self._pending: list[_Frame] = []
@@ -45,35 +50,35 @@ class Walk:
         for goal in goals:
             self._bounds.settle(goal)
             if goal in self._bounds.open:
-                self._enter(Want(goal))
+                self._enter(Subgoal(goal))
                 yield from self._descend()
 
-    def _enter(self, want: Want) -> None:
+    def _enter(self, subgoal: Subgoal) -> None:
         bounds, turn = self._bounds, len(self._followed)
-        needs = bounds.needs(want._replace(any_order=True) if self._any_order else want)
-        self._first_turns.setdefault(want.key, turn)
-        self._pending.append(_Frame(bounds.program.methods[want.key], want, needs, turn))
+        needs = bounds.find_out(subgoal._replace(any_order=True) if self._any_order else subgoal)
+        self._first_turns.setdefault(subgoal.key, turn)
+        self._pending.append(_Frame(bounds.program.methods[subgoal.key], subgoal, needs, turn))
 
     def _descend(self) -> Iterator[list[Link]]:
-        """Follows each need in turn, and stops at each one that is to ask."""
-        pending, chain, followed = self._pending, self._chain, self._followed
+        """Follows each need in turn, and stops at each question."""
+        bounds, pending, chain, followed = self._bounds, self._pending, self._chain, self._followed
         while pending:
             method, _, needs, _ = frame = pending[-1]
             del chain[len(pending) - 1 :]
             need = next(needs, None)
             if need is None:
                 pending.pop()
-            elif need.want is not None:
-                if need.want not in followed:
-                    followed[need.want] = None
+            elif need is not ASK:
+                if (subgoal := _subgoal_for(need, bounds.model.threshold)) not in followed:
+                    followed[subgoal] = None
                     chain.append(Link(method, need))
-                    self._enter(need.want)
-            # Otherwise the need is ASK. But a question waits for any value that it shows.
-            elif not self._any_order and (first := _shown_and_open(self._bounds, method, followed)):
-                pending[-1] = frame._replace(needs=itertools.chain(first, [need], needs))
+                    self._enter(subgoal)
+            elif not self._any_order and (first := _shown_and_open(bounds, method, followed)):
+                # A question waits for any value that it shows.
+                pending[-1] = frame._replace(needs=itertools.chain(first, [ASK], needs))
             elif method.variable.name not in self._found:
                 self._found.add(method.variable.name)
-                chain.append(Link(method, need))
+                chain.append(Link(method, ASK))
                 yield chain
 
     def rewind(self) -> bool:
@@ -81,7 +86,7 @@ class Walk:
         bounds, pending, first_turns = self._bounds, self._pending, self._first_turns
         if len(self._found) != 1 or len(pending) < SHORTEST_RESUMED:
             return False
-        bounds.settle(pending[0].want.key)
+        bounds.settle(pending[0].subgoal.key)
         turn = min((first_turns[key] for key in bounds.revised if key in first_turns), default=0)
         if turn <= pending[0].turn:
             return False
@@ -93,7 +98,7 @@ class Walk:
         while first_turns[next(reversed(first_turns))] > frame.turn:
             first_turns.popitem()
         self._found.clear()
-        self._enter(frame.want)
+        self._enter(frame.subgoal)
         return True
 
 
@@ -117,11 +122,17 @@ def next_questions(bounds: BeliefBounds, goals: Iterable[str]) -> Iterator[list[
         yield chain
 
 
-def _shown_and_open(bounds: BeliefBounds, method: Method, followed: Container[Want]) -> list[Need]:
+def _subgoal_for(need: Influence, threshold: float) -> Subgoal:
+    """A few floors are enough, and keep equal subgoals equal."""
+    floor = threshold if need.floor >= threshold else 0.0 if need.floor >= 0 else -1.0
+    return Subgoal(need.key, need.value, need.negated, floor)
+
+
+def _shown_and_open(bounds: BeliefBounds, method: Method, followed: Container[Subgoal]) -> list[Influence]:
     variable, needs = method.variable, []
     for name in variable.shown_in_question:
         bounds.settle(name)
-        if name in bounds.open and Want(name) not in followed:
+        if name in bounds.open and Subgoal(name) not in followed:
             reason = partial(variable.language.text_of, Message("another question mentions it"))
-            needs.append(Need(Want(name), reason=reason))
+            needs.append(Influence(name, reason=reason))
     return needs

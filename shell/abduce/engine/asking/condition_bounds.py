@@ -2,17 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from abduce.engine.asking.narrowest import NarrowestHorizon
-from abduce.engine.asking.needs import Want
 from abduce.engine.compiler import apply
 from abduce.engine.evaluation import Evaluation
-from abduce.engine.intervals import Intervals, Mover, Prospect, Span
+from abduce.engine.intervals import Influence, Intervals, Prospect, Span
 from abduce.maths.arithmetic import compare
-from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, INF, NAN
-from abduce.model.beliefs import Degrees, Quantity
+from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, INF, NAN, Mask
+from abduce.model.beliefs import CONCLUDED, VACANT, Degrees, Quantity
 from abduce.model.domains import Answers
 from abduce.model.formulas import (
     AtLeast,
@@ -28,7 +27,7 @@ from abduce.model.formulas import (
     Read,
     Settled,
 )
-from abduce.model.keys import key_of, keys_in, slot_of
+from abduce.model.keys import key_of, slot_of
 from abduce.model.rules import Rule
 
 
@@ -151,30 +150,20 @@ class ConditionBounds(Intervals):
             return (Quantity(NAN, NAN, NAN, 0.0),) * 2
         return Quantity(NAN, -INF, INF, 0.0), Quantity(NAN, INF, -INF, min(high.cf for high in highs))
 
+    def any_of_amounts(self, expressions: Iterable[Expression], is_sure: bool) -> tuple[Quantity, Quantity]:
+        """The bounds of a number that will be one of these, or else unknown unless that `is_sure`."""
+        amounts = [self.reach(expression)[0] for expression in expressions]
+        low = min((each.low for each in amounts if not math.isnan(each.low)), default=NAN)
+        high = max((each.high for each in amounts if not math.isnan(each.high)), default=NAN)
+        value = low if is_sure and all(each.value == low for each in amounts) else NAN
+        return Quantity(value, low, high, 0.0, CONCLUDED if is_sure else VACANT), Quantity(
+            NAN, high, low, 1.0
+        )
+
     def settled_amount(self, expression: Expression) -> Quantity | None:
         return None if self._reads_open(expression) else self.case.amount(expression)
 
-    def _wanted(self, movers: Iterator[Mover]) -> Iterator[Want]:
-        threshold = self.model.threshold
-        for key, _, value, negated, floor in movers:
-            # A few floors are enough, and keep equal wants equal.
-            yield Want(key, value, negated, threshold if floor >= threshold else 0.0 if floor >= 0 else -1.0)
-
-    def wants(self, condition: Condition, floor: float) -> Iterator[Want]:
-        return self._wanted(self.movers(condition, floor))
-
-    def amount_wants(self, expression: Expression) -> Iterator[Want]:
+    def amount_influences(self, expression: Expression, cases: Mask = True) -> Iterator[Influence]:
+        """Nothing is asked for a number that is sure to be unknown."""
         if not math.isnan(self.reach(expression)[0].low):
-            yield from (Want(key) for key in keys_in(self.model, expression) if key in self.open)
-
-    def premise_wants(self, rule: Rule, floor: float) -> Iterator[Want]:
-        return self._wanted(self.premise_movers(rule, floor))
-
-    def verdict_wants(
-        self,
-        condition: Condition,
-        guard: Condition | None = None,
-        degree_matters: bool = False,
-        failing_matters: bool = True,
-    ) -> Iterator[Want]:
-        return self._wanted(self.verdict_movers(condition, guard, degree_matters, failing_matters))
+            yield from super().amount_influences(expression, cases)

@@ -12,7 +12,6 @@ from abduce.maths.operations import Mask
 from abduce.model.beliefs import State
 from abduce.model.formulas import Atom, Compare, Condition, Formula, Is, Known, Settled
 from abduce.model.keys import reach_key, slot_of
-from abduce.model.rules import Rule
 
 
 class Bounds(Protocol):
@@ -57,15 +56,6 @@ class NarrowestHorizon(Horizon):
             # A range settles a comparison only by deciding it.
             return high if high > 0 else -1.0, low if low < 0 else 1.0
         return -1.0, 1.0
-
-    def premise(self, rule: Rule, threshold: float, signed: bool = False) -> Span:
-        if rule.guard is None:
-            return super().premise(rule, threshold, signed)
-        low, high = self.unguarded_premise(rule, threshold, signed)
-        least, most = self.span(rule.guard)
-        if least <= 0:
-            low, high = min(low, 0.0), max(high, 0.0)
-        return (max(low, 0.0), min(high, 0.0)) if most < 0 else (low, high)
 
     def stays_decided(self, condition: Condition, guard: Condition | None = None) -> Mask:
         is_open = any(map(self._reads_open, filter(None, (condition, guard))))

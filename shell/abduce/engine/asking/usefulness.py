@@ -14,8 +14,8 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
-from abduce.engine.asking.belief_bounds import BeliefBounds
-from abduce.engine.asking.needs import Want
+from abduce.engine.asking.belief_bounds import ASK, BeliefBounds
+from abduce.engine.intervals import Subgoal
 from abduce.engine.lets import Calculation, Counting, Measuring, NamedCondition
 from abduce.engine.method import Method, RuleMethod
 from abduce.maths.operations import DEGREE_TOLERANCE
@@ -121,7 +121,7 @@ class _Flow:
         variable = method.variable
         if not (variable.askable and method.answerable) or variable.name in self.bounds.answers:
             return False
-        return variable.asked_first or next(self.bounds.needs(Want(method.key))).want is None
+        return variable.asked_first or next(self.bounds.find_out(Subgoal(method.key))) is ASK
 
     def weigh(self, method: Method) -> None:
         if not isinstance(method, RuleMethod | NamedCondition) or self.is_question(method):
@@ -168,9 +168,9 @@ class _Flow:
             self._wish_for(method.reads, total)
         elif method.key in self._weights:
             self._pass_through(method, self._shares(method, values))
-        elif want := next(self.bounds.needs(Want(method.key))).want:
+        elif (need := next(self.bounds.find_out(Subgoal(method.key)))) is not ASK:
             # A network knows best what to ask, and names that first.
-            self._wish_for([want.key], total)
+            self._wish_for([need.key], total)
 
     def _shares(self, method: Method, values: set[str] | None) -> list[float]:
         """How much of what is wished of a method falls to each of its guesses."""
