@@ -14,7 +14,7 @@ from abduce.api import runner
 from abduce.api.runner import TracedOutcome
 from abduce.engine import method
 from abduce.engine.asking import chainer
-from abduce.engine.fast import column_lookup, rule_index, trace_source
+from abduce.engine.fast import column_lookup, rule_index, trace_source, tracer
 from random_kbs import random_kb
 from random_tables import crisp_case, random_table
 
@@ -170,6 +170,18 @@ def test_an_outcome_is_not_changed_by_changing_its_answers(signs):
     assert outcome.answers == {"signs": ["fever"], "age": 70, "smokes": True}
     assert outcome["age"].value == 70
     assert pickle.loads(pickle.dumps(outcome))["ill"] == (True, 0.8, {"yes": 0.8}, *outcome["ill"][3:])
+
+
+@pytest.mark.parametrize("bug", [KeyError("x"), TypeError("x"), AttributeError("x")], ids=repr)
+def test_a_bug_in_the_tracer_is_not_taken_for_a_formula_that_cannot_be_traced(bug, monkeypatch):
+    def broken(*_):
+        raise bug
+
+    monkeypatch.setattr(tracer.Tracer, "when", broken)
+    kb = abduce.loads(SIGNS)
+    with pytest.raises(type(bug)):
+        for _ in range(7):
+            kb.run({"signs": "fever", "age": 70.0})
 
 
 def test_no_words_of_an_author_reach_the_generated_text(monkeypatch):

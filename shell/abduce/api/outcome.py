@@ -46,7 +46,7 @@ class Outcome(Mapping[str, Result]):
         transcript: Transcript | None = None,
     ) -> None:
         self.inquiry, self._transcript = inquiry, transcript
-        _ = inquiry.sketch
+        _ = inquiry.case
         self.asked = list(asked)
         # After a quick consultation: the leading values are settled, but not their certainties.
         self.partial = partial
@@ -56,7 +56,7 @@ class Outcome(Mapping[str, Result]):
         return self.inquiry.case
 
     def __getitem__(self, name: str) -> Result:
-        return result_of(self.inquiry.sketch, self._path(name))
+        return result_of(self.inquiry.case, self._path(name))
 
     def _path(self, name: str) -> str:
         if isinstance(name, str) and name in self.inquiry.program.model.variables:

@@ -61,7 +61,7 @@ class Runner:
         self._runs += 1
         self._recent.append((tuple(case), tuple(map(type, case.values()))))
         if inquiry.program.lookups:
-            self._samples.append(inquiry.sketch.state)
+            self._samples.append(inquiry.case.state)
         if self._runs >= self._patience and self._tracing.acquire(blocking=False):
             try:
                 self._trace_if_it_pays(inquiry.program)

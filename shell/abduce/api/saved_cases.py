@@ -161,7 +161,7 @@ def save_case(
 
 
 def _results_in(inquiry: Inquiry) -> dict[str, object]:
-    results = {goal: result_of(inquiry.sketch, goal).to_dict() for goal in inquiry.goals}
+    results = {goal: result_of(inquiry.case, goal).to_dict() for goal in inquiry.goals}
     return {goal: {"value": each["value"], "cf": each["cf"]} for goal, each in results.items()}
 
 

@@ -13,18 +13,14 @@ from abduce.engine.reach import unsettling
 from abduce.maths.operations import FLOATS
 from abduce.model.domains import Answer, Answers
 from abduce.model.formulas import AtLeast, Condition, settled
-from abduce.model.keys import keys_in
 from abduce.model.rules import Rule
 from abduce.model.variables import Variable
 from abduce.phrasing.phrases import Phrases
 
 
 class Case(Evaluation):
-    def __init__(
-        self, program: Program, answers: Answers, goals: tuple[str, ...] = (), all_reaches: bool = True
-    ) -> None:
-        # The state has what the goals need. Anything else is added when it is first looked at.
-        super().__init__(program.compiler, answers, program.run(goals, answers, all_reaches))
+    def __init__(self, program: Program, answers: Answers, goals: tuple[str, ...] = ()) -> None:
+        super().__init__(program.compiler, answers, program.run(goals, answers))
         self.program, self.goals = program, goals
 
     def take(self, name: str, answer: Answer | None) -> None:
@@ -34,6 +30,7 @@ class Case(Evaluation):
         self.state.update(self.program.answered({name: answer}))
 
     def complete(self, keys: Iterable[str]) -> None:
+        """Finds these beliefs now, and does not wait for them to be read."""
         self.program.complete(keys, self.state)
 
     def method(self, key: str) -> Method:
@@ -85,8 +82,7 @@ class Case(Evaluation):
 
     def unsettling(self, rule: Rule) -> list[Method]:
         """The questions, or the faults, that keep a rule's `unless` from being ruled out."""
-        self.complete(keys_in(self.model, standing := rule.exception_standing))
-        horizon = Horizon(self.program.compiler, self.state)
+        horizon, standing = Horizon(self.program.compiler, self.state), rule.exception_standing
         influences = [
             each for each in horizon.influences(standing, -1.0) if each.key and horizon.is_loose(each.key)
         ]
@@ -123,6 +119,4 @@ class Case(Evaluation):
 
     def reliance(self, results: Iterable[str]) -> Reliance:
         keys = tuple(results)
-        finder = assumption_finder(self.program, keys)
-        self.complete(finder.reads)
-        return finder.find(self.state, dict.fromkeys(keys, True))
+        return assumption_finder(self.program, keys).find(self.state, dict.fromkeys(keys, True))

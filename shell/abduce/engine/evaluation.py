@@ -3,8 +3,8 @@
 import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Protocol, TypeVar
+from collections.abc import Iterable, Iterator
+from typing import Any, Protocol
 
 from abduce.engine.compiler import Compiler
 from abduce.engine.notices import Notice
@@ -30,8 +30,6 @@ from abduce.model.rules import Rule
 from abduce.model.variables import Variable
 from abduce.phrasing.phrases import Phrases
 
-T = TypeVar("T")
-
 
 class Triable(Protocol):
     key: str
@@ -48,27 +46,14 @@ class Evaluation(ABC):
         self._trials: dict[str, dict[str, list[RuleTrial]]] = {}
 
     @abstractmethod
-    def complete(self, keys: Iterable[str]) -> None:
-        """Adds these beliefs to the state."""
-
-    @abstractmethod
     def incomplete(self, variable: Variable, rule: Rule) -> Notice:
         """Says that a rule is held back, and what would settle it."""
 
     def belief(self, key: str) -> Any:
-        if key not in self.state:
-            self.complete([key])
         return self.state[key]
 
-    def evaluate(self, compiled: Callable[[State], T], formula: Formula) -> T:
-        try:
-            return compiled(self.state)
-        except KeyError:
-            self.complete(keys_in(self.model, formula))
-            return compiled(self.state)
-
     def degree(self, condition: Condition) -> float:
-        return self.evaluate(self.compiler.kept(condition), condition)  # type: ignore[no-any-return]
+        return self.compiler.kept(condition)(self.state)  # type: ignore[no-any-return]
 
     def holds(self, condition: Condition) -> bool:
         return bool(holds(self.degree(condition), self.degree(condition.negation), self.model.threshold))
@@ -77,7 +62,7 @@ class Evaluation(ABC):
         return self.holds(condition.negation)
 
     def amount(self, expression: Expression) -> Quantity:
-        return self.evaluate(self.compiler.kept_amount(expression), expression)
+        return self.compiler.kept_amount(expression)(self.state)
 
     def trials(self, method: Triable, value: str = "") -> list[RuleTrial]:
         """What became of each of a method's rules, or of those about one value."""

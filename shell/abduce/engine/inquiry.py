@@ -132,7 +132,7 @@ class Inquiry:
         """
         self.programs = programs
         self.declared_goals = goals
-        self._sketch: Case | None = None
+        self._case: Case | None = None
         self.stated = answers = with_today(programs.model, answers)
         # The goals in the order to pursue them, each with whether it is a result or only counts instances.
         self.route: Iterable[tuple[str, bool]]
@@ -162,7 +162,7 @@ class Inquiry:
             judged.append((dated, tuple(each for each in self._required if is_implied(declared_name(each)))))
         waiting, refusals = [], []
         for answers, required in judged:
-            case = Case(self.program, answers, required, all_reaches=False)
+            case = Case(self.program, answers, required)
             for breach in breaches_in(case, self.stated, self.programs.behind):
                 if provisional and can_be_mended(case, self.goals, breach.requirement):
                     waiting.append(breach)
@@ -191,22 +191,15 @@ class Inquiry:
         return Inquiry, (self.programs, self.stated, self.declared_goals, (), self.is_provisional)
 
     @property
-    def sketch(self) -> Case:
-        """The case, with only as many beliefs as its results need."""
-        if self._sketch is None:
+    def case(self) -> Case:
+        if self._case is None:
             keys = self.gates + self.goals
-            case = Case(self.program, self.answers, keys, all_reaches=False)
+            case = Case(self.program, self.answers, keys)
             if keys != self.goals:
                 # Its own goals are those that notices are about: the gates, and the goals that apply.
                 case.goals = (*self.gates, *(goal for goal in self.goals if applies(case, goal)))
-            self._sketch = case
-        return self._sketch
-
-    @cached_property
-    def case(self) -> Case:
-        case = self.sketch
-        case.complete(key for key, _ in self.program.plan(self.gates + self.goals))
-        return case
+            self._case = case
+        return self._case
 
     @property
     def gates(self) -> tuple[str, ...]:

@@ -376,7 +376,6 @@ class RuleMethod(Method):
         """It is far quicker to look for one than to find out which parts of the rules bear on the belief."""
         numbers: Iterable[int] = self._calculations
         if self.index and self._calculations:
-            case.complete(lookup.axis.key for lookup in self.index.lookups)
             numbers = members(self.index.left_in(case.state))
         return any(
             case.faults(self.variable, (each for n in numbers for each in self._calculations.get(n, ())))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import Any
 
 from abduce.engine.calculus import Calculus
 from abduce.engine.compiler import Compiler
@@ -42,9 +43,7 @@ class Program:
         self._is_new = True
         self.lookups: dict[str, TableLookup] = {}
         self.plan = lru_cache(_CACHED_PLANS)(self._plan)
-        self._plan_without_reaches = lru_cache(_CACHED_PLANS)(
-            lambda keys: [step for step in self.plan(keys) if not step[0].endswith(REACH)]
-        )
+        self._run_plan = lru_cache(_CACHED_PLANS)(self._plan_without_reaches)
         variables = model.variables
         self._belief = lru_cache(_CACHED_BELIEFS)(
             lambda name, answer: variables[name].type.belief(variables[name], answer)
@@ -104,6 +103,11 @@ class Program:
     def _plan(self, keys: tuple[str, ...]) -> list[tuple[str, Finder]]:
         return [(key, self.finder(key)) for key in self.order(keys)]
 
+    def _plan_without_reaches(self, keys: tuple[str, ...]) -> tuple[list[tuple[str, Finder]], bool]:
+        """And whether it had any. Most rules never come to their `unless`, so its reach can wait."""
+        plan = [step for step in self.plan(keys) if not step[0].endswith(REACH)]
+        return plan, len(plan) < len(self.plan(keys))
+
     def answered(self, answers: Answers) -> State:
         """The beliefs that these answers give by themselves."""
         variables, state = self.model.variables, {}
@@ -121,29 +125,20 @@ class Program:
             state.update((method.key, method.answered(belief)) for method in self.parts[name])
         return state
 
-    def run(self, keys: tuple[str, ...], answers: Answers, all_reaches: bool = True) -> State:
-        """The beliefs that these keys need. Most rules never come to their `unless`, nor need its reach."""
+    def run(self, keys: tuple[str, ...], answers: Answers) -> State:
+        """The beliefs that these keys need. Any other is found when it is first read."""
         if self._is_new:
             # Large tables compile their rules as they first come to them.
             self._is_new = False
             with collection_paused():
-                return self.run(keys, answers, all_reaches)
-        state = self.answered(answers)
-        for key, find in self.plan(keys) if all_reaches else self._plan_without_reaches(keys):
+                return self.run(keys, answers)
+        plan, has_reaches = self._run_plan(keys)
+        # A plain dictionary is quicker to read, and will do while the plan leaves nothing out.
+        state = _OnDemand.of(self, self.answered(answers)) if has_reaches else self.answered(answers)
+        for key, find in plan:
             if key not in state:
-                try:
-                    state[key] = find(state)
-                except KeyError as missing:
-                    state[key] = self._found_with_reaches(key, state, missing.args[0])
-        return state
-
-    def _found_with_reaches(self, key: str, state: State, missing: str) -> Belief:
-        self.complete([missing], state)
-        try:
-            return self.finder(key)(state)
-        except KeyError:
-            self.complete(self.methods[key].reads, state)
-            return self.finder(key)(state)
+                state[key] = find(state)
+        return state if has_reaches else _OnDemand.of(self, state)
 
     def complete(self, keys: Iterable[str], state: State) -> None:
         for key in self.order(keys, known=state):
@@ -175,6 +170,24 @@ class Program:
             links[_LINKS_SHOWN - 2 : -1] = [f"  … and {len(links) - _LINKS_SHOWN + 1:,} more …"]
         hint = "\n".join([*links, "Remove one of these links, or give one step a variable of its own."])
         return places[0].problem(f"{_subject(loop[0])} depends on itself, in a loop", hint)
+
+
+class _OnDemand(dict[str, Any]):
+    """A state that finds a belief when it is first read."""
+
+    __slots__ = ("_program",)
+    _program: Program
+
+    @classmethod
+    def of(cls, program: Program, known: State) -> State:
+        state = cls(known)
+        state._program = program
+        return state
+
+    def __missing__(self, key: str) -> Belief:
+        self._program.complete(self._program.methods[key].reads, self)
+        belief = self[key] = self._program.finder(key)(self)
+        return belief
 
 
 def finder_of(method: Method, compiler: Compiler) -> Finder:

@@ -61,7 +61,7 @@ def terms_step(case: Case, name: str, held_only: bool = False) -> Step:
         words = phrases.value(name, term)
         curves.append(Curve(words, traced(membership(shape, FLOATS), [shape], low, high)))
         condition = Fuzzy(name, term)
-        degree = case.evaluate(case.compiler.membership(condition), condition)
+        degree = case.compiler.membership(condition)(case.state)
         if math.isnan(degree):
             steps.append(Step("condition", f"{words} = {shape}", facts={"term": term}))
         elif degree > 0 or not held_only:

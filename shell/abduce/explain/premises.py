@@ -192,12 +192,12 @@ class Premises(ABC):
         case, compiler = self.case, self.case.compiler
         name, term, hedges = condition.variable, condition.term, condition.hedges
         number = case.belief(name)
-        plain = case.evaluate(compiler.membership(Fuzzy(name, term)), condition)
+        plain = compiler.membership(Fuzzy(name, term))(case.state)
         if math.isnan(plain) or (number.term >= 0 and number.cf == 1):
             return []
         of = "" if number.term >= 0 else f" of {show_number(number.value)}"
         text = f"membership{of} in {term}, {self.model.variables[name].terms[term]}, is {show_degree(plain)}"
-        hedged = case.evaluate(compiler.membership(condition), condition)
+        hedged = compiler.membership(condition)(case.state)
         if hedges:
             power = f"{show_degree(plain)} ^ {hedge_power(hedges):g}"
             text += f"; {' '.join(hedges)}: {power} = {show_degree(hedged)}"

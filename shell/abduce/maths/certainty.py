@@ -1,8 +1,14 @@
-"""Certainty factors, combined as in EMYCIN.
+"""Certainty factors: when a rule fires, and how certainties combine.
 
-Each contribution c has the weight ±ln(1 − |c|), and weights add. That equals
-(MB − MD) / (1 − min(MB, MD)), needs no order, and stays exact over hundreds of contributions.
-A certain contribution weighs infinity, so certain against certain weighs NaN: a contradiction.
+MYCIN combines the contributions of two rules, a and b, like this:
+
+    a + b − ab                      if both are for the value
+    a + b + ab                      if both are against it
+    (a + b) / (1 − min(|a|, |b|))   if they disagree
+
+Each line adds two *weights*, where the weight of c is ±ln(1 − |c|), with the sign of c. So any number of
+contributions combine as `from_weight(weight(a) + weight(b) + …)`, which needs no order, and stays exact over
+hundreds of them. A certain one weighs infinity, so certain against certain weighs NaN: a contradiction.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,10 +20,40 @@ from abduce.maths.operations import DEGREE_TOLERANCE, INF, Mask, Num, Operations
 CERTAIN = 1 - DEGREE_TOLERANCE
 
 
+def fires(premise: Num, threshold: float, signed: bool = False) -> Mask:
+    """Whether a premise fires its rule. `signed` means `threshold off`, under which a false one does too."""
+    return (abs(premise) if signed else premise) > threshold + DEGREE_TOLERANCE
+
+
+def holds(pro: Num, con: Num, threshold: float) -> Mask:
+    """Swap the two degrees to ask whether a condition fails."""
+    return (pro > threshold + DEGREE_TOLERANCE) & (pro > con + DEGREE_TOLERANCE)
+
+
+def guarded(ops: Operations, premise: Num, guard: Num) -> Num:
+    """A premise counts as 0 unless the rule may go ahead.
+
+    The degree of a guard is 1 if the rule may, -1 if it is stopped, and 0 if it is held back.
+    """
+    return ops.where(guard > 0, premise, 0.0)
+
+
+def guarded_verdict(held: Mask, failed: Mask, guard: Num) -> tuple[Mask, Mask]:
+    """A rule holds only if it may go ahead, and one that is stopped fails."""
+    return held & (guard > 0), failed | (guard < 0)
+
+
 def weight(ops: Operations, cf: Num) -> Num:
+    """±ln(1 − |cf|), with the sign of the cf."""
     size = abs(cf)
     is_doubtful = size < CERTAIN
     return ops.copysign(ops.where(is_doubtful, ops.log1p(-size * is_doubtful), INF), cf)
+
+
+def from_weight(ops: Operations, total: Num) -> Num:
+    """The cf that has this weight, or 0 for a contradiction."""
+    cf = ops.copysign(ops.expm1(-abs(total)), total)
+    return ops.where(is_contradicted, 0.0, cf) if ops.any(is_contradicted := ops.isnan(total)) else cf
 
 
 # A tally of the rules about one value has these three entries, and then the weight of each contribution.
@@ -30,18 +66,21 @@ def new_tally() -> Tally:
     return [False, False, 0.0]
 
 
-def add_contribution(tally: Tally, fired: Mask, contribution: Num, its_weight: Num) -> None:
-    if len(tally) == FIRST_WEIGHT:
-        tally[SOME_FIRED] = fired
-    else:
-        tally[SEVERAL_FIRED] = fired & tally[SOME_FIRED] | tally[SEVERAL_FIRED]
-        tally[SOME_FIRED] = fired | tally[SOME_FIRED]
-    tally[PLAIN_SUM] = tally[PLAIN_SUM] + contribution
-    tally.append(its_weight)
+def add_evidence(ops: Operations, tally: Tally, fired: Mask, cf: Num, weigh: Callable[[Num], Num]) -> None:
+    """Adds a rule's contribution to a tally, in the cases in which the rule fired."""
+    for _ in ops.when(fired, tally):
+        contribution = cf * fired
+        if len(tally) == FIRST_WEIGHT:
+            tally[SOME_FIRED] = fired
+        else:
+            tally[SEVERAL_FIRED] = fired & tally[SOME_FIRED] | tally[SEVERAL_FIRED]
+            tally[SOME_FIRED] = fired | tally[SOME_FIRED]
+        tally[PLAIN_SUM] = tally[PLAIN_SUM] + contribution
+        tally.append(weigh(contribution))
 
 
 def combine_tally(ops: Operations, tally: Tally) -> tuple[Num, Num]:
-    """The combined cf, and its weight. To add the weights of a and b is MYCIN's a + b(1 − a)."""
+    """The combined cf, and its weight: the weights add, and their total is turned back into a cf."""
     if len(tally) <= FIRST_WEIGHT + 1:
         return tally[PLAIN_SUM], tally[FIRST_WEIGHT] + 0.0 if len(tally) > FIRST_WEIGHT else 0.0
     total = ops.total(tally[FIRST_WEIGHT:])
@@ -51,15 +90,10 @@ def combine_tally(ops: Operations, tally: Tally) -> tuple[Num, Num]:
 
 def combine(ops: Operations, contributions: Sequence[Num]) -> tuple[Num, Num]:
     """The same, for contributions that are at hand."""
-    tally = new_tally()
+    tally, weigh = new_tally(), partial(weight, ops)
     for contribution in contributions:
-        add_contribution(tally, contribution != 0, contribution, weight(ops, contribution))
+        add_evidence(ops, tally, contribution != 0, contribution, weigh)
     return combine_tally(ops, tally)
-
-
-def from_weight(ops: Operations, total: Num) -> Num:
-    cf = ops.copysign(ops.expm1(-abs(total)), total)
-    return ops.where(is_contradicted, 0.0, cf) if ops.any(is_contradicted := ops.isnan(total)) else cf
 
 
 def weighers(ops: Operations, signed: bool) -> Callable[[float], Callable[[Num], Num]]:
@@ -91,29 +125,6 @@ def exclusive(ops: Operations, cfs: Sequence[Num], weights: Sequence[Num]) -> li
 
 def certain_values(weights: Sequence[Num]) -> Num:
     return sum(total == INF for total in weights)
-
-
-def fires(premise: Num, threshold: float, signed: bool = False) -> Mask:
-    """Whether a premise fires its rule. `signed` means `threshold off`, under which a false one does too."""
-    return (abs(premise) if signed else premise) > threshold + DEGREE_TOLERANCE
-
-
-def holds(pro: Num, con: Num, threshold: float) -> Mask:
-    """Swap the two degrees to ask whether a condition fails."""
-    return (pro > threshold + DEGREE_TOLERANCE) & (pro > con + DEGREE_TOLERANCE)
-
-
-def guarded(ops: Operations, premise: Num, guard: Num) -> Num:
-    """A premise counts as 0 unless the rule may go ahead.
-
-    The degree of a guard is 1 if the rule may, -1 if it is stopped, and 0 if it is held back.
-    """
-    return ops.where(guard > 0, premise, 0.0)
-
-
-def guarded_verdict(held: Mask, failed: Mask, guard: Num) -> tuple[Mask, Mask]:
-    """A rule holds only if it may go ahead, and one that is stopped fails."""
-    return held & (guard > 0), failed | (guard < 0)
 
 
 def confirmation(prior: Num, posterior: Num, ops: Operations) -> Num:

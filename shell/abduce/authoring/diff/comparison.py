@@ -158,7 +158,7 @@ def _belief(result: Result, value: str) -> str:
 
 
 def _figures(run: Inquiry, goal: str) -> list[str]:
-    return shown_in(advice_for(run.sketch, goal)) if goal in run.goals else []
+    return shown_in(advice_for(run.case, goal)) if goal in run.goals else []
 
 
 def _side(run: Run, goal: str) -> Side:

@@ -13,7 +13,7 @@ UNKNOWN = Result(None, 0.0, {})
 
 def result_in(inquiry: Inquiry, path: str) -> Result:
     """A variable that this version lacks is unknown in it."""
-    return result_of(inquiry.sketch, path) if path in inquiry.program.model.variables else UNKNOWN
+    return result_of(inquiry.case, path) if path in inquiry.program.model.variables else UNKNOWN
 
 
 def is_same_value(old: Value, new: Value) -> bool:

@@ -98,7 +98,7 @@ class Search:
                 return
             match self._try(guess):
                 case [Inquiry() as old, Inquiry() as new]:
-                    self.space.learn(guess, old.sketch, new.sketch)
+                    self.space.learn(guess, old.case, new.case)
 
     def _guesses(self) -> Iterator[Guess]:
         """Each space has a turn, and then those in which the edits have done most have most."""

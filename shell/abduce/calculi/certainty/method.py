@@ -1,11 +1,14 @@
-"""Rules with certainty factors, for yes/no, `one of` and `any of` variables."""
+"""MYCIN's rules with certainty factors, for yes/no, `one of` and `any of` variables.
+
+`compile` is all that a run needs. The rest is for choosing questions, and for reporting contradictions.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 from abduce.engine.asking.condition_bounds import ConditionBounds
 from abduce.engine.compiler import Compiler, Degree
@@ -18,7 +21,7 @@ from abduce.maths.certainty import (
     CERTAIN,
     SOME_FIRED,
     Tally,
-    add_contribution,
+    add_evidence,
     against_rival,
     certain_values,
     combine,
@@ -33,9 +36,46 @@ from abduce.model.beliefs import CONCLUDED, VACANT, Belief, Degrees, State, weig
 from abduce.model.rules import Clause, Conclusion, Rule
 from abduce.phrasing.phrases import Phrases
 
+# Its premise, its cf, the position of the value that it concludes, and how to weigh what it gives.
+_CompiledRule: TypeAlias = tuple[Degree, float, int, Callable[[Num], Num]]
+
 
 class CertaintyRules(RuleMethod):
     narrows_in_step = True
+
+    def compile(self, compiler: Compiler) -> Finder:
+        ops, type_, threshold, signed = compiler.ops, self.variable.type, self.threshold, self.model.signed
+        rules, in_any_case = self._compiled(compiler), ops.any
+
+        def use_rules(state: State, tallies: Sequence[Tally]) -> None:
+            """A rule fires if its premise passes the threshold, and then gives premise × cf to its value."""
+            for premise_in, cf, value, weigh in rules(state):
+                premise = premise_in(state)
+                fired = fires(premise, threshold, signed)
+                if in_any_case(fired):
+                    add_evidence(ops, tallies[value], fired, premise * cf, weigh)
+
+        def find_one(state: State) -> Belief:
+            use_rules(state, [tally := new_tally()])
+            cf, total = combine_tally(ops, tally)
+            return Degrees((cf,), (0.0 - cf,), ops.where(tally[SOME_FIRED], CONCLUDED, VACANT), (total,))
+
+        def find_each(state: State) -> Belief:
+            use_rules(state, tallies := [new_tally() for _ in self.values])
+            cfs, weights = map(list, zip(*[combine_tally(ops, tally) for tally in tallies], strict=True))
+            supported = (ops.greatest(cfs) > DEGREE_TOLERANCE) | (sum(map(ops.isnan, weights)) > 0)
+            return type_.from_cfs(ops, cfs, weights, ops.where(supported, CONCLUDED, VACANT))
+
+        return find_one if type_.is_condition or self.value else find_each
+
+    def _compiled(self, compiler: Compiler) -> Callable[[State], Iterable[_CompiledRule]]:
+        weigher = weighers(compiler.ops, self.model.signed)
+        positions = {value: position for position, value in enumerate(self.values)}
+
+        def compile_rule(rule: Rule, then: Conclusion) -> _CompiledRule:
+            return compiler.premise(rule, self.floor), then.cf, positions[then.values[0]], weigher(then.cf)
+
+        return self.compiled_rules(compiler, compile_rule)
 
     @property
     def ignores_failed_rules(self) -> bool:  # type: ignore[override]
@@ -54,44 +94,6 @@ class CertaintyRules(RuleMethod):
         for clause in self.clauses:
             groups[clause[1].values[0]].append(clause)
         return list(groups.values())
-
-    def compile(self, compiler: Compiler) -> Finder:
-        ops, type_, fire = compiler.ops, self.variable.type, self._firing(compiler)
-
-        def find_one(state: State) -> Belief:
-            fire(state, [tally := new_tally()])
-            cf, total = combine_tally(ops, tally)
-            return Degrees((cf,), (0.0 - cf,), ops.where(tally[SOME_FIRED], CONCLUDED, VACANT), (total,))
-
-        def find_each(state: State) -> Belief:
-            fire(state, tallies := [new_tally() for _ in self.values])
-            cfs, weights = map(list, zip(*[combine_tally(ops, tally) for tally in tallies], strict=True))
-            supported = (ops.greatest(cfs) > DEGREE_TOLERANCE) | (sum(map(ops.isnan, weights)) > 0)
-            return type_.from_cfs(ops, cfs, weights, ops.where(supported, CONCLUDED, VACANT))
-
-        return find_one if type_.is_condition or self.value else find_each
-
-    def _firing(self, compiler: Compiler) -> Callable[[State, Sequence[Tally]], None]:
-        """Tries each rule, and adds what it gives to the tally of its value."""
-        when, threshold, signed = compiler.ops.when, self.threshold, self.model.signed
-        weigher = weighers(compiler.ops, signed)
-        positions = {value: position for position, value in enumerate(self.values)}
-
-        def compile_rule(rule: Rule, then: Conclusion) -> tuple[Degree, float, Callable[[Num], Num], int]:
-            premise = compiler.premise(rule, self.floor)
-            return premise, then.cf, weigher(then.cf), positions[then.values[0]]
-
-        rules = self.compiled_rules(compiler, compile_rule)
-
-        def fire(state: State, tallies: Sequence[Tally]) -> None:
-            for find_premise, cf, weigh, position in rules(state):
-                premise, tally = find_premise(state), tallies[position]
-                # This loop is an `if` that can be traced: it runs once if the rule fires, or not at all.
-                for _ in when(fired := fires(premise, threshold, signed), tally):
-                    contribution = premise * fired * cf
-                    add_contribution(tally, fired, contribution, weigh(contribution))
-
-        return fire
 
     def bounds(self, intervals: Intervals) -> tuple[Degrees, Degrees]:
         ops, lows, highs = intervals.ops, [], []

@@ -71,7 +71,7 @@ class FuzzyRules(NumberRules):
     def degree(self, case: Evaluation, condition: Condition) -> float:
         """Of a premise or a part of one, with this variable's operators."""
         premises = Premises(case.compiler, self.variable.operators, [condition])
-        return float(premises.joins[0](case.evaluate(premises.degrees(), condition)))
+        return float(premises.joins[0](premises.degrees()(case.state)))
 
     def premises(self, case: Evaluation, rule: Rule) -> tuple[float, float]:
         return self.degree(case, rule.condition), self.degree(case, rule.condition.negation)

@@ -55,6 +55,7 @@ class BeliefBounds(ConditionBounds):
 
     def _start(self, case: Case) -> None:
         super().__init__(case)
+        case.complete(self._order)
         # The keys whose bounds allow for any answer.
         self._free: set[str] = set()
         self._queue = list(range(len(self._order)))

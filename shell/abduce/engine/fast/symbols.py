@@ -280,7 +280,10 @@ class Trace:
         if not 0 < _choices(a) * _choices(b) <= _MOST_CHOICES:
             return None
         if type(a) is not Symbol and type(b) is not Symbol:
-            return function(a, b)
+            try:
+                return function(a, b)
+            except (ArithmeticError, ValueError):
+                raise Untraceable("no case would come to this choice") from None
         mask, results = (a if type(a) is Symbol else b).operands[0], []
         for truth in True, False:
             with self.assuming(mask, truth):

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from datetime import date
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 from abduce.cases.answers import has_today, today_in
 from abduce.cases.records import ABOUT
-from abduce.engine.fast.symbols import NUMBER, THING, TRUTH, Extent, Symbol
+from abduce.engine.fast.symbols import NUMBER, THING, TRUTH, Extent, Symbol, Untraceable
 from abduce.engine.fast.tracer import Tracer
 from abduce.engine.inquiry import with_today
 from abduce.maths.operations import FLOATS, Mask, Num, Operations
@@ -19,6 +19,18 @@ from abduce.model.variables import Variable
 
 _ORIGIN = Extent(int, ANSWERED, ASSUMED, False)
 _DEGREE = Extent(float, -2.0, 2.0, False)
+
+
+class _BareDegrees(Degrees):
+    """Degrees of which it is not known yet whether they have weights, sets or a detail."""
+
+    __slots__ = ()
+
+    def __init__(self, pro: Sequence[Num], con: Sequence[Num], origin: Num, probable: Mask) -> None:
+        self.pro, self.con, self.origin, self.probable = pro, con, origin, probable
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise Untraceable(f"`{name}` is not known yet")
 
 
 class Records:
@@ -63,10 +75,7 @@ class Records:
         if is_answer:
             weights = self._tracer.call(weights_of, FLOATS, whole, extent=THING)
             return Degrees(pro, con, origin, self._items(weights, size, NUMBER))
-        belief = Degrees(pro, con, origin, probable=self._field(whole, "probable", TRUTH))
-        # These may or may not be None, so a formula that looks at them must fail to be traced.
-        del belief.weights, belief.sets, belief.detail
-        return belief
+        return _BareDegrees(pro, con, origin, self._field(whole, "probable", TRUTH))
 
 
 # The names in a case, and the types of their answers.

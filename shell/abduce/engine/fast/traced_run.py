@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from functools import partial
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, TypeAlias
 
 from abduce.engine.case import Case
 from abduce.engine.compiler import Compiler
@@ -38,9 +37,6 @@ class _Excerpt(Case):
     def __init__(self, program: Program, compiler: Compiler, state: State) -> None:
         Evaluation.__init__(self, compiler, {}, state)
         self.program, self.goals = program, ()
-
-    def complete(self, keys: Iterable[str]) -> NoReturn:
-        raise KeyError(keys)
 
 
 class _Tracing:
@@ -76,7 +72,7 @@ class _Tracing:
         if not index and subject.variable.combination.runs_on_columns:
             room = _MOST_STEPS_IN_ALL - len(self.tracer.steps)
             size = len(method.reads) + len(method.values) + len(getattr(method, "clauses", ())) + 1
-            with suppress(Exception), self.tracer.at_most(min(_MOST_STEPS * size, room)):
+            with self.tracer.attempt(min(_MOST_STEPS * size, room)):
                 return finder_of(method, self.compiler)(self.state)
         whole = self.tracer.call(self.program.finder(method.key), self._excerpt(method.reads), extent=THING)
         if index and isinstance(method, RuleMethod):
@@ -109,7 +105,7 @@ class _Tracing:
         )
         state = {key: self.state[key] for key in method.reads} | in_slots(slots)
         for pattern, own in places.items():
-            with suppress(Exception), tracer.at_most(_MOST_STEPS * (len(blank) + len(method.reads))):
+            with tracer.attempt(_MOST_STEPS * (len(blank) + len(method.reads))):
                 belief = finder_of(method.with_only(pattern), self.compiler)(state)
                 otherwise = tracer.where(place == own, tracer.built(belief), otherwise)
         return otherwise
@@ -138,7 +134,7 @@ class _Tracing:
 
     def result(self, goal: str) -> Any:
         case = _Excerpt(self.program, self.compiler, self.state)
-        with suppress(Exception):
+        with self.tracer.attempt():
             return self.tracer.on_every_path(lambda: result_of(case, goal))
         keys = result_reads(self.program.model, goal)
         if keys == [goal] and goal in self.program.lookups:

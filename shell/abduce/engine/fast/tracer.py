@@ -54,11 +54,17 @@ class Tracer(Trace):
         return True
 
     @contextmanager
-    def at_most(self, steps: int) -> Iterator[None]:
-        """Also forgets what was being assumed, if the work is given up halfway."""
-        self.most_steps, facts = len(self.steps) + steps, len(self._facts)
+    def attempt(self, most_steps: float = INF) -> Iterator[None]:
+        """Gives up on work that cannot be traced, and forgets what it was assuming. A bug is not caught."""
+        self.most_steps, facts = len(self.steps) + most_steps, len(self._facts)
         try:
             yield
+        except (Untraceable, RecursionError):
+            pass
+        except AttributeError as error:
+            # A symbol may stand for a whole belief, whose fields are then not known yet.
+            if type(error.obj) is not Symbol:
+                raise
         finally:
             self.most_steps = INF
             self.forget(facts)

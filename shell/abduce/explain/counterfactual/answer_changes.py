@@ -94,7 +94,7 @@ class AnswerChanges:
     def degree(self, condition: Condition) -> float:
         identity = id(condition)
         if identity not in self.degrees:
-            self.degrees[identity] = self.case.evaluate(self._compiled(condition), condition)
+            self.degrees[identity] = self._compiled(condition)(self.case.state)
         return self.degrees[identity]
 
     def clauses(self, method: RuleMethod, value: str) -> list[Clause]:
