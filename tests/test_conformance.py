@@ -24,7 +24,7 @@ from abduce.model.answers import read_answer
 from abduce.model.types.registry import TYPES
 
 FOLDER = Path(__file__).parent / "conformance"
-REGISTERED = {f"calculi/{type(each).__module__.split('.')[-2]}": each for each in CALCULI} | {
+REGISTERED = {f"calculi/{each.explainer().how.__module__.split('.')[-1]}": each for each in CALCULI} | {
     f"types/{type(each).__module__.split('.')[-1]}": each for each in TYPES.values()
 }
 

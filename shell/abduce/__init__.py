@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from abduce.api.consultation import Consultation
     from abduce.api.knowledge_base import KnowledgeBase, load, loads
     from abduce.api.outcome import Outcome
-    from abduce.engine.notices import Notice
+    from abduce.engine.evaluation import Notice
     from abduce.engine.results import Result
     from abduce.errors import AbduceError, AnswerError, LoadError
     from abduce.explain.tree import Explanation
@@ -36,7 +36,7 @@ _MODULES = {
     "Explanation": "abduce.explain.tree",
     "KnowledgeBase": "abduce.api.knowledge_base",
     "LoadError": "abduce.errors",
-    "Notice": "abduce.engine.notices",
+    "Notice": "abduce.engine.evaluation",
     "Outcome": "abduce.api.outcome",
     "Question": "abduce.views.questions",
     "Result": "abduce.engine.results",

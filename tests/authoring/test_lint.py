@@ -9,8 +9,8 @@ from abduce.authoring.lint.finding import SEVERITIES
 from abduce.authoring.lint.findings import findings_in
 from abduce.cases.answers import read_case
 from abduce.engine.case import Case
+from abduce.engine.evaluation import Status
 from abduce.engine.method import RuleMethod
-from abduce.engine.trials import Status
 from abduce.model.source import Source
 from random_kbs import random_kb
 

@@ -7,14 +7,13 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from abduce.calculi.explanations.elimination import worked
 from abduce.maths import questions as ranking
 from abduce.maths.elimination import TooDense
 from abduce.maths.events import Among, And, Given, holds
 from abduce.maths.most_probable import most_probable
 from abduce.maths.networks import Network
-from abduce.maths.noisy_or import NO, YES, NoisyOr
-from abduce.maths.tables import Table
-from abduce.maths.working import worked
+from abduce.maths.tables import NO, YES, NoisyOr, Table
 from random_networks import NAMES, enumerated, random_event, random_likelihood, random_network
 
 

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from abduce.maths.histories import HigherOrderChain
-from abduce.maths.markov import HiddenMarkovModel, MarkovChain
+from abduce.maths.markov import HiddenMarkovModel, HigherOrderChain, MarkovChain
 
 
 def random_rows(random, *shape):

@@ -5,9 +5,8 @@ import random
 
 import pytest
 
-from abduce.engine.fast.symbols import THING, Extent, Untraceable
 from abduce.engine.fast.trace_source import function_of, source_of
-from abduce.engine.fast.tracer import Tracer
+from abduce.engine.fast.tracer import THING, Extent, Tracer, Untraceable
 from abduce.maths.arithmetic import calculate, compare
 from abduce.maths.operations import FLOATS
 

@@ -14,8 +14,8 @@ import pytest
 import abduce
 from abduce.calculi.fuzzy.checks import DEFUZZIFIERS
 from abduce.cases.answers import write_case
+from abduce.engine.evaluation import Notice
 from abduce.engine.fast import columns
-from abduce.engine.notices import Notice
 from random_kbs import TERMS, VALUES, random_kb
 
 
@@ -173,7 +173,7 @@ NOTICED = [
 
 
 def test_no_notice_is_lost_in_a_table(monkeypatch):
-    """A new notice needs an entry in NOTICED, which passes only if engine/fast/notice_masks.py can see it coming."""
+    """A new notice needs an entry in NOTICED, which passes only if engine/fast/columns.py can see it coming."""
     reached, make = set(), Notice.__new__
 
     def watched(*arguments):
@@ -190,7 +190,7 @@ def test_no_notice_is_lost_in_a_table(monkeypatch):
         (path.name, node.lineno)
         for path in Path(abduce.__file__).parent.rglob("*.py")
         # These calculi never run on columns.
-        if path.parent.name not in ("dempster", "markov")
+        if {path.stem, path.parent.name}.isdisjoint(("dempster", "markov"))
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Notice"
     }

@@ -16,9 +16,9 @@ from abduce.api.sources import SourceError, Sources
 from abduce.cases.answers import find_question, read_case, today_in, write_case, written_answers
 from abduce.engine.asking.belief_bounds import BeliefBounds
 from abduce.engine.asking.chainer import Link
-from abduce.engine.asking.questions import as_asked
 from abduce.engine.asking.replies import START, Checkpoint, Interview, Transcript
 from abduce.engine.inquiry import with_today, without_outdated
+from abduce.engine.results import as_asked
 from abduce.errors import AbduceError, AnswerError, refuse
 from abduce.model.answers import read_answer
 from abduce.model.domains import Answer, Answers

@@ -9,8 +9,8 @@ from abduce.cases.answers import find_variable, read_case, today_in, write_case
 from abduce.cases.claims import Claim, read_claims
 from abduce.engine.asking.replies import Interview, Transcript
 from abduce.engine.case import Case
+from abduce.engine.evaluation import Notice
 from abduce.engine.inquiry import Inquiry, without_outdated
-from abduce.engine.notices import Notice
 from abduce.engine.results import Result, result_of
 from abduce.errors import AbduceError, refuse
 from abduce.model.instances import amended

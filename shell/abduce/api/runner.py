@@ -21,7 +21,7 @@ from abduce.model.beliefs import State
 from abduce.model.formulas import Call, Compare, Formula, parts_of
 
 if TYPE_CHECKING:
-    from abduce.engine.fast.traced_inputs import Form, Habits
+    from abduce.engine.fast.traced_run import Form, Habits
 
 # Tracing mostly takes about as long as this many plain runs.
 RUNS_BEFORE_TRACING = 250
@@ -85,8 +85,7 @@ class Runner:
         if self._seconds < sum(map(mul, sizes, SECONDS_TO_TRACE)):
             self._patience = self._runs + self._runs // 4
             return
-        from abduce.engine.fast.traced_inputs import Habits
-        from abduce.engine.fast.traced_run import traced_run
+        from abduce.engine.fast.traced_run import Habits, traced_run
 
         self._patience, self._runs, self._seconds = 2 * self._runs, 0, 0.0
         habits = self._habits = self._habits or Habits(

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from abduce.engine.case import Case
+from abduce.engine.evaluation import RuleTrial, Status
 from abduce.engine.fast.columns import AnswerColumn, Column
 from abduce.engine.method import RuleMethod
 from abduce.engine.results import leading
-from abduce.engine.trials import RuleTrial, Status
 from abduce.maths.arithmetic import equal
 from abduce.maths.columns import COLUMNS
 from abduce.model.domains import Answer

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from abduce.authoring.testing import Verdict
 from abduce.engine.case import Case
+from abduce.engine.evaluation import RuleTrial, Status
 from abduce.engine.method import RuleMethod
-from abduce.engine.trials import RuleTrial, Status
 from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.model.formulas import AtLeast, Atom, Condition, atoms_in, guard_of, settled
 from abduce.model.model import Model

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from abduce.engine.assumptions import Reliance, assumption_finder
-from abduce.engine.evaluation import Evaluation
+from abduce.engine.evaluation import Evaluation, Notice
 from abduce.engine.horizon import Horizon
 from abduce.engine.method import Method
-from abduce.engine.notices import Notice
 from abduce.engine.program import Program
 from abduce.engine.reach import unsettling
 from abduce.maths.operations import FLOATS

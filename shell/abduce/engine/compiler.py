@@ -6,10 +6,9 @@ import math
 from collections.abc import Callable
 from functools import cache, partial
 from operator import itemgetter
-from typing import TypeAlias, assert_never
+from typing import TypeAlias, TypeVar, assert_never
 
 from abduce.engine.horizon import Horizon
-from abduce.engine.identity_cache import by_identity
 from abduce.maths.arithmetic import compare, equal, work_out
 from abduce.maths.certainty import guarded, guarded_verdict, holds
 from abduce.maths.decimals import narrow_gap, total
@@ -78,9 +77,9 @@ class Compiler:
         self._lookups: dict[_Slot, Degree] = {}
         # For those who come back to the same formula again and again.
         room = 4096 + 64 * (len(model.rules) + len(model.variables))
-        self.kept: Callable[[Condition], Degree] = by_identity(self.degree, room)
-        self.kept_amount: Callable[[Expression], Amount] = by_identity(self.amount, room)
-        self.keys_in: Callable[[Formula], list[str]] = by_identity(partial(keys_in, model), room)
+        self.kept: Callable[[Condition], Degree] = _by_identity(self.degree, room)
+        self.kept_amount: Callable[[Expression], Amount] = _by_identity(self.amount, room)
+        self.keys_in: Callable[[Formula], list[str]] = _by_identity(partial(keys_in, model), room)
         self.kept_verdict: Callable[[Condition, Condition | None], Verdict] = cache(self.verdict)
 
     def premise(self, rule: Rule, floor: float = -1.0) -> Degree:
@@ -292,3 +291,25 @@ def _text_degree(match: TextMatch, state: State) -> float:
 
 def _same_items(found: tuple[str, ...] | None, wanted: tuple[str, ...], negated: bool) -> float:
     return 0.0 if found is None else 1.0 if (found == wanted) != negated else -1.0
+
+
+K = TypeVar("K")
+T = TypeVar("T")
+
+
+def _by_identity(function: Callable[[K], T], room: int) -> Callable[[K], T]:
+    """A cache for a function of formulas, which would take longer to hash than to look at.
+
+    It starts afresh once it is full, since some formulas are made anew for each case.
+    """
+    # Each argument is kept too, so that no other can take its id.
+    known: dict[int, tuple[T, K]] = {}
+
+    def cached(argument: K) -> T:
+        if (entry := known.get(id(argument))) is None:
+            if len(known) >= room:
+                known.clear()
+            entry = known[id(argument)] = function(argument), argument
+        return entry[0]
+
+    return cached

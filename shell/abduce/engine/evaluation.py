@@ -1,4 +1,13 @@
-"""The conditions, numbers and rules of one case, as they stand."""
+"""The conditions, numbers and rules of one case, as they stand, and what became of each rule."""
+
+from enum import Enum
+from typing import TYPE_CHECKING, NamedTuple
+
+from abduce.model.rules import Conclusion, Rule
+
+if TYPE_CHECKING:
+    pass
+
 
 import math
 from abc import ABC, abstractmethod
@@ -7,8 +16,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Protocol
 
 from abduce.engine.compiler import Compiler
-from abduce.engine.notices import Notice
-from abduce.engine.trials import RuleTrial
 from abduce.maths.certainty import holds
 from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.model.amounts import is_date
@@ -26,9 +33,51 @@ from abduce.model.formulas import (
     parts_of,
 )
 from abduce.model.keys import keys_in
-from abduce.model.rules import Rule
 from abduce.model.variables import Variable
 from abduce.phrasing.phrases import Phrases
+
+
+class Status(Enum):
+    FIRED = "fired"
+    # The premise has some support, but too little to fire the rule.
+    WEAK = "weak"
+    FAILED = "failed"
+    UNDECIDED = "undecided"
+    # Its premise would fire it, but its `unless` is not ruled out.
+    HELD_BACK = "held back"
+    BLOCKED = "blocked"
+    # Under `by first`, an earlier rule has held or is undecided.
+    SKIPPED = "skipped"
+
+    @property
+    def is_open(self) -> bool:
+        return self in (Status.WEAK, Status.UNDECIDED, Status.HELD_BACK)
+
+    @property
+    def word(self) -> str:
+        return "undecided" if self is Status.HELD_BACK else self.value
+
+
+class RuleTrial(NamedTuple):
+    """What became of one conclusion of one rule."""
+
+    rule: Rule
+    conclusion: Conclusion
+    premise: float
+    status: Status
+
+    @property
+    def contribution(self) -> float:
+        return self.premise * self.conclusion.cf if self.status is Status.FIRED else 0.0
+
+
+class Notice(NamedTuple):
+    """What a reader of the results must be told besides."""
+
+    # contradiction, tie, impossible, arithmetic or incomplete
+    kind: str
+    variable: str
+    message: str
 
 
 class Triable(Protocol):

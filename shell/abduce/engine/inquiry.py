@@ -1,36 +1,39 @@
 """A knowledge base, its goals and its answers: everything else about a consultation is derived."""
 
 import datetime
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from abduce.cases.answers import has_today
 from abduce.engine.asking.belief_bounds import BeliefBounds
 from abduce.engine.asking.chainer import Link, next_questions, open_questions
 from abduce.engine.assumptions import Reliance
-from abduce.engine.calculus import Calculus
 from abduce.engine.case import Case
+from abduce.engine.evaluation import Notice
 from abduce.engine.gc_pause import collection_paused
-from abduce.engine.notices import Notice
+from abduce.engine.method import Calculus
 from abduce.engine.program import Program
-from abduce.engine.requirements import Breach, breaches_in, can_be_mended
 from abduce.engine.results import (
     advice_for,
     advice_gaps,
     alerts_for,
     applies,
     filled,
+    filled_in,
     shown_advice,
     shown_in,
     tie_in,
 )
 from abduce.errors import AnswerError, LoadError, Problem, refuse
+from abduce.maths.certainty import holds
 from abduce.model.domains import Answer, Answers, Outdated
-from abduce.model.instances import Instances, Population, census, declared_name
+from abduce.model.formulas import YES, Is
+from abduce.model.instances import Instances, Population, census, counts_behind, declared_name
 from abduce.model.model import Model, first_instance, is_implied, lineage
 from abduce.model.source import Source
 from abduce.model.types.date import answer_for
+from abduce.model.variables import Variable
 from abduce.phrasing.phrases import Phrases
 
 _CACHED_PROGRAMS = 8
@@ -288,3 +291,45 @@ def without_outdated(inquiry: Inquiry) -> Inquiry:
         return inquiry
     current = {path: answer for path, answer in inquiry.stated.items() if path not in outdated}
     return Inquiry(inquiry.programs, current, inquiry.declared_goals, outdated, provisional=True)
+
+
+class Breach(NamedTuple):
+    """A requirement that fails."""
+
+    requirement: str
+    # It names the latest answer that the failure rests on. None if it rests on defaults alone.
+    refusal: AnswerError | None
+
+
+def breaches_in(
+    case: Case, stated: Collection[str], behind: Callable[[str], Container[str]]
+) -> Iterator[Breach]:
+    """The case's goals are the requirements. `behind` gives all that a declared variable is found from."""
+    for name in case.goals:
+        if not case.fails(Is(name, YES)):
+            continue
+        keys = (key for method in case.grounds(True, [name]) for key in method.grounds(case, True))
+        grounds = {case.program.methods[key].variable.name for key in keys}
+        variable = case.model.variables[name]
+        # Once the instances are known, no formula reads their count.
+        blamed = [path for path in stated if path in grounds] or [
+            path for path in stated if _sets_a_count(case, path, variable, behind(variable.declared_name))
+        ]
+        message = filled_in(case, variable.advice[0].parts)
+        yield Breach(name, AnswerError(message, name=blamed[-1]) if blamed else None)
+
+
+def _sets_a_count(case: Case, path: str, requirement: Variable, behind: Container[str]) -> bool:
+    """Whether an answer gives or implies the number of some instances that a requirement is about."""
+    counts = (case.model.variables[each] for each in (path, *counts_behind([path])))
+    return any(
+        each.role == "context" and each.declared_name in behind and each.name.startswith(requirement.instance)
+        for each in counts
+    )
+
+
+def can_be_mended(case: Case, goals: tuple[str, ...], requirement: str) -> bool:
+    """Whether an open question could stop it failing, such as one whose default stands in meanwhile."""
+    bounds = BeliefBounds(case.program, case.answers, goals, (requirement,))
+    least, most = bounds.low[requirement], bounds.high[requirement]
+    return requirement in bounds.open and not holds(least.con[0], most.pro[0], case.model.threshold)

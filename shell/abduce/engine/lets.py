@@ -8,11 +8,10 @@ from typing import Any
 
 from abduce.engine.asking.condition_bounds import ConditionBounds
 from abduce.engine.compiler import Compiler
-from abduce.engine.evaluation import Evaluation
+from abduce.engine.evaluation import Evaluation, Notice
 from abduce.engine.horizon import Horizon
 from abduce.engine.intervals import Influence, Intervals, Span, Subgoal
 from abduce.engine.method import Finder, Method
-from abduce.engine.notices import Notice
 from abduce.maths.decimals import inexact
 from abduce.maths.operations import INF, NAN, Mask, Num
 from abduce.model.beliefs import CONCLUDED, Degrees, Quantity, State, choose, exactly

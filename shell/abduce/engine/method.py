@@ -1,4 +1,4 @@
-"""What the chainer knows of a way to find a belief."""
+"""What the engine knows of a calculus, and of its methods: the ways to find a belief."""
 
 from __future__ import annotations
 
@@ -11,13 +11,12 @@ from typing import Any, Self, TypeAlias, TypeVar
 
 from abduce.engine.asking.condition_bounds import ConditionBounds
 from abduce.engine.compiler import Compiler
-from abduce.engine.evaluation import Evaluation
+from abduce.engine.evaluation import Evaluation, Notice, RuleTrial, Status
 from abduce.engine.fast.rule_index import FEWEST_RULES, RuleIndex, index_of, members
 from abduce.engine.horizon import Horizon
 from abduce.engine.intervals import Influence, Intervals, Span, Subgoal, through
-from abduce.engine.notices import Notice
-from abduce.engine.trials import RuleTrial, Status
 from abduce.errors import Problem
+from abduce.language.checks import Checks
 from abduce.maths.certainty import fires, guarded_verdict, holds
 from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, Mask, Num, Operations
 from abduce.model.beliefs import (
@@ -50,6 +49,8 @@ class Method(ABC):
     answerable = True
     # Whether `influences` and `widest` narrow as the spans that they read do, even once those cross.
     narrows_in_step = False
+    # The one that it comes from. None for a question, and for most formulas.
+    calculus: Calculus | None = None
 
     def __init__(
         self, model: Model, variable: Variable, key: str = "", value: str = "", final: bool = True
@@ -394,3 +395,19 @@ class RuleMethod(Method):
     def awaited(self, case: Evaluation) -> list[RuleTrial]:
         """The rules that are held back, and could change the belief."""
         return [trial for trial in case.trials(self) if trial.status is Status.HELD_BACK]
+
+
+class Calculus(Checks, ABC):
+    """A way to combine evidence. Each is in calculi/registry.py."""
+
+    @abstractmethod
+    def explainer(self) -> object:
+        """The `Explainer` of its methods. That class belongs to a higher layer."""
+
+    def rule_method(self, variable: Variable) -> type[RuleMethod] | None:
+        """What combines the rules of a variable, if this calculus does."""
+        return None
+
+    def methods(self, model: Model) -> Iterable[Method]:
+        """Those that need no rules, such as for its functions."""
+        return ()

@@ -1,23 +1,25 @@
-"""A model without contexts, made ready to run."""
+"""A model without contexts, made ready to run: a method for each belief, and the order to run them in."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from abduce.engine.calculus import Calculus
 from abduce.engine.compiler import Compiler
 from abduce.engine.fast.lookup import TableLookup
 from abduce.engine.gc_pause import collection_paused
-from abduce.engine.method import Finder, Method, RuleMethod
+from abduce.engine.lets import Branching, Calculation, Counting, Measuring, NamedCondition
+from abduce.engine.method import Asked, Calculus, Finder, Method, RuleMethod
 from abduce.engine.reach import Reaching
-from abduce.engine.selection import methods_for
 from abduce.errors import Problem
 from abduce.maths.operations import FLOATS, Operations
 from abduce.model.beliefs import Belief, State
 from abduce.model.domains import Answers
-from abduce.model.keys import REACH, keys_in, reach_key
+from abduce.model.formulas import MEASURES, Conditional, Count, Measure, Reading, Stage
+from abduce.model.keys import REACH, key_for, keys_in, own_key, reach_key
 from abduce.model.model import Model
+from abduce.model.rules import Clause
+from abduce.model.variables import Variable
 
 _CACHED_PLANS = 32
 _CACHED_BELIEFS = 256
@@ -203,3 +205,59 @@ def finder_of(method: Method, compiler: Compiler) -> Finder:
 
 def _subject(method: Method) -> str:
     return f"`{method.variable.declared_name}{f' is {method.value}' if method.value else ''}`"
+
+
+def methods_for(model: Model, calculi: Sequence[Calculus]) -> Iterator[Method]:
+    """Which method finds each belief."""
+    for name, variable in model.variables.items():
+        key = own_key(name) if name in model.tabled else name
+        if variable.formula is not None:
+            yield from _for_formula(model, variable)
+        elif name in model.clauses or variable.combination.has_prior:
+            calculus, kind = next((each, kind) for each in calculi if (kind := each.rule_method(variable)))
+            yield from _of(calculus, _for_rules(kind, model, variable, model.clauses.get(name, []), key))
+        else:
+            yield Asked(model, variable, key)
+    for calculus in calculi:
+        yield from _of(calculus, calculus.methods(model))
+
+
+def _of(calculus: Calculus, methods: Iterable[Method]) -> Iterator[Method]:
+    for method in methods:
+        method.calculus = calculus
+        yield method
+
+
+def _for_formula(model: Model, variable: Variable) -> Iterator[Method]:
+    """The functions of a calculus come with that calculus."""
+    match variable.formula:
+        case Measure(function) if function in MEASURES:
+            yield Measuring(model, variable)
+        case Measure() | Reading():
+            pass
+        case Conditional():
+            yield Branching(model, variable)
+        case Count():
+            yield Counting(model, variable)
+        case _:
+            yield (NamedCondition if variable.values else Calculation)(model, variable)
+
+
+def _for_rules(
+    method: type[RuleMethod], model: Model, variable: Variable, clauses: list[Clause], key: str
+) -> Iterator[Method]:
+    name = variable.name
+    yield method(model, variable, clauses, key)
+    if any(conclusion.rereads for _, conclusion in clauses):
+        plain = [clause for clause in clauses if not clause[1].rereads]
+        yield method(model, variable, plain, key_for(name, Stage.UNREFINED), final=False)
+    if not variable.type.values_stand_alone:
+        return
+    # Each value is a variable of its own, so that one can be concluded from another.
+    by_value: dict[str, list[Clause]] = {value: [] for value in variable.values}
+    for clause in clauses:
+        by_value[clause[1].values[0]].append(clause)
+    for value, own in by_value.items():
+        yield method(model, variable, own, key_for(name, Stage.CONCLUDED, value), value, final=False)
+        if len(plain := [clause for clause in own if clause[1].rereads is not Stage.UNREFINED]) < len(own):
+            yield method(model, variable, plain, key_for(name, Stage.UNREFINED, value), value, final=False)

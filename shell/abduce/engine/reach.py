@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from abduce.engine.asking.condition_bounds import ConditionBounds
-from abduce.engine.asking.narrowest import NarrowestHorizon
+from abduce.engine.asking.condition_bounds import ConditionBounds, NarrowestHorizon
 from abduce.engine.compiler import Compiler
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.horizon import Horizon, Reach, WiderHorizon, standing_of

@@ -1,21 +1,22 @@
-"""A goal's belief as its result: the leading value, and the advice that goes with it."""
+"""A goal's belief as its result, with its advice, and the other texts that show a case's values."""
 
 import datetime
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import compress
 from typing import Any, NamedTuple
 
 from abduce.cases.claims import Claim
 from abduce.engine.case import Case
-from abduce.engine.notices import Notice
+from abduce.engine.evaluation import Evaluation, Notice
 from abduce.maths.operations import FLOATS
 from abduce.maths.shapes import JUST_ABOVE_ZERO
 from abduce.model.beliefs import Degrees, Quantity, ranked
 from abduce.model.domains import Value
 from abduce.model.formulas import Fuzzy, Read
 from abduce.model.model import Model
-from abduce.model.variables import Advice
+from abduce.model.variables import Advice, Variable
 from abduce.phrasing.phrases import Phrases
 
 
@@ -195,3 +196,25 @@ def show_value(case: Case, name: str, with_unit: bool = True) -> str:
     if value is None:
         return variable.type.show_unknown(variable, belief, with_unit)
     return variable.type.show(variable, value, with_unit)
+
+
+# Stands for what the person could not say.
+_GAP = "…"
+
+
+def as_asked(case: Evaluation, variable: Variable) -> Variable:
+    """The variable, with a question such as "What is in the parcel, {sender}?" filled in."""
+    if not variable.question_parts:
+        return variable
+    return replace(variable, question=filled_in(case, variable.question_parts), question_parts=())
+
+
+def filled_in(case: Evaluation, parts: Iterable[str | Read]) -> str:
+    """A text that has to be shown even if some of its values are unknown."""
+    return "".join(part if isinstance(part, str) else _shown(case, part.variable) for part in parts)
+
+
+def _shown(case: Evaluation, name: str) -> str:
+    variable = case.model.variables[name]
+    value, _ = variable.type.leading(variable, case.belief(name), case.model.threshold)
+    return _GAP if value is None else variable.type.show(variable, value, with_unit=False)

@@ -7,11 +7,11 @@ from itertools import islice
 
 from abduce.cases.claims import Claim
 from abduce.engine.case import Case
+from abduce.engine.evaluation import Status
 from abduce.engine.gc_pause import collection_paused
 from abduce.engine.inquiry import Inquiry
 from abduce.engine.method import RuleMethod
 from abduce.engine.results import applies, is_result, leading
-from abduce.engine.trials import Status
 from abduce.explain.basis import Basis, Ground
 from abduce.explain.chances import as_chance
 from abduce.explain.doubts import Doubts

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from abduce.engine.case import Case
-from abduce.engine.trials import RuleTrial, Status
+from abduce.engine.evaluation import RuleTrial, Status
 from abduce.model.formulas import Condition
 from abduce.model.keys import keys_in
 from abduce.model.rules import Rule

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from abduce.engine.asking.questions import as_asked
 from abduce.engine.case import Case
 from abduce.engine.method import Asked, RuleMethod
+from abduce.engine.results import as_asked
 from abduce.errors import AbduceError
 from abduce.explain.explainers import explainer_of
 from abduce.explain.proof import authors_words, rule_facts

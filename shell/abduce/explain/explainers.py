@@ -1,9 +1,7 @@
-"""What a calculus says of its beliefs. Each has a module `explanation`, with an `EXPLAINER`."""
+"""What a calculus says of its beliefs. Each names its `Explainer` in calculi/registry.py."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from importlib import import_module
 from typing import Any, Generic, TypeVar
 
 from abduce.engine.case import Case
@@ -37,14 +35,12 @@ class Explainer(Generic[M]):
     describe: Callable[[Case, M], list[str]] = lambda *_: []
 
 
-def explainer_of(method: M) -> Explainer[M]:
-    return _explainer_for(type(method))
+_OF_LETS = Explainer(how=lets.how, basis=lets.basis)
 
 
-@cache
-def _explainer_for(kind: type[Method]) -> Explainer[Any]:
-    """A calculus's is imported only when it is needed, so that a run does not pay for it."""
-    if issubclass(kind, Let):
-        return Explainer(how=lets.how, basis=lets.basis)
-    explainer: Explainer[Any] = import_module(".explanation", kind.__module__.rpartition(".")[0]).EXPLAINER
+def explainer_of(method: Method) -> Explainer[Any]:
+    if isinstance(method, Let):
+        return _OF_LETS
+    explainer = method.calculus and method.calculus.explainer()
+    assert isinstance(explainer, Explainer)
     return explainer

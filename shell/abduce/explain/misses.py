@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from abduce.engine.case import Case
-from abduce.engine.trials import RuleTrial, Status
+from abduce.engine.evaluation import RuleTrial, Status
 from abduce.model.formulas import AtLeast, Condition
 
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from datetime import date
 
 from abduce.engine.case import Case
+from abduce.engine.evaluation import RuleTrial, Status
 from abduce.engine.method import Method, RuleMethod
 from abduce.engine.results import leading
-from abduce.engine.trials import RuleTrial, Status
 from abduce.explain.misses import are_rows
 from abduce.explain.premises import TERMS_SHOWN, Premises, is_certain
 from abduce.explain.statements import source_of, statement_of

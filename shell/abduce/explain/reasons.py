@@ -5,9 +5,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from abduce.engine.case import Case
+from abduce.engine.evaluation import Status
 from abduce.engine.method import Asked, Method, RuleMethod
 from abduce.engine.results import applies, leading
-from abduce.engine.trials import Status
 from abduce.explain.basis import Ground, failures
 from abduce.explain.explainers import explainer_of
 from abduce.explain.misses import are_rows, nearest_first

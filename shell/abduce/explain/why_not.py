@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from abduce.cases.claims import Claim
 from abduce.engine.case import Case
+from abduce.engine.evaluation import RuleTrial, Status
 from abduce.engine.lets import NamedCondition
 from abduce.engine.method import Method, RuleMethod
 from abduce.engine.results import is_result, leading
-from abduce.engine.trials import RuleTrial, Status
 from abduce.explain.basis import failures, fired, ground_of
 from abduce.explain.explainers import explainer_of
 from abduce.explain.misses import are_rows, nearest_first, stopper

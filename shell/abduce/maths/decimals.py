@@ -9,7 +9,6 @@ from decimal import Context, Decimal
 from functools import reduce
 from itertools import chain
 
-from abduce.maths.double_double import over, plus, raised, times
 from abduce.maths.figures import (
     NO_FRACTION,
     Figure,
@@ -17,8 +16,12 @@ from abduce.maths.figures import (
     figures_in,
     is_sharp,
     narrowed,
+    over,
     plain,
+    plus,
+    raised,
     signed,
+    times,
     widened,
 )
 from abduce.maths.operations import FLOATS, NAN, NUMBER_TOLERANCE, Mask, Num, Operations

@@ -14,8 +14,14 @@ from operator import itemgetter
 from typing import TypeAlias, TypeVar
 
 from abduce.maths import profiles
-from abduce.maths.bands import MAGNIFICATION, Layers, clipped_centroid, straight_layers
-from abduce.maths.gaussians import WIDEST, gaussian_layers
+from abduce.maths.bands import (
+    MAGNIFICATION,
+    WIDEST,
+    Layers,
+    clipped_centroid,
+    gaussian_layers,
+    straight_layers,
+)
 from abduce.maths.norms import AGGREGATIONS, T_NORMS
 from abduce.maths.operations import FLOATS, NAN, Num, Operations
 from abduce.maths.outlines import STRAIGHT_NORMS, Outline, combine, outline_of

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from abduce.maths.elimination import BYTES_PER_CELL, TooDense
-from abduce.maths.factors import Factor, Findings
 from abduce.maths.logarithms import Array, log
-from abduce.maths.networks import Network
+from abduce.maths.networks import Factor, Findings, Network
 from abduce.maths.tables import Evidence
 
 # What a search may cost, in cells multiplied. It is a few seconds' work.

@@ -1,14 +1,14 @@
 """A checked knowledge base. Its parts refer to each other by name, so nothing here is deep."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from abduce.model.distributions import Markov, ProbabilityTable
-from abduce.model.formulas import Condition
-from abduce.model.rules import Rule
+from abduce.model.formulas import Condition, leaves
+from abduce.model.rules import Clause, Rule
 from abduce.model.source import Place
 from abduce.model.tests import Test
 from abduce.model.variables import Variable
@@ -89,6 +89,45 @@ class Model:
             for name, variable in self.variables.items()
             if not variable.type.is_condition
         }
+
+    @cached_property
+    def clauses(self) -> dict[str, list[Clause]]:
+        """For each variable that rules conclude, each such rule with its conclusion."""
+        clauses: dict[str, list[Clause]] = {}
+        for rule in self.rules:
+            for then in rule.conclusions:
+                clauses.setdefault(then.variable, []).append((rule, then))
+        return clauses
+
+    @cached_property
+    def reads(self) -> dict[str, list[str]]:
+        """For each variable, those that its formula, its rules and its table name, in that order."""
+        parents = {name: table.parents for table in self.tables for name in table.variables}
+        reads = {}
+        for name, variable in self.variables.items():
+            clauses = self.clauses.get(name, ())
+            in_rules = (part for rule, then in clauses for part in (*rule.conditions, then.expression))
+            named = (leaf.variable for leaf in leaves(variable.formula, *in_rules))
+            reads[name] = list(dict.fromkeys([*named, *parents.get(name, ())]))
+        return reads
+
+    @cached_property
+    def readers(self) -> dict[str, list[str]]:
+        """For each variable, those that read it, in the order of their declarations."""
+        readers: dict[str, list[str]] = {name: [] for name in self.variables}
+        for reader, names in self.reads.items():
+            for name in names:
+                readers[name].append(reader)
+        return readers
+
+
+def reachable(links: Mapping[str, Iterable[str]], names: Iterable[str]) -> set[str]:
+    """These variables and all that a model's `reads`, or its `readers`, lead to from them."""
+    found = set(pending := list(names))
+    while pending:
+        pending += (new := set(links[pending.pop()]) - found)
+        found |= new
+    return found
 
 
 def is_implied(requirement: str) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 from abduce.cases.answers import has_today
 from abduce.engine.assumptions import Assumption
 from abduce.engine.case import Case
+from abduce.engine.evaluation import Notice
 from abduce.engine.fast.columns import (
     ABSENT,
     AnswerColumn,
@@ -21,7 +22,6 @@ from abduce.engine.fast.columns import (
     column_plan,
 )
 from abduce.engine.inquiry import Inquiry, ProgramCache, with_today
-from abduce.engine.notices import Notice
 from abduce.engine.results import tie_in
 from abduce.errors import AbduceError, AnswerError
 from abduce.model.domains import Answer

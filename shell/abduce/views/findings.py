@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
+from abduce.engine.evaluation import Notice
 from abduce.engine.inquiry import Inquiry
-from abduce.engine.notices import Notice
 from abduce.engine.results import applies
 
 

@@ -1,7 +1,7 @@
 """The words that stand for variables and values on a screen."""
 
-from abduce.engine.asking.questions import as_asked
 from abduce.engine.case import Case
+from abduce.engine.results import as_asked
 from abduce.explain.plain import PlainPhrases
 from abduce.model.model import Model
 from abduce.phrasing.naming import question_for

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
 
-from abduce.engine.asking.questions import as_asked
 from abduce.engine.inquiry import Inquiry
+from abduce.engine.results import as_asked
 from abduce.model.domains import Answer
 from abduce.model.provenance import Sourced
 from abduce.model.variables import Variable

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from abduce.engine.case import Case
+from abduce.engine.evaluation import Notice
 from abduce.engine.inquiry import Inquiry
-from abduce.engine.notices import Notice
 from abduce.engine.results import filled, result_of, show_value, whole_advice
 from abduce.explain.plain import PlainPhrases
 from abduce.explain.reasons import main_reason

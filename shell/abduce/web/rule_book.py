@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from abduce.explain.describe import describe_rules
 from abduce.explain.tree import Explanation
-from abduce.model.model import first_instance
+from abduce.model.model import Model, first_instance
+from abduce.model.rules import Rule
 from abduce.model.variables import Advice
 from abduce.phrasing.phrases import Phrases
 from abduce.web.exchange import Reply
@@ -24,7 +25,7 @@ class Entry(NamedTuple):
 def contents(service: Service, frame: Frame) -> Reply:
     model = service.kb.model
     parts: dict[str, list[Entry]] = {"Goals": [], "Steps on the way": [], "Questions": []}
-    for name in service.dependencies.reads:
+    for name in (name for name, each in model.variables.items() if not each.anonymous):
         is_asked = model.variables[name].asked_first
         part = "Goals" if name in model.goals else "Questions" if is_asked else "Steps on the way"
         parts[part].append(_entry(service, name))
@@ -32,10 +33,11 @@ def contents(service: Service, frame: Frame) -> Reply:
 
 
 def variable_page(service: Service, frame: Frame, name: str) -> Reply:
-    model, dependencies = service.kb.model, service.dependencies
-    if name not in dependencies.reads:
+    model = service.kb.model
+    if name not in model.variables or model.variables[name].anonymous:
         return problem_page(frame, 404, "There is no variable of this name.")
-    variable, rules = model.variables[name], dependencies.rules.get(name, [])
+    variable, rules = model.variables[name], _rules_for(model, name)
+    readers = _named(model, model.readers, name)
     path = first_instance(model.contexts, variable.context) + name
     description = service.kb.run({}, [path]).show(path).roots[0].children
     plots = [step for step in description if step.plot]
@@ -49,13 +51,25 @@ def variable_page(service: Service, frame: Frame, name: str) -> Reply:
         rules=describe_rules(model, rules[:_MOST_RULES]).roots,
         rules_left_out=len(rules[_MOST_RULES:]),
         advice=[(each.value, _with_gaps(each)) for each in variable.advice],
-        reads=[_entry(service, each) for each in dependencies.reads[name]],
-        readers=[_entry(service, each) for each in dependencies.readers_of(name)],
+        reads=[_entry(service, each) for each in _named(model, model.reads, name)],
+        readers=[_entry(service, each) for each in model.variables if each in readers],
     )
 
 
 def _entry(service: Service, name: str) -> Entry:
-    return Entry(name, Phrases(service.kb.model).topic(name), len(service.dependencies.rules.get(name, ())))
+    return Entry(name, Phrases(service.kb.model).topic(name), len(_rules_for(service.kb.model, name)))
+
+
+def _rules_for(model: Model, name: str) -> list[Rule]:
+    return list({id(rule): rule for rule, _ in model.clauses.get(name, ())}.values())
+
+
+def _named(model: Model, links: dict[str, list[str]], name: str) -> dict[str, None]:
+    """The variables that one is linked to. A part of a formula has no page, so its links stand for it."""
+    found: dict[str, None] = {}
+    for each in links[name]:
+        found |= _named(model, links, each) if model.variables[each].anonymous else {each: None}
+    return found
 
 
 def _with_gaps(advice: Advice) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 
 from abduce.api.outcome import Outcome
 from abduce.engine.asking.replies import Transcript
+from abduce.engine.evaluation import Notice
 from abduce.engine.inquiry import Inquiry, ProgramCache
-from abduce.engine.notices import Notice
 from abduce.explain.tree import Explanation
 from abduce.model.domains import Answer
 from abduce.model.instances import census, counts_behind, declared_name

@@ -16,8 +16,8 @@ from abduce.engine.asking.replies import Transcript
 from abduce.engine.inquiry import Inquiry, with_today
 from abduce.errors import AbduceError, AnswerError
 from abduce.model.instances import declared_name
+from abduce.model.model import reachable
 from abduce.model.variables import Variable
-from abduce.web.dependencies import Dependencies
 from abduce.web.limits import MAX_INSTANCES, check_answers, check_transcript
 from abduce.web.links import origins_in
 from abduce.web.secrecy import Disclosure, Secrecy
@@ -46,12 +46,12 @@ class Service:
         return ""
 
     @cached_property
-    def dependencies(self) -> Dependencies:
-        return Dependencies(self.kb.model)
-
-    @cached_property
     def weighed(self) -> set[str]:
-        return self.dependencies.weighed()
+        """The variables that are evidence for something uncertain, so that a doubt about them counts."""
+        model = self.kb.model
+        doubtful = (then.variable for rule in model.rules for then in rule.conclusions if abs(then.cf) != 1)
+        graded = (name for name, each in model.variables.items() if each.combination.is_graded)
+        return reachable(model.reads, [*doubtful, *graded, *model.tabled])
 
     @cached_property
     def link_origins(self) -> frozenset[str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from abduce.api.saved_cases import save_case
 from abduce.cases.records import record_in
-from abduce.engine.asking.questions import as_asked
+from abduce.engine.results import as_asked
 from abduce.model.domains import Answers
 from abduce.model.instances import declared_name, placed_at
 from abduce.model.variables import Variable

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from abduce.authoring.diff.edits import Edit, Edits
 from abduce.authoring.diff.results import is_same_belief
 from abduce.engine.case import Case
+from abduce.engine.evaluation import RuleTrial, Status
 from abduce.engine.inquiry import Inquiry
 from abduce.engine.method import RuleMethod
 from abduce.engine.results import leading
-from abduce.engine.trials import RuleTrial, Status
 from abduce.errors import AnswerError
 from abduce.model.answers import read_answer
 from abduce.model.beliefs import ASSUMED

@@ -16,7 +16,7 @@ from abduce.authoring.importers.fuzzy_system import (
 )
 from abduce.authoring.importers.naming import legal_names
 from abduce.authoring.importers.scanner import refusal
-from abduce.calculi.fuzzy.premises import USUAL_OPERATORS
+from abduce.calculi.fuzzy.method import USUAL_OPERATORS
 from abduce.errors import printable
 from abduce.language.writing import RESERVED_NAMES, RESERVED_VALUES, is_name
 from abduce.maths.defuzzify import FuzzyOutput, FuzzySet

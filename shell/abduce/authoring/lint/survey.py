@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from abduce.authoring.lint.premises import Logic, Premise
 from abduce.authoring.lint.spans import Domains
-from abduce.engine.asking.questions import shown_in_questions
 from abduce.engine.inquiry import ProgramCache
 from abduce.engine.program import Program
+from abduce.engine.results import shown_in_questions
 from abduce.model.formulas import Formula, Read, Reading, leaves
 from abduce.model.rules import Conclusion, Rule
 from abduce.model.source import Place

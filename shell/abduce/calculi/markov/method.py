@@ -12,14 +12,19 @@ import numpy as np
 
 from abduce.engine.asking.condition_bounds import ConditionBounds
 from abduce.engine.compiler import Compiler
-from abduce.engine.evaluation import Evaluation
+from abduce.engine.evaluation import Evaluation, Notice
 from abduce.engine.intervals import Influence, Subgoal
 from abduce.engine.method import Finder, Method
-from abduce.engine.notices import Notice
 from abduce.maths.decimals import inexact
-from abduce.maths.histories import HigherOrderChain
 from abduce.maths.logarithms import Array
-from abduce.maths.markov import HiddenMarkovModel, MarkovChain, MarkovModel, Numbers, recognise
+from abduce.maths.markov import (
+    HiddenMarkovModel,
+    HigherOrderChain,
+    MarkovChain,
+    MarkovModel,
+    Numbers,
+    recognise,
+)
 from abduce.maths.operations import FLOATS, INF, NAN, NUMBER_TOLERANCE, Operations
 from abduce.model.beliefs import (
     UNDECIDED,

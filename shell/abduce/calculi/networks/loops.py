@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
-from abduce.calculi.networks.events import is_chance
+from abduce.calculi.networks.checks import is_chance
 from abduce.language.scope import Scope
 from abduce.model.distributions import ProbabilityTable
 from abduce.model.formulas import Among, Formula, Is, Known, Stage, leaves
@@ -40,9 +40,8 @@ def connected(tables: Iterable[ProbabilityTable]) -> list[list[ProbabilityTable]
 
 def untangled(scope: Scope, model: Model) -> Model:
     """The model without its harmless loops through tables. The others are reported."""
-    concluded = {then.variable for rule in model.rules for then in rule.conclusions}
     # A goal with a table is not asked.
-    with_own = concluded | {
+    with_own = model.clauses.keys() | {
         name
         for name, variable in model.variables.items()
         if variable.default or (variable.askable and name not in model.goals)
@@ -76,21 +75,20 @@ def _formulas(reader: Rule | Variable) -> list[Formula | None]:
     return [*reader.conditions, *(then.expression for then in reader.conclusions)]
 
 
+def _sources_of(model: Model, name: str) -> Iterator[Rule | Variable]:
+    yield from (rule for rule, _ in model.clauses.get(name, ()))
+    if (variable := model.variables.get(name)) and variable.formula is not None:
+        yield variable
+
+
 def _looping_reads(model: Model) -> Iterator[tuple[Rule | Variable, str]]:
     """Each rule or formula that leads to evidence for a network, with a variable that it reads there."""
-    readers: dict[str, list[Rule | Variable]] = defaultdict(list)
-    for rule in model.rules:
-        for then in rule.conclusions:
-            readers[then.variable].append(rule)
-    for name, variable in model.variables.items():
-        if variable.formula is not None:
-            readers[name].append(variable)
     networks = [[name for table in group for name in table.variables] for group in connected(model.tables)]
     network_of = {name: network for network in networks for name in network}
     for network in networks:
         waiting, seen, entered = list(network), set(network), {network[0]}
         for name in waiting:
-            for reader in readers.get(name, ()):
+            for reader in _sources_of(model, name):
                 for leaf in leaves(*_formulas(reader)):
                     sources = [leaf.variable]
                     is_own = getattr(leaf, "stage", None) and not _is_probability(reader)

@@ -4,37 +4,37 @@ A variable with a table keeps its own belief under another key. For each connect
 those beliefs as evidence, and every posterior reads that.
 """
 
+import math
 from abc import abstractmethod
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from abduce.calculi.networks.events import is_chance, spelt_out
+from abduce.calculi.networks.checks import is_chance, spelt_out
 from abduce.calculi.networks.evidence import (
     HARD,
     SOFT,
+    NetworkEvidence,
     event_of,
     has_own,
     kind_of_finding,
 )
-from abduce.calculi.networks.findings import NetworkEvidence
-from abduce.calculi.networks.information_gain import prospects, questions_for
 from abduce.calculi.networks.loops import connected
-from abduce.calculi.networks.posterior_margin import keeps_its_lead
 from abduce.engine.asking.condition_bounds import ConditionBounds
 from abduce.engine.compiler import Compiler
-from abduce.engine.evaluation import Evaluation
+from abduce.engine.evaluation import Evaluation, Notice
 from abduce.engine.intervals import Influence, Intervals, Subgoal
 from abduce.engine.method import Finder, Method
-from abduce.engine.notices import Notice
 from abduce.maths.certainty import confirmation
 from abduce.maths.decimals import inexact
 from abduce.maths.elimination import members
 from abduce.maths.events import Event, Given
 from abduce.maths.logarithms import Array
 from abduce.maths.operations import FLOATS, NAN, NUMBER_TOLERANCE, Mask, Num, Operations
+from abduce.maths.questions import Question, questions
 from abduce.maths.tables import Evidence
 from abduce.model.beliefs import CONCLUDED, UNDECIDED, Belief, Degrees, Quantity, State, choose, exactly
 from abduce.model.formulas import Among, Is, Measure, Stage, leaves
@@ -43,6 +43,8 @@ from abduce.model.model import Model
 from abduce.model.named import named_conditions
 from abduce.model.variables import Variable
 from abduce.phrasing.phrases import Phrases
+from abduce.wording.degrees import show_degree
+from abduce.wording.figures import show_items
 
 
 def network_methods(model: Model) -> Iterator[Method]:
@@ -101,7 +103,7 @@ class Query(Method):
 
     def needs(self, bounds: ConditionBounds, subgoal: Subgoal) -> Iterator[Influence]:
         for name in questions_for(self, bounds, subgoal.any_order):
-            yield Influence(own_key(name), reason=partial(prospects, self, bounds.case, name))
+            yield Influence(own_key(name), reason=partial(effect_of_answers, self, bounds.case, name))
 
     @property
     def sources(self) -> Sequence[str]:
@@ -345,3 +347,130 @@ class Chance(Query):
     def bounds(self, bounds: ConditionBounds) -> tuple[Quantity, Quantity]:
         least = -1.0 * self.is_change
         return Quantity(NAN, least, 1.0, 0.0), Quantity(NAN, 1.0, least, 1.0)
+
+
+_ANSWERS_SHOWN = 8
+_VALUES_SHOWN = 3
+_NO_INFORMATION = 1e-12
+
+
+def questions_for(query: Query, bounds: ConditionBounds, any_order: bool) -> list[str]:
+    """The variables with open beliefs that are d-connected to the target, the most informative first."""
+    gatherer = query.gatherer
+    unsettled = {
+        name: None for name, key in zip(gatherer.names, gatherer.reads, strict=True) if key in bounds.open
+    }
+    if not unsettled:
+        return []
+    # Evidence from a default, or from some of the rules, may yet change. So it blocks no path.
+    evidence = gatherer.findings(bounds.case).evidence
+    provisional = [name for name in evidence if name in unsettled]
+    settled = {name: finding for name, finding in evidence.items() if name not in unsettled}
+    logs = gatherer.ask("log_joint", query.target, settled)
+    if not query.is_found(bounds.case):
+        return provisional if np.isfinite(logs).any() else []
+    # Only logarithms tell what is certain from what has merely rounded to 1.
+    if np.isfinite(logs).sum() < 2:
+        return []
+    certain, soft = gatherer.network.certain_and_soft(settled)
+    linked = gatherer.network.graph.connected(query.subjects, certain, soft + provisional)
+    candidates = [name for name in unsettled if name in linked and name != query.target]
+    if any_order or len(candidates) < 2:
+        return candidates
+    weighed = [each.variable for each in questions(gatherer.network, query.target, candidates, settled)]
+    return list(dict.fromkeys([*weighed, *gatherer.network.graph.nearest_first(query.subjects, candidates)]))
+
+
+def effect_of_answers(query: Query, case: Evaluation, name: str) -> str:
+    """A line for the probability now, and one for each answer."""
+    gatherer, language = query.gatherer, case.model.language
+    others = {other: found for other, found in gatherer.findings(case).evidence.items() if other != name}
+    weighed = questions(gatherer.network, query.target, [name], others)
+    if weighed:
+        return "\n".join(_outlook(query, case.model, weighed[0]))
+    if query.is_found(case):
+        return language.say("It is linked to this, but too distantly to say what each answer would do.")
+    return language.say("The evidence is impossible as it stands, and this may mend it.")
+
+
+def _outlook(query: Query, model: Model, question: Question) -> Iterator[str]:
+    language, variable, chances = model.language, model.variables[question.variable], question.chances
+    is_choice = isinstance(query.target, str) and query.variable.type.values_are_rivals
+
+    phrases = Phrases(model)
+    values = [phrases.value(query.variable.name, each) for each in query.variable.values] if is_choice else []
+
+    def figure(probability: float) -> str:
+        return language.figure(show_degree(probability, 3))
+
+    def shown(posterior: Array) -> str:
+        if not is_choice:
+            return figure(posterior[0])
+        best = np.argsort(-posterior, kind="stable")[:_VALUES_SHOWN]
+        return ", ".join(f"{values[at]} {figure(posterior[at])}" for at in best if posterior[at])
+
+    now = shown(chances @ np.nan_to_num(question.posteriors))
+    if is_choice:
+        yield language.say("Without it, the probabilities are {probabilities}.", probabilities=now)
+    else:
+        yield language.say("Without it, the probability is {probability}.", probability=now)
+    if question.information < _NO_INFORMATION:
+        yield language.say("Alone it would change next to nothing, but together with other answers it may.")
+        return
+    for at in sorted(np.argsort(-chances, kind="stable")[:_ANSWERS_SHOWN]):
+        answer, posterior = variable.type.show_state(variable, variable.states[at]), question.posteriors[at]
+        if variable.type.is_series:
+            answer = show_items([answer])
+        if np.isnan(posterior).any():
+            yield language.say("If {answer}, the evidence would be impossible", answer=answer)
+            continue
+        words = {"answer": answer, "chance": figure(chances[at]), "then": shown(posterior)}
+        if is_choice:
+            yield language.say("If {answer} (chance {chance}), they become {then}", **words)
+        else:
+            yield language.say("If {answer} (chance {chance}), it becomes {then}", **words)
+    if (rest := len(chances) - _ANSWERS_SHOWN) > 0:
+        yield language.plural("… and {count} rarer answer", "… and {count} rarer answers", rest)
+
+
+_MOST_COMBINATIONS = 128
+# In logarithms. A narrower lead could count as a tie.
+_LEAST_LEAD = 1e-6
+
+
+def keeps_its_lead(gatherer: NetworkEvidence, name: str, bounds: ConditionBounds) -> bool:
+    """Whether the most probable value will stay so. False also where it would take too long to tell.
+
+    An uncertain or unknown answer is a mixture of certain ones, so only those need trying. Findings that are
+    independent once the value is known can each do their worst apart, which makes a naive Bayes model cheap.
+    """
+    variables = bounds.model.variables
+    if not getattr(bounds.case.belief(name), "probable", False):
+        return False
+    unsettled = {each for each, key in zip(gatherer.names, gatherer.reads, strict=True) if key in bounds.open}
+    evidence = gatherer.findings(bounds.case).evidence
+    settled = {each: finding for each, finding in evidence.items() if each not in unsettled}
+    now = gatherer.ask("log_joint", name, settled)
+    leader = int(now.argmax())
+    rivals = np.isfinite(now) & (np.arange(len(now)) != leader)
+    leads = now[leader] - now[rivals]
+    worst = leads.copy()
+    certain, soft = gatherer.network.certain_and_soft(settled)
+    # Each open finding counts as seen, since one answer can make another relevant.
+    graph, seen = gatherer.network.graph, [*soft, *unsettled]
+    pending = sorted(graph.connected([name], certain, seen) & unsettled)
+    while pending and np.all(worst > _LEAST_LEAD):
+        linked = graph.connected(pending[:1], [*certain, name], seen)
+        group = [each for each in pending if each in linked]
+        pending = [each for each in pending if each not in linked]
+        sizes = [len(variables[each].states) for each in group]
+        if math.prod(sizes) > _MOST_COMBINATIONS or any(variables[each].type.is_series for each in group):
+            return False
+        least = leads
+        for states in product(*map(range, sizes)):
+            then = gatherer.ask("log_joint", name, settled | dict(zip(group, states, strict=True)))
+            if not np.isfinite(then[leader]):
+                return False
+            least = np.minimum(least, then[leader] - then[rivals])
+        worst += least - leads
+    return bool(np.all(worst > _LEAST_LEAD))

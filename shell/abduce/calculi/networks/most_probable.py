@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from abduce.calculi.networks.findings import NetworkEvidence
+from abduce.calculi.networks.evidence import NetworkEvidence
 from abduce.calculi.networks.method import Posterior
 from abduce.engine.inquiry import Inquiry
 from abduce.errors import AbduceError

@@ -17,7 +17,6 @@ from heapq import heappop, heappush
 from typing import Any
 
 from abduce.engine.asking.condition_bounds import ConditionBounds
-from abduce.engine.asking.questions import shown_in_questions
 from abduce.engine.case import Case
 from abduce.engine.intervals import Influence, Subgoal
 from abduce.engine.method import Method
@@ -49,7 +48,7 @@ class BeliefBounds(ConditionBounds):
         self._lazy = lazy
         # A goal that has a table is found from the evidence, not asked.
         self._unasked = {goal for goal in goals if not program.methods[goal].answerable}
-        also += program.derived(shown_in_questions, goals + also)
+        also += program.derived(_shown_in_questions, goals + also)
         self._order, self._turn, self._readers = program.derived(_schedule, goals + also)
         self._start(Case(program, answers, goals + also))
 
@@ -166,6 +165,18 @@ class BeliefBounds(ConditionBounds):
         if fallback_matters and method.own_bounds(self)[0].origin != CONCLUDED:
             return Subgoal(subgoal.key, any_order=subgoal.any_order)
         return subgoal
+
+
+def _shown_in_questions(program: Program, keys: tuple[str, ...]) -> tuple[str, ...]:
+    """What the questions behind these beliefs show, and what the questions behind that show in turn."""
+    shown: dict[str, None] = {}
+    seen: set[str] = set()
+    while keys:
+        order = program.order(keys, seen)
+        seen.update(order)
+        keys = tuple(name for key in order for name in program.methods[key].variable.shown_in_question)
+        shown.update(dict.fromkeys(keys))
+    return tuple(shown)
 
 
 def _schedule(

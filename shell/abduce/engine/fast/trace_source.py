@@ -10,10 +10,19 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
-from abduce.engine.fast.symbols import AT_MOST, EQUAL, LESS, MAXIMUM, MINIMUM, NOT, WHERE, Symbol
+from abduce.engine.fast.tracer import (
+    ARGUMENT,
+    AT_MOST,
+    EQUAL,
+    LESS,
+    MAXIMUM,
+    MINIMUM,
+    NOT,
+    REQUIRE,
+    WHERE,
+    Symbol,
+)
 
-# Steps that are statements: the function's argument, and a test that it gives None unless it passes.
-ARGUMENT, REQUIRE = "argument", "if not {0}: return"
 # Python's parser has limits of its own.
 _DEEPEST_BRANCH, _DEEPEST_EXPRESSION = 24, 24
 # Python tests a comparison faster than it stores one.

@@ -1,1 +1,0 @@
-"""MYCIN's certainty factors."""

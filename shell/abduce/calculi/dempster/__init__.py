@@ -1,1 +1,0 @@
-"""Dempster-Shafer: belief in sets of values."""

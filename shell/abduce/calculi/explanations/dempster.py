@@ -1,0 +1,182 @@
+"""Explains Dempster-Shafer beliefs: the bodies of evidence, their conflict, and the focal sets."""
+
+from abduce.calculi.dempster import HIGH_CONFLICT, Dempster
+from abduce.engine.case import Case
+from abduce.engine.evaluation import RuleTrial
+from abduce.explain.basis import Basis, ground_of
+from abduce.explain.explainers import Explainer
+from abduce.explain.plain import PlainPhrases
+from abduce.explain.premises import joined
+from abduce.explain.proof import Proof, rule_facts
+from abduce.explain.reasons import facts_behind, lack_of, reason_for
+from abduce.explain.tracing import Aim
+from abduce.explain.tree import Step
+from abduce.maths.dempster import Combination, Support
+from abduce.maths.operations import DEGREE_TOLERANCE
+from abduce.phrasing.phrases import Phrases
+from abduce.wording.degrees import show_degree
+
+_SETS_SHOWN = 12
+
+
+def _masses(case: Case, method: Dempster) -> Combination:
+    """A default takes the place of the belief, and so of its detail."""
+    return case.belief(method.key).sets or method.combined(
+        (trial.rule, support) for trial, support in method.bodies(case)
+    )
+
+
+def _set(method: Dempster, subset: int) -> str:
+    values = [Phrases(method.model).value(method.variable.name, each) for each in method.members(subset)]
+    return "any value" if subset == method.frame else f"{{{joined(values, ', ')}}}"
+
+
+def _mass(method: Dempster, support: Support) -> str:
+    return f"{show_degree(support.mass)} on {_set(method, support.subset)}"
+
+
+def how(proof: Proof, method: Dempster, value: str) -> list[Step]:
+    case = proof.case
+    bodies, masses = method.bodies(case), _masses(case, method)
+    unfired = proof.unfired(method, case.trials(method))
+    if not bodies:
+        return unfired
+    steps = [_body(proof, method, trial, support, value) for trial, support in bodies]
+    if masses.conflict:
+        text = f"Conflict: {show_degree(masses.conflict)} falls on no value"
+        if masses.focal_sets:
+            text += f", so the rest is divided by {show_degree(1 - masses.conflict)}"
+        steps.append(Step("arithmetic", text, facts={"conflict": masses.conflict}))
+    if masses.focal_sets:
+        steps += [_focal_sets(method, masses), *_intervals(method, masses, value)]
+    return steps + proof.noticed(method) + unfired
+
+
+def _body(proof: Proof, method: Dempster, trial: RuleTrial, support: Support, value: str) -> Step:
+    product, parts = proof.product(trial, abs(trial.conclusion.cf))
+    side = "against" if value and not support.subset & method.subset(value) else "for"
+    text = f"{proof.title(trial)} puts {_mass(method, support)}: {product}"
+    return proof.rule(side, trial, text, parts)
+
+
+def _focal_sets(method: Dempster, masses: Combination) -> Step:
+    focal = list(masses.focal_sets.items())
+    rows = [
+        Step(
+            "condition",
+            f"{_set(method, subset)}: {show_degree(mass)}",
+            facts={"values": list(method.members(subset)), "mass": mass},
+            bar=mass,
+        )
+        for subset, mass in focal[:_SETS_SHOWN]
+    ]
+    if len(focal) > len(rows):
+        rows.append(Step("ignored", f"… and {len(focal) - len(rows):,} lighter sets"))
+    return Step("arithmetic", "Focal sets, by Dempster's rule", rows)
+
+
+def _interval(method: Dempster, masses: Combination, value: str) -> tuple[float, float]:
+    return masses.belief(method.subset(value)), 1 - masses.belief(method.frame ^ method.subset(value))
+
+
+def _spans(method: Dempster, masses: Combination, values: tuple[str, ...]) -> list[Step]:
+    intervals = sorted(
+        ((_interval(method, masses, each), each) for each in values), key=lambda pair: pair[0], reverse=True
+    )
+    phrases, steps = Phrases(method.model), []
+    for (low, high), value in intervals[:_SETS_SHOWN]:
+        span = phrases.language.word(
+            "interval", "{low} to {high}", low=phrases.degree(low), high=phrases.degree(high)
+        )
+        facts = {"value": value, "cf": low, "plausibility": high}
+        steps.append(Step("condition", f"{phrases.value(method.variable.name, value)}: {span}", facts=facts))
+    return steps
+
+
+def _intervals(method: Dempster, masses: Combination, value: str) -> list[Step]:
+    text = "From belief (the mass on that value alone) to plausibility (on all sets that have it)"
+    return [Step("arithmetic", text, _spans(method, masses, (value,) if value else method.values))]
+
+
+def basis(case: Case, method: Dempster, value: str) -> Basis:
+    grounds = []
+    for trial, support in method.bodies(case) if value else ():
+        # The narrowest evidence says the most, and what allows every value says nothing.
+        weight = (
+            support.mass / max(1, support.subset.bit_count())
+            if support.subset & method.subset(value)
+            else -support.mass
+        )
+        grounds += [] if support.subset == method.frame else [ground_of(case, trial, weight)]
+    # One rule may give mass both to the value and to its rivals.
+    backing = {id(ground.rule) for ground in grounds if ground.weight > 0}
+    grounds = [ground for ground in grounds if ground.weight > 0 or id(ground.rule) not in backing]
+    masses, remarks = _masses(case, method), []
+    if masses.focal_sets and masses.conflict >= HIGH_CONFLICT:
+        remarks.append(case.model.language.say("The evidence conflicts sharply, so this may mislead."))
+    return Basis(grounds, remarks, _lack(case, method, masses))
+
+
+def _lack(case: Case, method: Dempster, masses: Combination) -> str:
+    phrases, language = PlainPhrases(case.model), case.model.language
+    if not masses.focal_sets:
+        return language.say("the evidence contradicts itself")
+    heaviest = next((subset for subset in masses.focal_sets if subset != method.frame), None)
+    if heaviest is None or case.is_known(method.key):
+        return ""
+    if heaviest.bit_count() == 1:
+        return language.say("the evidence is too weak")
+    values = language.one_of([phrases.value(method.variable.name, each) for each in method.members(heaviest)])
+    return language.say("the evidence points to {values}, without singling one out", values=values)
+
+
+def reason(case: Case, method: Dempster, value: str) -> str:
+    if not value:
+        return lack_of(case, method.key).words
+    masses, found = _masses(case, method), reason_for(case, Aim(method.key, value))
+    if masses.focal_sets and masses.conflict >= HIGH_CONFLICT:
+        return case.model.language.say("{reason}, but the evidence conflicts sharply", reason=found)
+    return found
+
+
+def why_not(case: Case, method: Dempster, value: str, negated: bool) -> list[Step]:
+    """Adds the evidence that leaves the value out without naming it."""
+    masses, phrases, say = _masses(case, method), PlainPhrases(case.model), case.model.language.say
+    if not value or negated or not masses.focal_sets or not (bodies := method.bodies(case)):
+        return []
+    steps: list[Step] = []
+    for trial, support in bodies:
+        is_left_out = not support.subset & method.subset(value) and value not in trial.conclusion.values
+        if is_left_out and len(steps) < _SETS_SHOWN:
+            facts = facts_behind(case, [ground_of(case, trial, 1.0)], trial.rule.instance)
+            text = say("It counts against this that {facts}.", facts=facts or say("a rule always applies"))
+            steps.append(Step("against", text, facts={**rule_facts(trial.rule), "mass": support.mass}))
+    low, high = _interval(method, masses, value)
+    if low > DEGREE_TOLERANCE:
+        text = say(
+            "Its belief is {belief}, and its plausibility {plausibility}.",
+            belief=phrases.degree(low),
+            plausibility=phrases.degree(high),
+        )
+    else:
+        text = say(
+            "No evidence singles it out. Its plausibility is {plausibility}.",
+            plausibility=phrases.degree(high),
+        )
+    return [*steps, Step("note", text)]
+
+
+def describe(case: Case, method: Dempster) -> list[str]:
+    if (masses := case.belief(method.key).sets) is None:
+        return []
+    say, spans = (
+        case.model.language.say,
+        "; ".join(step.text for step in _spans(method, masses, method.values)),
+    )
+    return [
+        say("From belief to plausibility: {intervals}", intervals=spans),
+        say("Conflict: {degree}", degree=Phrases(case.model).degree(masses.conflict)),
+    ]
+
+
+EXPLAINER = Explainer(how=how, basis=basis, reason=reason, why_not=why_not, describe=describe)

@@ -1,0 +1,174 @@
+"""Explains fuzzy outputs: the inputs' memberships, each rule's strength, and how they become one number."""
+
+import math
+from functools import partial
+
+from abduce.calculi.explanations import numbers
+from abduce.calculi.fuzzy.method import FuzzyRules, Mamdani, norm_of
+from abduce.calculi.numbers import expression_of
+from abduce.engine.case import Case
+from abduce.engine.evaluation import RuleTrial, Status
+from abduce.explain.basis import Basis, ground_of
+from abduce.explain.explainers import Explainer
+from abduce.explain.plain import PlainPhrases
+from abduce.explain.plots import terms_step, traced
+from abduce.explain.premises import joined
+from abduce.explain.proof import Proof
+from abduce.explain.tree import Curve, Plot, Step
+from abduce.maths.defuzzify import FuzzySet, aggregated
+from abduce.maths.operations import FLOATS
+from abduce.model.formulas import AtLeast, Condition, Fuzzy, leaves
+from abduce.model.rules import Conclusion
+from abduce.phrasing.phrases import Phrases
+from abduce.wording.degrees import show_degree
+from abduce.wording.figures import show_number
+
+_IMPLIED = {"minimum": "clipped at", "product": "scaled by"}
+_SHORT = {"minimum": "min", "maximum": "max"}
+
+
+def _fired(case: Case, method: FuzzyRules) -> list[RuleTrial]:
+    return [trial for trial in case.trials(method) if trial.status is Status.FIRED]
+
+
+def how(proof: Proof, method: FuzzyRules, value: str) -> list[Step]:
+    case, fired = proof.case, _fired(proof.case, method)
+    conditions = [rule.condition for rule, _ in method.clauses]
+    inputs = dict.fromkeys(leaf.variable for leaf in leaves(*conditions) if isinstance(leaf, Fuzzy))
+    steps = [proof.belief(name) for name in inputs]
+    for name, step in zip(inputs, steps, strict=True):
+        if not math.isnan(case.belief(name).value) and not any(child.plot for child in step.children):
+            step.children.append(terms_step(case, name, held_only=True))
+    steps += [_rule(proof, method, trial) for trial in fired]
+    steps += proof.unfired(method, case.trials(method), partial(_premise, proof, method))
+    belief = case.belief(method.key)
+    if fired and not math.isnan(belief.value):
+        steps.append(_shape(case, method) if isinstance(method, Mamdani) else _average(case, method))
+        if belief.cf < 1:
+            text = f"Its cf, {show_degree(belief.cf)}, is the highest strength if each μ above 0 counts as 1"
+            capped = "" if isinstance(method, Mamdani) else ", capped by the numbers in that rule's formula"
+            steps.append(Step("note", text + capped))
+    return steps + proof.noticed(method)
+
+
+def _premise(proof: Proof, method: FuzzyRules, condition: Condition) -> tuple[str, list[Step]]:
+    """As `Proof.premise`, but with the output's own operators."""
+    if not isinstance(condition, AtLeast) or not condition.parts:
+        return show_degree(max(0.0, method.degree(proof.case, condition))), [_part(proof, method, condition)]
+    steps = [_part(proof, method, part) for part in condition.parts]
+    degrees = joined(
+        [show_degree(max(0.0, method.degree(proof.case, part))) for part in condition.parts], ", "
+    )
+    if any(proof.case.degree(part) < 0 for part in condition.parts if not isinstance(part, AtLeast)):
+        steps.append(Step("note", "In a fuzzy rule, a degree below 0 counts as 0."))
+    if norm := norm_of(method.variable.operators, condition):
+        return f"{_SHORT.get(norm, norm)}({degrees})", steps
+    return f"the lowest of the highest {condition.rank} of ({degrees})", steps
+
+
+def _part(proof: Proof, method: FuzzyRules, condition: Condition) -> Step:
+    if isinstance(condition, AtLeast) and condition.parts:
+        degree = method.degree(proof.case, condition)
+        worked, steps = _premise(proof, method, condition)
+        return Step("condition", proof.junction(condition, degree, worked), steps, {"cf": degree})
+    step = proof.condition(condition)
+    if isinstance(condition, Fuzzy):
+        # The number and its memberships stand above the rules, so only what is done to them is shown.
+        is_plain = (
+            not condition.hedges and not condition.negated and proof.case.belief(condition.variable).cf == 1
+        )
+        step.children = [child for child in step.children if child.kind == "arithmetic" and not is_plain]
+    return step
+
+
+def _term(phrases: Phrases, conclusion: Conclusion) -> str:
+    term = phrases.term(conclusion.variable, conclusion.values[0], conclusion.hedges)
+    return phrases.bound("!=" if conclusion.negated else "=", term)
+
+
+def _rule(proof: Proof, method: FuzzyRules, trial: RuleTrial) -> Step:
+    then, (worked, parts), say = (
+        trial.conclusion,
+        _premise(proof, method, trial.rule.condition),
+        proof.language.say,
+    )
+    what = proof.worked(then.expression) if then.expression else _term(proof.phrases, then)
+    worked = worked if then.cf == 1 else f"{worked} × cf {show_degree(then.cf)}"
+    text = say(
+        "{conclusion}, with strength {strength}",
+        conclusion=say("{rule} gives {value}", rule=proof.title(trial), value=what),
+        strength=" = ".join(dict.fromkeys([show_degree(trial.contribution), worked])),
+    )
+    return proof.rule("for", trial, text, parts + proof.reads(then.expression))
+
+
+def _weighted(pairs: list[tuple[float, float]], value: float) -> str:
+    products = [f"{weight:.4g} × {show_number(number)}" for weight, number in pairs]
+    weights = [f"{weight:.4g}" for weight, _ in pairs]
+    return f"({joined(products, ' + ')}) / ({joined(weights, ' + ')}) = {show_number(value)}"
+
+
+def _average(case: Case, method: FuzzyRules) -> Step:
+    pairs = [
+        (trial.contribution, case.amount(expression_of(trial.conclusion)).value)
+        for trial in _fired(case, method)
+    ]
+    return Step("arithmetic", f"Weighted average = {_weighted(pairs, case.belief(method.key).value)}")
+
+
+def _shape(case: Case, method: Mamdani) -> Step:
+    variable, output, value = method.variable, method.output, case.belief(method.key).value
+    curve = aggregated(output, [trial.contribution for trial in case.trials(method)], FLOATS)
+    sets: dict[str, FuzzySet] = {
+        _term(Phrases(case.model), trial.conclusion): method.set_of(trial.conclusion)
+        for trial in _fired(case, method)
+    }
+    low, high = output.low, output.high
+    if low == high:
+        return Step("arithmetic", f"The range holds only {show_number(value)}")
+    curves = [Curve("", traced(curve, [each.shape for each in sets.values()], low, high), filled=True)]
+    curves += [
+        Curve(name, traced(each.membership(FLOATS), [each.shape], low, high)) for name, each in sets.items()
+    ]
+    measure, shown = " ".join(variable.by.split("-")), Phrases(case.model).number(value, variable.name)
+    spikes = sorted({x for each in sets.values() if (x := each.position) is not None and low <= x <= high})
+    if spikes:
+        # At their full heights the singletons would hide their strengths, so they only lend their names.
+        places = {term: FuzzySet(shape).position for term, shape in variable.terms.items()}
+        curves[1:] = [
+            Curve(term, [(low, 0.0), (x, 0.0), (x, curve(x)), (x, 0.0), (high, 0.0)])
+            for term, x in places.items()
+            if x is not None and x in spikes
+        ]
+        is_hedged = any(each.power != 1 for each in sets.values())
+        hedged = " (of which a hedge takes a root)" if is_hedged else ""
+        made = f"Each singleton stands as high as the {output.aggregation} of its rules' strengths{hedged}"
+        result = _weighted([(curve(x), x) for x in spikes], value) if variable.by == "centroid" else shown
+        text = f"{made}. Their {measure} is {result}"
+    else:
+        implied = _IMPLIED.get(output.implication, f"joined by {output.implication} with")
+        text = f"Each term is {implied} its rule's strength. "
+        text += f"The {measure} of their {output.aggregation} is {shown}"
+    plot = Plot(low, high, variable.unit, curves, (value, f"{measure} {shown}"))
+    return Step("arithmetic", text, facts={"by": variable.by, "value": value}, plot=plot)
+
+
+def basis(case: Case, method: FuzzyRules, value: str) -> Basis:
+    phrases, language = PlainPhrases(case.model), case.model.language
+    trials = sorted(_fired(case, method), key=lambda trial: -trial.contribution)
+    outcomes = [
+        phrases.number(numbers.amount_of(case, trial), method.variable.name)
+        if trial.conclusion.expression
+        else _term(phrases, trial.conclusion)
+        for trial in trials
+    ]
+    distinct, remarks = list(dict.fromkeys(outcomes)), []
+    if distinct[1:] and case.is_known(method.key):
+        remarks.append(
+            language.say("It is a compromise between {values}.", values=language.all_of(distinct, 4))
+        )
+    grounds = [ground_of(case, trial, trial.contribution) for trial in trials]
+    return Basis(grounds, remarks, numbers.lack(case, method))
+
+
+EXPLAINER = Explainer(how=how, basis=basis)

@@ -1,0 +1,386 @@
+"""Explains readings of Markov models. A path's probability and the sequence's are always named apart."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from abduce.calculi.markov.method import MarkovReading, Process
+from abduce.engine.case import Case
+from abduce.engine.results import leading
+from abduce.explain.basis import Basis, Ground
+from abduce.explain.chances import show_chance, show_probability
+from abduce.explain.explainers import Explainer
+from abduce.explain.plain import PlainPhrases
+from abduce.explain.premises import joined
+from abduce.explain.priors import change_of_chance
+from abduce.explain.proof import Proof
+from abduce.explain.statements import statement_of
+from abduce.explain.tree import Step
+from abduce.maths.logarithms import Array
+from abduce.maths.markov import HiddenMarkovModel, MarkovChain, MarkovModel
+from abduce.maths.operations import FLOATS
+from abduce.model.beliefs import ranked
+from abduce.phrasing.phrases import Phrases
+from abduce.wording.figures import show_items, show_number
+from abduce.wording.names import capitalised
+from abduce.wording.sums import show_sum, show_term
+
+_ROWS_SHOWN, _FORECASTS_SHOWN, _STATES_WORKED = 12, 4, 5
+
+
+def how(proof: Proof, method: MarkovReading, value: str) -> list[Step]:
+    case, function, process = proof.case, method.reading.function, method.processes[0]
+    given = proof.reads(method.reading)
+    notes = [Step("note", capitalised(notice.message)) for notice in method.notices(case)]
+    if method.lacking(case.state) or (function != "likelihood" and leading(case, method.key)[0] is None):
+        return given + notes
+    if function == "best":
+        return given + _contest(case, method, value)
+    if function == "state":
+        return given + _state(case, method, process)
+    return given + (_path(case, process) if function == "path" else _likelihood(case, process)) + notes
+
+
+def _trellis(case: Case, process: Process) -> Trellis | None:
+    """None for a chain, which has nothing to sum over, and for what is too long to follow."""
+    if not isinstance(process.calculus, HiddenMarkovModel):
+        return None
+    items = case.belief(process.markov.sequence).items
+    trellis = Trellis(process.calculus, process.markov.states, process.symbols(case.state).tolist(), items)
+    return trellis if trellis.is_small else None
+
+
+def _likelihood(case: Case, process: Process) -> list[Step]:
+    symbols, total = process.symbols(case.state).tolist(), process.log_likelihood(case.state)
+    if total == -math.inf:
+        return [Step("against", capitalised(process.obstacle(case.state, case.model.language)))]
+    if not symbols:
+        return [Step("note", "The sequence is empty, so its probability is 1.")]
+    whole, facts = f"{show_chance(total)} (logarithm {show_number(total)})", {"log_likelihood": total}
+    if not process.markov.emissions:
+        return [
+            Step("arithmetic", f"Probability of the sequence: {whole}", _walk(case, process, symbols), facts)
+        ]
+    trellis = _trellis(case, process)
+    summary = Step("arithmetic", f"Probability of the sequence, over all paths: {whole}", facts=facts)
+    return [*(trellis.likelihood() if trellis else ()), summary]
+
+
+def _walk(case: Case, process: Process, states: Sequence[int]) -> list[Step]:
+    """Through these states one by one, with the probability so far."""
+    markov, items = process.markov, case.belief(process.markov.sequence).items
+    symbols, shown = process.symbols(case.state), states[:_ROWS_SHOWN]
+    histories = (
+        process.calculus.histories(shown)
+        if isinstance(process.calculus, MarkovChain)
+        else [(each,) for each in shown]
+    )
+    rows, product = [], 0.0
+    for at, state in enumerate(shown):
+        name, history = markov.states[state], histories[at - 1]
+        factors = {f"start in {name}": markov.start[state]}
+        if at:
+            row = markov.longer.get(history) or markov.transitions[history[-1]]
+            factors = {f"{', '.join(markov.states[each] for each in history)} → {name}": row[state]}
+        if markov.emissions:
+            factors[f"gives {items[at]}"] = markov.emissions[state][symbols[at]]
+        product += sum(map(math.log, factors.values()))
+        parts = ", ".join(f"{words} ({show_probability(each)})" for words, each in factors.items())
+        rows.append(Step("condition", f"{at + 1}. {parts}: {show_chance(product)}", facts={"state": name}))
+    if rest := len(states) - len(shown):
+        rows.append(Step("ignored", f"… and {rest:,} more steps"))
+    return rows
+
+
+def _path(case: Case, process: Process) -> list[Step]:
+    markov, total = process.markov, process.log_likelihood(case.state)
+    path = process.calculus.path(process.symbols(case.state))
+    if not markov.emissions or path is None or not path.states:
+        return _likelihood(case, process)
+    names, trellis = show_items([markov.states[state] for state in path.states]), _trellis(case, process)
+    share = show_chance(min(0.0, path.log_probability - total))
+    return [
+        *([trellis.viterbi()] if trellis else []),
+        Step("arithmetic", f"Most probable path: {names}", _walk(case, process, path.states)),
+        Step(
+            "arithmetic",
+            f"Probability of this path together with the sequence: {show_chance(path.log_probability)}",
+            facts={"path_log_probability": path.log_probability},
+        ),
+        _likelihood(case, process)[-1],
+        Step("arithmetic", f"Probability of this path, given the sequence: {share}"),
+    ]
+
+
+def _shares(case: Case, process: Process, ahead: int) -> str:
+    shares = process.calculus.state(process.symbols(case.state), ahead).tolist()
+    pairs = sorted(zip(process.markov.states, shares, strict=True), key=lambda pair: -pair[1])
+    figure = case.model.language.figure
+    return joined([f"{state} {figure(show_probability(share))}" for state, share in pairs if share], ", ")
+
+
+def _steps_ahead(case: Case, method: MarkovReading) -> int:
+    ahead: int = round(case.amount(method.reading.steps).value)
+    return ahead
+
+
+def _state(case: Case, method: MarkovReading, process: Process) -> list[Step]:
+    symbols, ahead, trellis = process.symbols(case.state), _steps_ahead(case, method), _trellis(case, process)
+    steps = trellis.state(max(0, -ahead)) if trellis else []
+    # With no sequence, both the last state and the next are the first.
+    first = 0 if len(symbols) else min(1, ahead)
+    is_worked = not process.markov.longer and len(process.markov.states) <= _STATES_WORKED
+    for later in [*range(first, min(ahead, _FORECASTS_SHOWN)), ahead]:
+        steps.append(step := _at(case, process, later))
+        if is_worked and first < later <= _FORECASTS_SHOWN:
+            before = process.calculus.state(symbols, later - 1)
+            step.children = forecast(process.calculus, process.markov.states, before)
+    return steps
+
+
+def _at(case: Case, process: Process, ahead: int) -> Step:
+    language, shares = case.model.language, _shares(case, process, ahead)
+    if not case.belief(process.markov.sequence).items and ahead <= 1:
+        text = language.say("At the start: {shares}", shares=shares)
+    elif ahead > 0:
+        text = language.plural(
+            "{count} step later: {shares}", "{count} steps later: {shares}", ahead, shares=shares
+        )
+    elif ahead < 0:
+        text = language.plural(
+            "{count} step earlier: {shares}", "{count} steps earlier: {shares}", -ahead, shares=shares
+        )
+    else:
+        text = language.say("After the last item: {shares}", shares=shares)
+    return Step("arithmetic", text)
+
+
+def _contest(case: Case, method: MarkovReading, value: str) -> list[Step]:
+    processes, steps = dict(zip(method.values, method.processes, strict=True)), []
+    order = ranked(method.variable, case.belief(method.key))
+    for place, (name, share) in enumerate(order):
+        if place < _ROWS_SHOWN or name == value:
+            step = _entry(case, processes[name], share)
+            step.children = _likelihood(case, processes[name]) if name == (value or order[0][0]) else []
+            steps.append(step)
+    if rest := len(order) - len(steps):
+        steps.append(Step("ignored", f"… and {rest:,} more models"))
+    return [*steps, Step("note", "Each probability is that model's share of all the products.")]
+
+
+def _entry(case: Case, process: Process, share: float) -> Step:
+    prior, likelihood = process.markov.prior, process.log_likelihood(case.state)
+    product = show_chance(likelihood + math.log(prior)) if prior else "0"
+    worked = f"prior {show_number(prior)} × likelihood {show_chance(likelihood)} = {product}"
+    text = f"{process.name}: {show_probability(share)}, from {worked}"
+    return Step("condition", text, facts={"value": process.name, "cf": share}, bar=share)
+
+
+def basis(case: Case, method: MarkovReading, value: str) -> Basis:
+    grounds = [Ground(1.0, keys=method.reads)]
+    if notice := next(iter(method.notices(case)), None):
+        return Basis(grounds, lack=notice.message, is_calculated=True)
+    if leading(case, method.key)[0] is None:
+        return Basis(grounds, is_calculated=True)
+    prior = _prior(method, value) if method.reading.function == "best" else None
+    return Basis(grounds, [_remark(case, method, value)], is_calculated=True, prior=prior)
+
+
+def _prior(method: MarkovReading, value: str) -> float:
+    priors = [each.markov.prior for each in method.processes]
+    return priors[method.values.index(value)] / sum(priors)
+
+
+def _remark(case: Case, method: MarkovReading, value: str) -> str:
+    """What kind of calculation it was."""
+    language, ahead = case.model.language, _steps_ahead(case, method)
+    match method.reading.function:
+        case "best":
+            phrases, name = PlainPhrases(case.model, method.variable.instance), method.variable.name
+            shares = _prior(method, value), case.belief(method.key).pro[method.values.index(value)]
+            return change_of_chance(language, phrases.claim(name, (value,)), *map(FLOATS.log, shares))
+        case "path":
+            return language.say("Of all that could lie behind this sequence, that fits it best.")
+        case "state" if ahead > 0:
+            return language.plural(
+                "It is a forecast for {count} step after the last item, from what usually follows.",
+                "It is a forecast for {count} steps after the last item, from what usually follows.",
+                ahead,
+            )
+        case "state" if ahead < 0:
+            return language.plural(
+                "It looks back {count} step from the last item, so what came afterwards counts too.",
+                "It looks back {count} steps from the last item, so what came afterwards counts too.",
+                -ahead,
+            )
+        case "state":
+            return language.say("It is how things stand at the last item, in view of all before it.")
+    return language.say("It measures how probable exactly this sequence is, so it falls as a sequence grows.")
+
+
+def reason(case: Case, method: MarkovReading, value: str) -> str:
+    function, process, language = method.reading.function, method.processes[0], case.model.language
+    if notice := next(iter(method.notices(case)), None):
+        return notice.message
+    if leading(case, method.key)[0] is None:
+        unknown = [key for key in method.reads if leading(case, key)[0] is None]
+        return language.all_of([statement_of(case, key, PlainPhrases(case.model)) for key in unknown], 3)
+    if function == "best":
+        process = method.processes[method.values.index(value)]
+    likelihood = process.log_likelihood(case.state)
+    if likelihood == -math.inf:
+        return process.obstacle(case.state, language)
+    label = PlainPhrases(case.model, method.variable.instance).label(process.markov.sequence)
+    words = {"sequence": label}
+    if function == "state":
+        return _reason_for_state(case, process.markov.sequence, _steps_ahead(case, method), label)
+    if function == "path" and (path := process.calculus.path(process.symbols(case.state))):
+        share = language.figure(show_chance(min(0.0, path.log_probability - likelihood)))
+        return language.say(
+            "no other path explains {sequence} better (its probability is {share})",
+            share=share,
+            **words,
+        )
+    words["likelihood"] = language.figure(show_chance(likelihood))
+    if function != "best":
+        return language.say("the model gives {sequence} with probability {likelihood}", **words)
+    words["model"] = Phrases(case.model).value(method.variable.name, value)
+    if len({each.markov.prior for each in method.processes}) == 1:
+        return language.say("{model} gives {sequence} with probability {likelihood}", **words)
+    words["prior"] = language.figure(show_number(process.markov.prior))
+    return language.say(
+        "{model} gives {sequence} with probability {likelihood}, and has the prior {prior}", **words
+    )
+
+
+def _reason_for_state(case: Case, name: str, ahead: int, sequence: str) -> str:
+    language, items = case.model.language, case.belief(name).items
+    if not items:
+        return language.say(
+            "{sequence} is empty, so only the model's own probabilities count", sequence=sequence
+        )
+    words = {"sequence": sequence, "item": Phrases(case.model).value(name, items[min(0, ahead) - 1])}
+    if ahead > 0:
+        return language.plural(
+            "{sequence} ends in {item}, and this is {count} step later",
+            "{sequence} ends in {item}, and this is {count} steps later",
+            ahead,
+            **words,
+        )
+    if ahead < 0:
+        return language.plural(
+            "{sequence} has {item} {count} step before its end",
+            "{sequence} has {item} {count} steps before its end",
+            -ahead,
+            **words,
+        )
+    return language.say("{sequence} ends in {item}", **words)
+
+
+def why_not(case: Case, method: MarkovReading, value: str, negated: bool) -> list[Step]:
+    if not value or negated or leading(case, method.key)[0] is None:
+        return []
+    if method.reading.function == "state":
+        return [_at(case, method.processes[0], _steps_ahead(case, method))]
+    contrast = case.model.language.say("By contrast, {reason}", reason=reason(case, method, value))
+    return [Step("against", contrast)]
+
+
+EXPLAINER = Explainer(how=how, basis=basis, reason=reason, why_not=why_not)
+
+
+# Nobody would follow more than this.
+_MOST_ITEMS, _MOST_PRODUCTS = 12, 300
+
+
+def forecast(model: MarkovModel, states: Sequence[str], before: Array) -> list[Step]:
+    """One step on from a distribution."""
+    rows = []
+    for state, arriving in zip(states, model.transitions.T, strict=True):
+        ways = [[share, step] for share, step in zip(before, arriving, strict=True) if share]
+        rows.append(Step("arithmetic", f"{state}: {show_sum(ways)}"))
+    return rows
+
+
+class Trellis:
+    """The forward, backward and Viterbi recursions, step by step in the model's own numbers."""
+
+    def __init__(
+        self, model: HiddenMarkovModel, states: Sequence[str], symbols: Sequence[int], items: Sequence[str]
+    ) -> None:
+        self.model, self.states, self.symbols, self.items = model, states, symbols, items
+
+    @property
+    def is_small(self) -> bool:
+        size = len(self.symbols)
+        is_short = 0 < size <= _MOST_ITEMS and size * len(self.states) ** 2 <= _MOST_PRODUCTS
+        return is_short and math.exp(self.model.log_likelihood(self.symbols)) > 1e-300
+
+    def likelihood(self) -> list[Step]:
+        forward, last = self._forward(len(self.symbols))
+        return [forward, Step("arithmetic", f"Add up the last: {show_sum(last[:, None].tolist())}")]
+
+    def viterbi(self) -> Step:
+        heading = "Viterbi: the probability of the best path to each state, with the items so far"
+        return Step("arithmetic", heading, self._columns(len(self.symbols), np.maximum)[0])
+
+    def state(self, back: int) -> list[Step]:
+        """The state so many steps before the last."""
+        end = len(self.symbols) - back
+        forward, shares = self._forward(end)
+        steps = [forward]
+        if back:
+            backward, following = self._backward(end)
+            products = np.stack([shares, following], 1).tolist()
+            rows = self._rows([show_sum([pair]) for pair in products])
+            steps += [backward, Step("arithmetic", f"Multiply forward × backward at item {end}", rows)]
+            shares = shares * following
+        total = show_term(shares.sum())
+        rows = self._rows(
+            [f"{show_term(each)} / {total} = {show_term(each / shares.sum())}" for each in shares]
+        )
+        return [*steps, Step("arithmetic", f"Normalise: {show_sum(shares[:, None].tolist())}", rows)]
+
+    def _forward(self, end: int) -> tuple[Step, Array]:
+        columns, last = self._columns(end, np.logaddexp)
+        return Step(
+            "arithmetic", "Forward: the probability of each state, with the items so far", columns
+        ), last
+
+    def _columns(self, end: int, plus: np.ufunc) -> tuple[list[Step], Array]:
+        model, columns, before = self.model, [], self.model.start
+        for at, shares in enumerate(map(np.exp, model.forward_sums(self.symbols[:end], plus))):
+            formulas = []
+            for state, share in enumerate(shares):
+                arriving = show_term(model.start[state])
+                if at:
+                    pairs = zip(before, model.transitions[:, state], strict=True)
+                    ways = [f"{show_term(so_far)} × {show_term(step)}" for so_far, step in pairs]
+                    arriving = f"max({', '.join(ways)})" if plus is np.maximum else f"({' + '.join(ways)})"
+                emission = show_term(model.emissions[state, self.symbols[at]])
+                formulas.append(f"{arriving} × {emission} = {show_term(share)}")
+            columns.append(self._column(at, formulas))
+            before = shares
+        return columns, before
+
+    def _backward(self, end: int) -> tuple[Step, Array]:
+        model, columns, after = self.model, [], np.ones(len(self.states))
+        for at in reversed(range(end, len(self.symbols))):
+            emissions = model.emissions[:, self.symbols[at]]
+            sums = [show_sum(np.stack([row, emissions, after], 1).tolist()) for row in model.transitions]
+            columns.append(self._column(at - 1, sums))
+            after = np.exp(model.backward(self.symbols[at:]))
+        return Step(
+            "arithmetic", "Backward: the probability of the later items, from each state", columns
+        ), after
+
+    def _column(self, at: int, formulas: Sequence[str]) -> Step:
+        return Step("arithmetic", f"{at + 1}. {self.items[at]}", self._rows(formulas))
+
+    def _rows(self, formulas: Sequence[str]) -> list[Step]:
+        return [
+            Step("arithmetic", f"{state}: {each}") for state, each in zip(self.states, formulas, strict=True)
+        ]

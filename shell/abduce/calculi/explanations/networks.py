@@ -1,0 +1,415 @@
+"""Explains a posterior: its working, the prior, the weight of each finding, and MYCIN's MB and MD."""
+
+import math
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from abduce.calculi.explanations.elimination import Blackboard
+from abduce.calculi.networks.method import Chance, Posterior, Query
+from abduce.engine.case import Case
+from abduce.engine.results import leading
+from abduce.explain.basis import Basis, Ground
+from abduce.explain.chances import show_chance, show_ratio
+from abduce.explain.explainers import Explainer
+from abduce.explain.plain import PlainPhrases
+from abduce.explain.priors import change_of_chance, reason_from_prior, usual_case
+from abduce.explain.proof import Proof
+from abduce.explain.tree import Step
+from abduce.maths.certainty import confirmation
+from abduce.maths.logarithms import Array, distribution
+from abduce.maths.operations import FLOATS
+from abduce.maths.tables import Draws, Evidence, Finding
+from abduce.model.beliefs import ranked
+from abduce.model.distributions import ProbabilityTable
+from abduce.model.keys import own_key
+from abduce.phrasing.phrases import Phrases
+from abduce.wording.degrees import show_degree
+from abduce.wording.names import capitalised, listing
+from abduce.wording.sums import show_term
+
+# The weaker findings beyond these are weighed together.
+FINDINGS_SHOWN = 12
+
+
+class Clue(NamedTuple):
+    """The finding for a variable. In a sequence, each distinct item is a finding of its own."""
+
+    variable: str
+    item: str = ""
+    times: int = 0
+
+
+class Shift(NamedTuple):
+    """What some findings do to one hypothesis. All four numbers are logarithms of probabilities."""
+
+    clues: list[Clue]
+    before: float
+    after: float
+    # Of the findings, if the hypothesis is so and if it is not. NaN if that was already ruled out.
+    if_so: float
+    if_not: float
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(clue.variable for clue in self.clues))
+
+    @property
+    def weight(self) -> float:
+        """The logarithm of the likelihood ratio."""
+        ratio = self.if_so - self.if_not
+        return 0.0 if math.isnan(ratio) or abs(ratio) < 1e-9 else ratio
+
+
+class Weighing:
+    """The way from a prior to a posterior, one finding at a time. The evidence must be possible.
+
+    Each finding is weighed given those before it, so the weights multiply to exactly the whole change.
+    """
+
+    def __init__(self, case: Case, query: Query) -> None:
+        gatherer = query.gatherer
+        evidence = gatherer.findings(case).evidence
+
+        def log_joint(clues: list[Clue]) -> Array:
+            logs: Array = gatherer.ask("log_joint", query.target, _part_of(case, evidence, clues))
+            return logs
+
+        prior = log_joint([])
+
+        def strength(clue: Clue) -> float:
+            """How far the finding alone moves the distribution."""
+            return round(float(abs(distribution(log_joint([clue])) - distribution(prior)).sum()), 9)
+
+        reached = dict.fromkeys(query.reached(case))
+        self.idle = [name for name in evidence if name not in reached]
+        bearing = [
+            clue for name in reached if name in evidence for clue in _clues(case, name, evidence[name])
+        ]
+        bearing.sort(key=strength, reverse=True)
+        alone = len(bearing) if len(bearing) <= FINDINGS_SHOWN + 1 else FINDINGS_SHOWN
+        self._groups = [[name] for name in bearing[:alone]] + ([bearing[alone:]] if bearing[alone:] else [])
+        ends = np.cumsum([len(group) for group in self._groups], dtype=int)
+        self._joints = [prior, *(log_joint(bearing[:end]) for end in ends)]
+
+    @classmethod
+    def of(cls, case: Case, query: Query) -> "Weighing":
+        memo = query.gatherer.findings(case).memo
+        if query not in memo:
+            memo[query] = cls(case, query)
+        weighing: Weighing = memo[query]
+        return weighing
+
+    def _sides(self, stage: int, position: int) -> tuple[float, float]:
+        logs = self._joints[stage]
+        return float(logs[position]), float(np.logaddexp.reduce(np.delete(logs, position)))
+
+    def chance(self, stage: int, position: int) -> float:
+        """The log-probability of a value: stage 0 is the prior, and -1 the posterior."""
+        so, otherwise = self._sides(stage, position)
+        return so - float(np.logaddexp(so, otherwise))
+
+    def leader(self, stage: int) -> int | None:
+        """The position of the likeliest value, unless there is a tie."""
+        logs = self._joints[stage]
+        return int(logs.argmax()) if np.count_nonzero(logs > logs.max() - 1e-9) == 1 else None
+
+    def prior_against(self, position: int) -> float:
+        so, otherwise = self._sides(0, position)
+        return otherwise - float(np.logaddexp(so, otherwise))
+
+    def shifts(self, position: int) -> list[Shift]:
+        shifts = []
+        for stage, clues in enumerate(self._groups):
+            (so, otherwise), (then_so, then_otherwise) = (
+                self._sides(at, position) for at in (stage, stage + 1)
+            )
+            chances = self.chance(stage, position), self.chance(stage + 1, position)
+            shifts.append(Shift(clues, *chances, then_so - so, then_otherwise - otherwise))
+        return shifts
+
+
+def _clues(case: Case, name: str, finding: Finding) -> list[Clue]:
+    if isinstance(finding, Draws):
+        return [Clue(name, *each) for each in Counter(case.belief(name).items).items()]
+    return [Clue(name)]
+
+
+def _part_of(case: Case, evidence: Evidence, clues: list[Clue]) -> Evidence:
+    counts: dict[str, Array] = {}
+    for name, item, times in clues:
+        if item:
+            positions = case.model.positions[name]
+            if name not in counts:
+                counts[name] = np.zeros(len(positions))
+            counts[name][positions[item]] = times
+    return {name: Draws(counts[name]) if item else evidence[name] for name, item, _ in clues}
+
+
+_FACTORS_SHOWN = 4
+
+
+def how(proof: Proof, method: Query, value: str) -> list[Step]:
+    case = proof.case
+    if not method.is_found(case):
+        clash = [proof.belief(own_key(name)) for name in method.gatherer.clash(case)]
+        return [Step("note", f"There is no posterior: {_impossibility(case, method)}", clash)]
+    weighing = Weighing.of(case, method)
+    if not value and method.variable.type.values_are_rivals:
+        (first, _), *others = ranked(method.variable, case.belief(method.key))
+        steps = how(proof, method, first)
+        steps += [_in_brief(weighing, method, each) for each, _ in others[:FINDINGS_SHOWN]]
+        if rest := len(others[FINDINGS_SHOWN:]):
+            steps.append(Step("ignored", f"… and {rest:,} more values"))
+        return steps
+    position = _position(method, value)
+    prior, shifts = weighing.chance(0, position), weighing.shifts(position)
+    working = _working(case, method, position)
+    steps = [Step("arithmetic", f"Prior: {show_chance(prior)}", facts={"prior": math.exp(prior)})]
+    if not shifts:
+        return [*(working or steps), Step("note", "No finding bears on it, so the prior stands.")]
+    steps += [_finding(proof, method, shift) for shift in shifts]
+    if math.isfinite(prior) and math.isfinite(weighing.prior_against(position)):
+        steps += [] if working else [_bayes(proof, method, weighing, position)]
+        steps.append(_change(prior, weighing.chance(-1, position)))
+    if weighing.idle:
+        idle = listing([proof.phrases.topic(name) for name in weighing.idle], "and", 6)
+        steps.append(Step("ignored", f"No bearing, given the rest: {idle}"))
+    return working + steps
+
+
+def _working(case: Case, method: Query, position: int) -> list[Step]:
+    board = Blackboard(case.model, method.gatherer.network, method.gatherer.findings(case).evidence)
+    target = method.target
+    return board.posterior(target, position) if isinstance(target, str) else board.probability(target)
+
+
+def _position(method: Query, value: str) -> int:
+    """Yes, and an event, come before their denials."""
+    return method.values.index(value) if value and not isinstance(method, Chance) else 0
+
+
+def _impossibility(case: Case, method: Query) -> str:
+    return next(iter(method.notices(case))).message
+
+
+def _in_brief(weighing: Weighing, method: Query, value: str) -> Step:
+    prior, posterior = (weighing.chance(stage, _position(method, value)) for stage in (0, -1))
+    text = f"{value}: {show_chance(posterior)}, from a prior of {show_chance(prior)}"
+    return Step(
+        "condition", text, facts={"value": value, "cf": math.exp(posterior), "prior": math.exp(prior)}
+    )
+
+
+def _named(case: Case, method: Query, shift: Shift, phrases: Phrases) -> str:
+    (name, item, count), *others = shift.clues
+    language = case.model.language
+    if others:
+        return language.plural("{count} weaker finding", "{count} weaker findings", len(shift.clues))
+    if not item:
+        return method.gatherer.said(case, name, phrases)
+    words = {"item": phrases.value(name, item), "sequence": phrases.label(name)}
+    return language.plural(
+        "{item} occurs in {sequence}", "{item} occurs {count} times in {sequence}", count, **words
+    )
+
+
+def _facts(shift: Shift) -> dict[str, object]:
+    return {
+        "findings": shift.names,
+        "before": math.exp(shift.before),
+        "after": math.exp(shift.after),
+        "weight": shift.weight if math.isfinite(shift.weight) else None,
+    }
+
+
+def _effect(case: Case, method: Query, shift: Shift, phrases: Phrases) -> Step:
+    """Its bar is the cf that would move the odds as far."""
+    weight, named = shift.weight, _named(case, method, shift, phrases)
+    if not weight:
+        return Step("ignored", f"No change: {named}", facts=_facts(shift), bar=0.0)
+    side = "for" if weight > 0 else "against"
+    if math.isfinite(weight):
+        odds = f"odds {'×' if weight > 0 else '÷'} {show_ratio(abs(weight))}"
+    else:
+        odds = "settles it" if weight > 0 else "rules it out"
+    change = f"{show_chance(shift.before)} → {show_chance(shift.after)}"
+    text = f"For: {named}; {odds}: {change}" if weight > 0 else f"Against: {named}; {odds}: {change}"
+    return Step(side, text, facts=_facts(shift), bar=math.copysign(math.expm1(-abs(weight)), weight))
+
+
+def _finding(proof: Proof, method: Query, shift: Shift) -> Step:
+    case = proof.case
+    step = _effect(case, method, shift, proof.phrases)
+    # An answer needs no proof. What rules or a default gave does.
+    derived = [name for name in shift.names if case.answers.get(name) is None]
+    step.children = [proof.belief(own_key(name)) for name in derived[:FINDINGS_SHOWN]]
+    return step
+
+
+def _bayes(proof: Proof, method: Query, weighing: Weighing, position: int) -> Step:
+    shifts, phrases = weighing.shifts(position), proof.phrases
+    if isinstance(method, Chance):
+        hypothesis = phrases.condition(method.condition)
+        hypothesis += f", given that {phrases.condition(method.given)}" if method.given else ""
+    else:
+        hypothesis = phrases.claim(method.variable.name, (method.values[position],))
+    sides = []
+    for logs in ([shift.if_so for shift in shifts], [shift.if_not for shift in shifts]):
+        # Nothing follows a finding that cannot happen.
+        logs = [each for each in logs if not math.isnan(each)]
+        sides.append([math.fsum(logs)] if len(shifts) > _FACTORS_SHOWN else logs)
+    so = " × ".join(map(show_chance, [*sides[0], weighing.chance(0, position)]))
+    otherwise = " × ".join(map(show_chance, [*sides[1], weighing.prior_against(position)]))
+    lines = [
+        "P(H|E) = P(E|H) P(H) / (P(E|H) P(H) + P(E|not H) P(not H))",
+        f"= {so} / ({so} + {otherwise}) = {show_chance(weighing.chance(-1, position))}",
+    ]
+    text = f"Bayes' rule, with E for the evidence and H for: {hypothesis}"
+    return Step("arithmetic", text, [Step("arithmetic", line) for line in lines])
+
+
+def _change(log_prior: float, log_posterior: float) -> Step:
+    change = confirmation(math.exp(log_prior), math.exp(log_posterior), FLOATS)
+    prior, posterior, size = show_chance(log_prior), show_chance(log_posterior), show_degree(abs(change))
+    if change >= 0:
+        text = f"Share of the doubt removed (MYCIN's MB): ({posterior} − {prior}) / (1 − {prior}) = {size}"
+    else:
+        text = f"Share of the prior lost (MYCIN's MD): ({prior} − {posterior}) / {prior} = {size}"
+    return Step("arithmetic", text, facts={"mb": max(change, 0.0), "md": max(-change, 0.0)})
+
+
+def basis(case: Case, method: Query, value: str) -> Basis:
+    language, phrases = case.model.language, PlainPhrases(case.model, method.variable.instance)
+    if not method.is_found(case):
+        return Basis(lack=reason(case, method, value))
+    weighing, position = Weighing.of(case, method), _position(method, value)
+    grounds = [
+        Ground(shift.weight, words=_named(case, method, shift, phrases))
+        if shift.clues[0].item
+        else Ground(shift.weight, keys=[own_key(shift.names[0])])
+        # The weakest findings, which are weighed together, may be on either side.
+        for shift in weighing.shifts(position)
+        if shift.weight and len(shift.clues) == 1
+    ]
+    prior, posterior = weighing.chance(0, position), weighing.chance(-1, position)
+    if isinstance(method, Chance) or not value:
+        return Basis([each._replace(weight=abs(each.weight)) for each in grounds], is_calculated=True)
+    name, usual = method.variable.name, weighing.leader(0)
+    if isinstance(method, Posterior) and usual is not None and usual == weighing.leader(-1):
+        is_denial = usual != position
+        if not is_denial or method.variable.type.is_condition:
+            claim = phrases.claim(name, (value,), is_denial)
+            grounds += usual_case(language, claim, -1.0 if is_denial else 1.0, grounds)
+    change = change_of_chance(language, phrases.claim(name, (value,)), prior, posterior)
+    return Basis(grounds, [change], prior=math.exp(prior))
+
+
+def reason(case: Case, method: Query, value: str) -> str:
+    language, phrases = case.model.language, PlainPhrases(case.model, method.variable.instance)
+    if not method.is_found(case):
+        impossibility = _impossibility(case, method)
+        if not method.gatherer.clash(case):
+            return impossibility
+        return language.say("the evidence is impossible: {clash}", clash=impossibility)
+    weighing, found = Weighing.of(case, method), leading(case, method.variable.name)[0]
+    position = 1 if not value and found is False else _position(method, value)
+    prior, posterior = weighing.chance(0, position), weighing.chance(-1, position)
+    weights = [
+        (_named(case, method, shift, phrases), shift.weight)
+        for shift in weighing.shifts(position)
+        if shift.weight
+    ]
+    if isinstance(method, Chance) and method.given and not weights:
+        return language.say("it follows from what is supposed, and no finding moves it")
+    is_leading = isinstance(method, Posterior) and value in ("", found)
+    return reason_from_prior(language, prior, posterior, weights, is_leading)
+
+
+def why_not(case: Case, method: Query, value: str, negated: bool) -> list[Step]:
+    """Which way each finding counts, and where they leave the probability."""
+    language, phrases = case.model.language, PlainPhrases(case.model, method.variable.instance)
+    if not method.is_found(case):
+        return [Step("note", capitalised(_impossibility(case, method)))]
+    if not value:
+        return []
+    weighing, position, steps = Weighing.of(case, method), _position(method, value), []
+    for shift in weighing.shifts(position):
+        if shift.weight and len(shift.clues) == 1:
+            finding = _named(case, method, shift, phrases)
+            if (shift.weight > 0) != negated:
+                side, text = "for", language.say("It counts for this that {facts}.", facts=finding)
+            else:
+                side, text = "against", language.say("It counts against this that {facts}.", facts=finding)
+            steps.append(Step(side, text, facts=_facts(shift)))
+    if steps and all(step.kind == "for" for step in steps):
+        steps.append(Step("note", language.say("Nothing speaks against it, but that is not enough.")))
+    return steps + [Step("note", remark) for remark in basis(case, method, value).remarks]
+
+
+def describe(case: Case, method: Query) -> list[str]:
+    return list(description_of(method)) if isinstance(method, Posterior) else []
+
+
+EXPLAINER = Explainer(how=how, basis=basis, reason=reason, why_not=why_not, describe=describe)
+
+
+_ROWS_SHOWN, _VALUES_SHOWN = 32, 12
+
+
+def description_of(method: Posterior) -> Iterator[str]:
+    name, language, phrases = (
+        method.key,
+        method.model.language,
+        Phrases(method.model, method.variable.instance),
+    )
+    table = next(table for table in method.gatherer.tables if name in table.variables)
+
+    def topics(names: Sequence[str], most: int = 12) -> str:
+        return language.all_of([phrases.topic(each) for each in names], most)
+
+    place = os.path.basename(str(table.place))
+    if table.strengths:
+        yield language.say("Each of its causes can bring it about alone ({place}):", place=place)
+    elif table.joint:
+        yield language.say(
+            "Has a joint table ({place}), over {names}:", place=place, names=topics(table.variables)
+        )
+    elif table.parents:
+        yield language.say(
+            "Has a table ({place}), given {parents}:", place=place, parents=topics(table.parents)
+        )
+    else:
+        yield language.say("Has a table ({place}):", place=place)
+    rows = _rows(method, table)
+    yield from (f"  {row}" for row in islice(rows, _ROWS_SHOWN))
+    if rest := sum(1 for _ in rows):
+        yield language.plural("… and {count} more row", "… and {count} more rows", rest)
+    children = method.gatherer.network.graph.children[name]
+    if others := [each for each in children if each not in table.variables]:
+        yield language.say("Bears directly on {names}", names=topics(others, 8))
+
+
+def _rows(method: Posterior, table: ProbabilityTable) -> Iterator[str]:
+    """As they are written in a file, with what was left out filled in."""
+
+    def shares(row: Sequence[float]) -> str:
+        if table.joint:
+            return show_term(row[0])
+        pairs = [
+            f"{state} {show_term(each)}" for state, each in zip(method.variable.states, row, strict=True)
+        ]
+        return ", ".join(pairs if len(pairs) <= _VALUES_SHOWN else [*pairs[:_VALUES_SHOWN], "…"])
+
+    for cause, strength in zip(table.parents, table.strengths, strict=False):
+        yield f"{cause} {show_term(strength)}"
+    if table.leak:
+        yield f"leak {show_term(table.leak)}"
+    for key, row in table.rows.items():
+        yield f"when {', '.join(key)}: {shares(row)}" if key else shares(row)
+    if table.otherwise:
+        yield f"otherwise: {shares(table.otherwise)}"

@@ -1,1 +1,0 @@
-"""The least or the greatest of the numbers that rules give."""

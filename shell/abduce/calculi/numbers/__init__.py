@@ -1,1 +1,0 @@
-"""Numbers on which rules agree, and scores."""

@@ -1,1 +1,0 @@
-"""PROSPECTOR: rules that multiply prior odds by likelihood ratios."""

@@ -1,1 +1,0 @@
-"""Rules of which the first that holds decides."""
