@@ -14,7 +14,7 @@ from abduce.api import runner
 from abduce.api.runner import TracedOutcome
 from abduce.engine import method
 from abduce.engine.asking import chainer
-from abduce.engine.fast import column_lookup, rule_index, trace_source
+from abduce.engine.fast import columns, rule_index, trace_source, tracer
 from random_kbs import random_kb
 from random_tables import crisp_case, random_table
 
@@ -172,6 +172,18 @@ def test_an_outcome_is_not_changed_by_changing_its_answers(signs):
     assert pickle.loads(pickle.dumps(outcome))["ill"] == (True, 0.8, {"yes": 0.8}, *outcome["ill"][3:])
 
 
+@pytest.mark.parametrize("bug", [KeyError("x"), TypeError("x"), AttributeError("x")], ids=repr)
+def test_a_bug_in_the_tracer_is_not_taken_for_a_formula_that_cannot_be_traced(bug, monkeypatch):
+    def broken(*_):
+        raise bug
+
+    monkeypatch.setattr(tracer.Tracer, "when", broken)
+    kb = abduce.loads(SIGNS)
+    with pytest.raises(type(bug)):
+        for _ in range(7):
+            kb.run({"signs": "fever", "age": 70.0})
+
+
 def test_no_words_of_an_author_reach_the_generated_text(monkeypatch):
     texts, source_of = [], trace_source.source_of
     monkeypatch.setattr(
@@ -211,7 +223,7 @@ def test_a_step_of_a_deep_consultation_does_not_walk_from_the_goal(premise, monk
 def test_a_table_of_cases_through_an_index(seed, monkeypatch):
     block = 4096 if seed % 2 else 24
     monkeypatch.setattr(rule_index, "BLOCK", block)
-    monkeypatch.setattr(column_lookup, "BLOCK", block)
+    monkeypatch.setattr(columns, "BLOCK", block)
     made = random_table(seed, rows=70)
     cases = [made.case() if turn % 8 == 0 else crisp_case(made) for turn in range(24)]
     table = abduce.loads(made.text).batch({name: [case[name] for case in cases] for name in made.questions})

@@ -9,8 +9,8 @@ from abduce.cases.answers import find_variable, read_case, today_in, write_case
 from abduce.cases.claims import Claim, read_claims
 from abduce.engine.asking.replies import Interview, Transcript
 from abduce.engine.case import Case
+from abduce.engine.evaluation import Notice
 from abduce.engine.inquiry import Inquiry, without_outdated
-from abduce.engine.notices import Notice
 from abduce.engine.results import Result, result_of
 from abduce.errors import AbduceError, refuse
 from abduce.model.instances import amended
@@ -46,7 +46,7 @@ class Outcome(Mapping[str, Result]):
         transcript: Transcript | None = None,
     ) -> None:
         self.inquiry, self._transcript = inquiry, transcript
-        _ = inquiry.sketch
+        _ = inquiry.case
         self.asked = list(asked)
         # After a quick consultation: the leading values are settled, but not their certainties.
         self.partial = partial
@@ -56,7 +56,7 @@ class Outcome(Mapping[str, Result]):
         return self.inquiry.case
 
     def __getitem__(self, name: str) -> Result:
-        return result_of(self.inquiry.sketch, self._path(name))
+        return result_of(self.inquiry.case, self._path(name))
 
     def _path(self, name: str) -> str:
         if isinstance(name, str) and name in self.inquiry.program.model.variables:

@@ -6,12 +6,11 @@ import math
 from collections.abc import Callable
 from functools import cache, partial
 from operator import itemgetter
-from typing import TypeAlias, assert_never
+from typing import TypeAlias, TypeVar, assert_never
 
 from abduce.engine.horizon import Horizon
-from abduce.engine.identity_cache import by_identity
 from abduce.maths.arithmetic import compare, equal
-from abduce.maths.certainty import holds
+from abduce.maths.certainty import guarded, guarded_verdict, holds
 from abduce.maths.decimals import narrow_gap, total
 from abduce.maths.operations import FLOATS, INF, Mask, Num, Operations
 from abduce.maths.shapes import HEDGES, membership, support, vertical_edges
@@ -78,9 +77,9 @@ class Compiler:
         self._lookups: dict[_Slot, Degree] = {}
         # For those who come back to the same formula again and again.
         room = 4096 + 64 * (len(model.rules) + len(model.variables))
-        self.kept: Callable[[Condition], Degree] = by_identity(self.degree, room)
-        self.kept_amount: Callable[[Expression], Amount] = by_identity(self.amount, room)
-        self.keys_in: Callable[[Formula], list[str]] = by_identity(partial(keys_in, model), room)
+        self.kept: Callable[[Condition], Degree] = _by_identity(self.degree, room)
+        self.kept_amount: Callable[[Expression], Amount] = _by_identity(self.amount, room)
+        self.keys_in: Callable[[Formula], list[str]] = _by_identity(partial(keys_in, model), room)
         self.kept_verdict: Callable[[Condition, Condition | None], Verdict] = cache(self.verdict)
 
     def premise(self, rule: Rule, floor: float = -1.0) -> Degree:
@@ -88,13 +87,14 @@ class Compiler:
         degree = self.degree(rule.condition, floor)
         if rule.guard is None:
             return degree
-        guard, where, any_case = self.degree(rule.guard), self.ops.where, self.ops.any
+        ops, guard = self.ops, self.degree(rule.guard)
 
         def premise(state: State) -> Num:
             found = degree(state)
+            # A guard is costly, so it waits for a premise that could fire the rule.
             may_fire = found > floor if floor >= 0 else found != 0
             return (
-                where(may_fire, where(guard(state) > 0, found, 0.0), found) if any_case(may_fire) else found
+                ops.where(may_fire, guarded(ops, found, guard(state)), found) if ops.any(may_fire) else found
             )
 
         return premise
@@ -109,8 +109,7 @@ class Compiler:
             pro, con = degree_for(state), degree_against(state)
             held, failed = holds(pro, con, threshold), holds(con, pro, threshold)
             if clearance and any_case(negate(failed)):
-                cleared = clearance(state)
-                return held & (cleared > 0), failed | (cleared < 0), pro
+                held, failed = guarded_verdict(held, failed, clearance(state))
             return held, failed, pro
 
         return verdict
@@ -292,3 +291,25 @@ def _text_degree(match: TextMatch, state: State) -> float:
 
 def _same_items(found: tuple[str, ...] | None, wanted: tuple[str, ...], negated: bool) -> float:
     return 0.0 if found is None else 1.0 if (found == wanted) != negated else -1.0
+
+
+K = TypeVar("K")
+T = TypeVar("T")
+
+
+def _by_identity(function: Callable[[K], T], room: int) -> Callable[[K], T]:
+    """A cache for a function of formulas, which would take longer to hash than to look at.
+
+    It starts afresh once it is full, since some formulas are made anew for each case.
+    """
+    # Each argument is kept too, so that no other can take its id.
+    known: dict[int, tuple[T, K]] = {}
+
+    def cached(argument: K) -> T:
+        if (entry := known.get(id(argument))) is None:
+            if len(known) >= room:
+                known.clear()
+            entry = known[id(argument)] = function(argument), argument
+        return entry[0]
+
+    return cached

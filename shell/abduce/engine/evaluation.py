@@ -1,14 +1,21 @@
-"""The conditions, numbers and rules of one case, as they stand."""
+"""The conditions, numbers and rules of one case, as they stand, and what became of each rule."""
+
+from enum import Enum
+from typing import TYPE_CHECKING, NamedTuple
+
+from abduce.model.rules import Conclusion, Rule
+
+if TYPE_CHECKING:
+    pass
+
 
 import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Protocol, TypeVar
+from collections.abc import Iterable, Iterator
+from typing import Any, Protocol
 
 from abduce.engine.compiler import Compiler
-from abduce.engine.notices import Notice
-from abduce.engine.trials import RuleTrial
 from abduce.maths.certainty import holds
 from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.model.beliefs import ANSWERED, Quantity, State
@@ -24,11 +31,51 @@ from abduce.model.formulas import (
     parts_of,
 )
 from abduce.model.keys import keys_in
-from abduce.model.rules import Rule
 from abduce.model.variables import Variable
 from abduce.phrasing.phrases import Phrases
 
-T = TypeVar("T")
+
+class Status(Enum):
+    FIRED = "fired"
+    # The premise has some support, but too little to fire the rule.
+    WEAK = "weak"
+    FAILED = "failed"
+    UNDECIDED = "undecided"
+    # Its premise would fire it, but its `unless` is not ruled out.
+    HELD_BACK = "held back"
+    BLOCKED = "blocked"
+    # Under `by first`, an earlier rule has held or is undecided.
+    SKIPPED = "skipped"
+
+    @property
+    def is_open(self) -> bool:
+        return self in (Status.WEAK, Status.UNDECIDED, Status.HELD_BACK)
+
+    @property
+    def word(self) -> str:
+        return "undecided" if self is Status.HELD_BACK else self.value
+
+
+class RuleTrial(NamedTuple):
+    """What became of one conclusion of one rule."""
+
+    rule: Rule
+    conclusion: Conclusion
+    premise: float
+    status: Status
+
+    @property
+    def contribution(self) -> float:
+        return self.premise * self.conclusion.cf if self.status is Status.FIRED else 0.0
+
+
+class Notice(NamedTuple):
+    """What a reader of the results must be told besides."""
+
+    # contradiction, tie, impossible, arithmetic or incomplete
+    kind: str
+    variable: str
+    message: str
 
 
 class Triable(Protocol):
@@ -46,27 +93,14 @@ class Evaluation(ABC):
         self._trials: dict[str, dict[str, list[RuleTrial]]] = {}
 
     @abstractmethod
-    def complete(self, keys: Iterable[str]) -> None:
-        """Adds these beliefs to the state."""
-
-    @abstractmethod
     def incomplete(self, variable: Variable, rule: Rule) -> Notice:
         """Says that a rule is held back, and what would settle it."""
 
     def belief(self, key: str) -> Any:
-        if key not in self.state:
-            self.complete([key])
         return self.state[key]
 
-    def evaluate(self, compiled: Callable[[State], T], formula: Formula) -> T:
-        try:
-            return compiled(self.state)
-        except KeyError:
-            self.complete(keys_in(self.model, formula))
-            return compiled(self.state)
-
     def degree(self, condition: Condition) -> float:
-        return self.evaluate(self.compiler.kept(condition), condition)  # type: ignore[no-any-return]
+        return self.compiler.kept(condition)(self.state)  # type: ignore[no-any-return]
 
     def holds(self, condition: Condition) -> bool:
         return bool(holds(self.degree(condition), self.degree(condition.negation), self.model.threshold))
@@ -75,7 +109,7 @@ class Evaluation(ABC):
         return self.holds(condition.negation)
 
     def amount(self, expression: Expression) -> Quantity:
-        return self.evaluate(self.compiler.kept_amount(expression), expression)
+        return self.compiler.kept_amount(expression)(self.state)
 
     def trials(self, method: Triable, value: str = "") -> list[RuleTrial]:
         """What became of each of a method's rules, or of those about one value."""

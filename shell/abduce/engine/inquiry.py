@@ -1,36 +1,39 @@
 """A knowledge base, its goals and its answers: everything else about a consultation is derived."""
 
 import datetime
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from abduce.cases.answers import has_today
 from abduce.engine.asking.belief_bounds import BeliefBounds
 from abduce.engine.asking.chainer import Link, next_questions, open_questions
 from abduce.engine.assumptions import Reliance
-from abduce.engine.calculus import Calculus
 from abduce.engine.case import Case
+from abduce.engine.evaluation import Notice
 from abduce.engine.gc_pause import collection_paused
-from abduce.engine.notices import Notice
+from abduce.engine.method import Calculus
 from abduce.engine.program import Program
-from abduce.engine.requirements import Breach, breaches_in, can_be_mended
 from abduce.engine.results import (
     advice_for,
     advice_gaps,
     alerts_for,
     applies,
     filled,
+    filled_in,
     shown_advice,
     shown_in,
     tie_in,
 )
 from abduce.errors import AnswerError, LoadError, Problem, refuse
+from abduce.maths.certainty import holds
 from abduce.model.domains import Answer, Answers, Outdated
-from abduce.model.instances import Instances, Population, census, declared_name
+from abduce.model.formulas import YES, Is
+from abduce.model.instances import Instances, Population, census, counts_behind, declared_name
 from abduce.model.model import Model, first_instance, is_implied, lineage
 from abduce.model.source import Source
 from abduce.model.types.date import answer_for
+from abduce.model.variables import Variable
 from abduce.phrasing.phrases import Phrases
 
 _CACHED_PROGRAMS = 8
@@ -132,7 +135,7 @@ class Inquiry:
         """
         self.programs = programs
         self.declared_goals = goals
-        self._sketch: Case | None = None
+        self._case: Case | None = None
         self.stated = answers = with_today(programs.model, answers)
         # The goals in the order to pursue them, each with whether it is a result or only counts instances.
         self.route: Iterable[tuple[str, bool]]
@@ -162,7 +165,7 @@ class Inquiry:
             judged.append((dated, tuple(each for each in self._required if is_implied(declared_name(each)))))
         waiting, refusals = [], []
         for answers, required in judged:
-            case = Case(self.program, answers, required, all_reaches=False)
+            case = Case(self.program, answers, required)
             for breach in breaches_in(case, self.stated, self.programs.behind):
                 if provisional and can_be_mended(case, self.goals, breach.requirement):
                     waiting.append(breach)
@@ -191,22 +194,15 @@ class Inquiry:
         return Inquiry, (self.programs, self.stated, self.declared_goals, (), self.is_provisional)
 
     @property
-    def sketch(self) -> Case:
-        """The case, with only as many beliefs as its results need."""
-        if self._sketch is None:
+    def case(self) -> Case:
+        if self._case is None:
             keys = self.gates + self.goals
-            case = Case(self.program, self.answers, keys, all_reaches=False)
+            case = Case(self.program, self.answers, keys)
             if keys != self.goals:
                 # Its own goals are those that notices are about: the gates, and the goals that apply.
                 case.goals = (*self.gates, *(goal for goal in self.goals if applies(case, goal)))
-            self._sketch = case
-        return self._sketch
-
-    @cached_property
-    def case(self) -> Case:
-        case = self.sketch
-        case.complete(key for key, _ in self.program.plan(self.gates + self.goals))
-        return case
+            self._case = case
+        return self._case
 
     @property
     def gates(self) -> tuple[str, ...]:
@@ -295,3 +291,45 @@ def without_outdated(inquiry: Inquiry) -> Inquiry:
         return inquiry
     current = {path: answer for path, answer in inquiry.stated.items() if path not in outdated}
     return Inquiry(inquiry.programs, current, inquiry.declared_goals, outdated, provisional=True)
+
+
+class Breach(NamedTuple):
+    """A requirement that fails."""
+
+    requirement: str
+    # It names the latest answer that the failure rests on. None if it rests on defaults alone.
+    refusal: AnswerError | None
+
+
+def breaches_in(
+    case: Case, stated: Collection[str], behind: Callable[[str], Container[str]]
+) -> Iterator[Breach]:
+    """The case's goals are the requirements. `behind` gives all that a declared variable is found from."""
+    for name in case.goals:
+        if not case.fails(Is(name, YES)):
+            continue
+        keys = (key for method in case.grounds(True, [name]) for key in method.grounds(case, True))
+        grounds = {case.program.methods[key].variable.name for key in keys}
+        variable = case.model.variables[name]
+        # Once the instances are known, no formula reads their count.
+        blamed = [path for path in stated if path in grounds] or [
+            path for path in stated if _sets_a_count(case, path, variable, behind(variable.declared_name))
+        ]
+        message = filled_in(case, variable.advice[0].parts)
+        yield Breach(name, AnswerError(message, name=blamed[-1]) if blamed else None)
+
+
+def _sets_a_count(case: Case, path: str, requirement: Variable, behind: Container[str]) -> bool:
+    """Whether an answer gives or implies the number of some instances that a requirement is about."""
+    counts = (case.model.variables[each] for each in (path, *counts_behind([path])))
+    return any(
+        each.role == "context" and each.declared_name in behind and each.name.startswith(requirement.instance)
+        for each in counts
+    )
+
+
+def can_be_mended(case: Case, goals: tuple[str, ...], requirement: str) -> bool:
+    """Whether an open question could stop it failing, such as one whose default stands in meanwhile."""
+    bounds = BeliefBounds(case.program, case.answers, goals, (requirement,))
+    least, most = bounds.low[requirement], bounds.high[requirement]
+    return requirement in bounds.open and not holds(least.con[0], most.pro[0], case.model.threshold)

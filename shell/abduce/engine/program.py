@@ -1,22 +1,25 @@
-"""A model without contexts, made ready to run."""
+"""A model without contexts, made ready to run: a method for each belief, and the order to run them in."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import Any
 
-from abduce.engine.calculus import Calculus
 from abduce.engine.compiler import Compiler
 from abduce.engine.fast.lookup import TableLookup
 from abduce.engine.gc_pause import collection_paused
-from abduce.engine.method import Finder, Method, RuleMethod
+from abduce.engine.lets import Branching, Calculation, Counting, Measuring, NamedCondition
+from abduce.engine.method import Asked, Calculus, Finder, Method, RuleMethod
 from abduce.engine.reach import Reaching
-from abduce.engine.selection import methods_for
 from abduce.errors import Problem
 from abduce.maths.operations import FLOATS, Operations
 from abduce.model.beliefs import Belief, State
 from abduce.model.domains import Answers
-from abduce.model.keys import REACH, keys_in, reach_key
+from abduce.model.formulas import MEASURES, Conditional, Count, Measure, Reading, Stage
+from abduce.model.keys import REACH, key_for, keys_in, own_key, reach_key
 from abduce.model.model import Model
+from abduce.model.rules import Clause
+from abduce.model.variables import Variable
 
 _CACHED_PLANS = 32
 _CACHED_BELIEFS = 256
@@ -42,9 +45,7 @@ class Program:
         self._is_new = True
         self.lookups: dict[str, TableLookup] = {}
         self.plan = lru_cache(_CACHED_PLANS)(self._plan)
-        self._plan_without_reaches = lru_cache(_CACHED_PLANS)(
-            lambda keys: [step for step in self.plan(keys) if not step[0].endswith(REACH)]
-        )
+        self._run_plan = lru_cache(_CACHED_PLANS)(self._plan_without_reaches)
         variables = model.variables
         self._belief = lru_cache(_CACHED_BELIEFS)(
             lambda name, answer: variables[name].type.belief(variables[name], answer)
@@ -104,6 +105,11 @@ class Program:
     def _plan(self, keys: tuple[str, ...]) -> list[tuple[str, Finder]]:
         return [(key, self.finder(key)) for key in self.order(keys)]
 
+    def _plan_without_reaches(self, keys: tuple[str, ...]) -> tuple[list[tuple[str, Finder]], bool]:
+        """And whether it had any. Most rules never come to their `unless`, so its reach can wait."""
+        plan = [step for step in self.plan(keys) if not step[0].endswith(REACH)]
+        return plan, len(plan) < len(self.plan(keys))
+
     def answered(self, answers: Answers) -> State:
         """The beliefs that these answers give by themselves."""
         variables, state = self.model.variables, {}
@@ -121,29 +127,20 @@ class Program:
             state.update((method.key, method.answered(belief)) for method in self.parts[name])
         return state
 
-    def run(self, keys: tuple[str, ...], answers: Answers, all_reaches: bool = True) -> State:
-        """The beliefs that these keys need. Most rules never come to their `unless`, nor need its reach."""
+    def run(self, keys: tuple[str, ...], answers: Answers) -> State:
+        """The beliefs that these keys need. Any other is found when it is first read."""
         if self._is_new:
             # Large tables compile their rules as they first come to them.
             self._is_new = False
             with collection_paused():
-                return self.run(keys, answers, all_reaches)
-        state = self.answered(answers)
-        for key, find in self.plan(keys) if all_reaches else self._plan_without_reaches(keys):
+                return self.run(keys, answers)
+        plan, has_reaches = self._run_plan(keys)
+        # A plain dictionary is quicker to read, and will do while the plan leaves nothing out.
+        state = _OnDemand.of(self, self.answered(answers)) if has_reaches else self.answered(answers)
+        for key, find in plan:
             if key not in state:
-                try:
-                    state[key] = find(state)
-                except KeyError as missing:
-                    state[key] = self._found_with_reaches(key, state, missing.args[0])
-        return state
-
-    def _found_with_reaches(self, key: str, state: State, missing: str) -> Belief:
-        self.complete([missing], state)
-        try:
-            return self.finder(key)(state)
-        except KeyError:
-            self.complete(self.methods[key].reads, state)
-            return self.finder(key)(state)
+                state[key] = find(state)
+        return state if has_reaches else _OnDemand.of(self, state)
 
     def complete(self, keys: Iterable[str], state: State) -> None:
         for key in self.order(keys, known=state):
@@ -177,6 +174,24 @@ class Program:
         return places[0].problem(f"{_subject(loop[0])} depends on itself, in a loop", hint)
 
 
+class _OnDemand(dict[str, Any]):
+    """A state that finds a belief when it is first read."""
+
+    __slots__ = ("_program",)
+    _program: Program
+
+    @classmethod
+    def of(cls, program: Program, known: State) -> State:
+        state = cls(known)
+        state._program = program
+        return state
+
+    def __missing__(self, key: str) -> Belief:
+        self._program.complete(self._program.methods[key].reads, self)
+        belief = self[key] = self._program.finder(key)(self)
+        return belief
+
+
 def finder_of(method: Method, compiler: Compiler) -> Finder:
     """The method's own, and then the variable's default."""
     find, variable, ops = method.compile(compiler), method.variable, compiler.ops
@@ -190,3 +205,59 @@ def finder_of(method: Method, compiler: Compiler) -> Finder:
 
 def _subject(method: Method) -> str:
     return f"`{method.variable.declared_name}{f' is {method.value}' if method.value else ''}`"
+
+
+def methods_for(model: Model, calculi: Sequence[Calculus]) -> Iterator[Method]:
+    """Which method finds each belief."""
+    for name, variable in model.variables.items():
+        key = own_key(name) if name in model.tabled else name
+        if variable.formula is not None:
+            yield from _for_formula(model, variable)
+        elif name in model.clauses or variable.combination.has_prior:
+            calculus, kind = next((each, kind) for each in calculi if (kind := each.rule_method(variable)))
+            yield from _of(calculus, _for_rules(kind, model, variable, model.clauses.get(name, []), key))
+        else:
+            yield Asked(model, variable, key)
+    for calculus in calculi:
+        yield from _of(calculus, calculus.methods(model))
+
+
+def _of(calculus: Calculus, methods: Iterable[Method]) -> Iterator[Method]:
+    for method in methods:
+        method.calculus = calculus
+        yield method
+
+
+def _for_formula(model: Model, variable: Variable) -> Iterator[Method]:
+    """The functions of a calculus come with that calculus."""
+    match variable.formula:
+        case Measure(function) if function in MEASURES:
+            yield Measuring(model, variable)
+        case Measure() | Reading():
+            pass
+        case Conditional():
+            yield Branching(model, variable)
+        case Count():
+            yield Counting(model, variable)
+        case _:
+            yield (NamedCondition if variable.values else Calculation)(model, variable)
+
+
+def _for_rules(
+    method: type[RuleMethod], model: Model, variable: Variable, clauses: list[Clause], key: str
+) -> Iterator[Method]:
+    name = variable.name
+    yield method(model, variable, clauses, key)
+    if any(conclusion.rereads for _, conclusion in clauses):
+        plain = [clause for clause in clauses if not clause[1].rereads]
+        yield method(model, variable, plain, key_for(name, Stage.UNREFINED), final=False)
+    if not variable.type.values_stand_alone:
+        return
+    # Each value is a variable of its own, so that one can be concluded from another.
+    by_value: dict[str, list[Clause]] = {value: [] for value in variable.values}
+    for clause in clauses:
+        by_value[clause[1].values[0]].append(clause)
+    for value, own in by_value.items():
+        yield method(model, variable, own, key_for(name, Stage.CONCLUDED, value), value, final=False)
+        if len(plain := [clause for clause in own if clause[1].rereads is not Stage.UNREFINED]) < len(own):
+            yield method(model, variable, plain, key_for(name, Stage.UNREFINED, value), value, final=False)
