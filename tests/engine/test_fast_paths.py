@@ -14,8 +14,7 @@ from abduce.api import runner
 from abduce.api.runner import TracedOutcome
 from abduce.engine import method
 from abduce.engine.asking import chainer
-from abduce.engine.fast import column_lookup, rule_index
-from abduce.engine.fast import trace_source
+from abduce.engine.fast import column_lookup, rule_index, trace_source
 from random_kbs import random_kb
 from random_tables import crisp_case, random_table
 

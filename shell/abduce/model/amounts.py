@@ -6,7 +6,9 @@ from abduce.maths.arithmetic import SHIFTS
 from abduce.model.formulas import Aggregate, Call, Conditional, Day, Formula, Read
 from abduce.model.instances import declared_name
 from abduce.model.model import Model
-from abduce.model.types.date import day_of
+from abduce.model.types.base import ValueType
+from abduce.model.types.date import DATE, day_of
+from abduce.model.types.number import NUMBER
 from abduce.wording.figures import show_number
 
 
@@ -28,6 +30,10 @@ def is_date(model: Model, formula: Formula) -> bool:
         return variable is not None and variable.type.is_date
 
     return yields_date(formula, is_a_date)
+
+
+def type_of(model: Model, formula: Formula) -> ValueType:
+    return DATE if is_date(model, formula) else NUMBER
 
 
 def show_amount_of(model: Model, formula: Formula, number: float) -> str:

@@ -2,16 +2,24 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import chain, pairwise
 from random import Random
 
-from abduce.authoring.diff.boundaries import Samples
 from abduce.authoring.diff.edits import Edits
 from abduce.engine.case import Case
 from abduce.engine.program import Program
-from abduce.explain.counterfactual.choices import bound_in
+from abduce.explain.backward import (
+    Balance,
+    Cause,
+    Guesser,
+    allowed,
+    answers_stating,
+    bound_in,
+    clauses_in,
+    first_crossing,
+)
 from abduce.model.domains import Answer
 from abduce.model.formulas import (
     AtLeast,
@@ -21,42 +29,37 @@ from abduce.model.formulas import (
     Conditional,
     Count,
     Formula,
-    Holds,
     Is,
     Leaf,
     Read,
-    Settled,
     leaves,
     parts_of,
 )
-from abduce.model.keys import keys_in
-from abduce.model.rules import Clause
 
 Guess = dict[str, Answer]
 # A variable, and the condition under which it is found from what comes before it.
 Step = tuple[str, Formula | None]
-# Conditions worked back through in one guess.
-_MOST_STEPS = 60
 _MOST_SAMPLES = 40
 # Named conditions that are looked into, one inside another, for a boundary.
 _MOST_LETS = 3
 
 
-class Aim:
-    """For one version."""
+class Aim(Guesser):
+    """For one version. It chooses at random, so that many guesses come to try every way."""
+
+    most_steps = 60
 
     def __init__(
-        self, program: Program, edits: Edits, samples: Mapping[str, Samples], random: Random
+        self, program: Program, edits: Edits, samples: Mapping[str, list[Answer]], random: Random
     ) -> None:
-        self.program, self.model, self.samples, self.random = program, program.model, samples, random
-        self.makers: dict[str, list[Clause]] = defaultdict(list)
+        super().__init__(program.model, clauses_in(program.model))
+        self.program, self.samples, self.random = program, samples, random
         # For each variable, those found from it, each with the condition under which it is.
         self.readers: dict[str, list[Step]] = defaultdict(list)
         self.targets: list[Step] = []
         for rule in self.model.rules:
             for then in rule.conclusions:
                 variable = self.model.variables[then.variable]
-                self.makers[variable.name].append((rule, then))
                 for leaf in leaves(*rule.conditions, then.expression):
                     self.readers[leaf.variable].append((variable.name, rule.condition))
                 if (rule.place, variable.declared_name) in edits.rules:
@@ -102,14 +105,13 @@ class Aim:
     def _along(self, start: Step, background: Guess, is_sparing: bool) -> Iterator[Guess]:
         """If sparing, it keeps each answer of the background that will do."""
         route = [start]
-        while (readers := self.readers[route[-1][0]]) and len(route) < _MOST_STEPS:
+        while (readers := self.readers[route[-1][0]]) and len(route) < self.most_steps:
             if self.random.random() > (0.6 if is_sparing else 0.9):
                 break
             route.append(self.random.choice(readers))
         guess: Guess = {}
-        self._meet(
-            [condition for _, condition in route if condition], guess, background if is_sparing else {}
-        )
+        for path, formula in self.questions_behind([condition for _, condition in route if condition]):
+            self._answer(path, formula, guess, background.get(path) if is_sparing else None)
         yield (guess := background | guess)
         if self.random.random() < 0.5:
             route = [start]
@@ -118,36 +120,30 @@ class Aim:
             yield from self._at_boundary(self.random.choice(calculated), guess)
 
     def _formulas(self, name: str) -> list[Formula | None]:
-        return [self.model.variables[name].formula, *(then.expression for _, then in self.makers[name])]
+        return [self.model.variables[name].formula, *(then.expression for _, then in self.clauses[name])]
 
-    def _meet(self, conditions: list[Formula], guess: Guess, kept: Guess) -> None:
-        pending = conditions[::-1]
-        for _ in range(_MOST_STEPS):
-            if not pending:
-                return
-            formula = pending.pop()
-            if isinstance(formula, Holds | Settled):
-                pending.append(formula.part.negated_if(formula.negated))
-                continue
-            if isinstance(formula, AtLeast):
-                pending += self.random.sample(formula.parts, max(0, min(formula.rank, len(formula.parts))))
-                continue
-            for path in dict.fromkeys(leaf.variable for leaf in leaves(formula)):
-                if path in self.samples and not self.makers[path]:
-                    self._answer(path, formula, guess, kept.get(path))
-                else:
-                    pending += self._causes(path, formula)
+    def is_question(self, name: str) -> bool:
+        return name in self.samples and not self.clauses[name]
+
+    def choose_cause(self, causes: Sequence[Cause]) -> Iterable[Formula]:
+        condition, exception, amount, _ = self.random.choice(causes)
+        return filter(None, (exception and exception.negation, amount, condition))
+
+    def choose_parts(self, whole: AtLeast | Count) -> Iterable[Formula]:
+        if isinstance(whole, Count):
+            return [part.negated_if(self.random.random() >= 0.6) for part in whole.parts]
+        return self.random.sample(whole.parts, max(0, min(whole.rank, len(whole.parts))))
 
     def _answer(self, path: str, formula: Formula, guess: Guess, kept: Answer | None) -> None:
-        variable, answers = self.model.variables[path], self.samples[path].answers
-        if isinstance(formula, Is) and variable.type.values_stand_alone:
-            said = dict(guess.get(path, answers[0]).cfs) | {formula.value: -1.0 if formula.negated else 1.0}
-            guess[path] = Answer(tuple(said.items()))
-            return
-        if bound := bound_in(formula):
+        variable, answers = self.model.variables[path], self.samples[path]
+        if isinstance(formula, Is):
+            signs = {formula.value: -1.0 if formula.negated else 1.0}
+            if variable.type.values_stand_alone:
+                (guess[path],) = answers_stating(variable, dict(guess.get(path, answers[0]).cfs) | signs)
+                return
+            answers = answers_stating(variable, signs)
+        elif bound := bound_in(formula):
             answers = sorted(answers, key=lambda each: abs((each.number or 0) - bound[1]))[:5]
-        elif isinstance(formula, Is) and not formula.negated:
-            answers = [Answer(((formula.value, 1.0),))]
         tried = self.random.sample(answers, min(len(answers), _MOST_SAMPLES))
         tried = [each for each in (guess.get(path), kept, *tried) if each and self._admits(path, each)]
         fitting = (
@@ -162,26 +158,6 @@ class Aim:
         """The samples include those of the other version."""
         variable = self.model.variables[path]
         return variable.type.admits(variable, answer)
-
-    def _causes(self, path: str, formula: Formula) -> list[Formula]:
-        """What would give a variable that is worked out the value that a formula reads."""
-        definition, clauses = self.model.variables[path].formula, self.makers[path]
-        if isinstance(definition, Count):
-            return [part if self.random.random() < 0.6 else part.negation for part in definition.parts]
-        if isinstance(definition, Condition) and isinstance(formula, Is) and formula.negated:
-            return [definition.negation]
-        if definition:
-            return [definition]
-        if isinstance(formula, Is):
-            clauses = [
-                (rule, then)
-                for rule, then in clauses
-                if (formula.value in then.values and then.cf > 0) != formula.negated
-            ]
-        if not clauses:
-            return []
-        rule, then = self.random.choice(clauses)
-        return list(filter(None, (rule.unless and rule.unless.negation, then.expression, rule.condition)))
 
     def _calculated(self, formula: Formula, depth: int = 0) -> Iterator[Compare]:
         """The comparisons whose boundary is not simply a constant for an answer."""
@@ -199,39 +175,37 @@ class Aim:
             yield from self._calculated(part, depth)
 
     def _at_boundary(self, compare: Compare, guess: Guess) -> Iterator[Guess]:
-        """Moves one number until the two sides of a comparison meet, by bisection."""
-        behind = self.program.order(keys_in(self.model, compare))
-        variables = [self.program.methods[key].variable for key in behind]
-        movable = [each for each in variables if each.name in self.samples and each.type.is_quantity]
-        if not movable:
-            return
-        variable = self.random.choice(movable)
-        grid = 1 if variable.whole else self.random.choice((1, 100, 10_000))
+        """Moves one number until the two sides of a comparison meet, and a little each way from there."""
         known = {
             path: answer
             for path, answer in guess.items()
             if path in self.model.variables and self._admits(path, answer)
         }
-        side = partial(self._side, compare, known, variable.name, grid)
-        numbers = [each.number for each in self.samples[variable.name].answers if each.number is not None]
-        ends = sorted(self.random.sample(numbers, min(len(numbers), 6)) + numbers[:1] + numbers[-1:])
-        sides = [(step, sign) for each in ends if not math.isnan(sign := side(step := round(each * grid)))]
-        high = next((step for step, sign in sides if sign != sides[0][1]), None)
-        if high is None:
+        balance, random = Balance(self.program, compare, known), self.random
+        if not (movable := [each for each in balance.quantities if each.name in self.samples]):
             return
-        low, start = sides[0]
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (middle, high) if side(middle) == start else (low, middle)
-        # Most edits show well inside a condition, and some only at its edge.
-        inside = (round(low * self.random.uniform(*span)) for span in ((0.5, 1), (1, 1.5)))
-        steps = (*range(low - 1, high + 2), *(() if variable.type.is_date else inside))
-        yield from (guess | {variable.name: Answer(number=step / grid)} for step in steps)
+        variable = random.choice(movable)
+        places = 0 if variable.whole else random.choice((0, 2, 4))
 
-    def _side(self, compare: Compare, known: Guess, path: str, grid: int, step: int) -> float:
-        case = Case(self.program, known | {path: Answer(number=step / grid)})
-        gap = case.amount(compare.left).value - case.amount(compare.right).value
-        return math.nan if math.isnan(gap) else float((gap > 0) - (gap < 0))
+        @cache
+        def side(number: float) -> int | None:
+            excess = balance.at(variable.name, number)[1]
+            return None if math.isnan(excess) else (excess > 0) - (excess < 0)
+
+        numbers = [
+            round(each.number, places) for each in self.samples[variable.name] if each.number is not None
+        ]
+        ends = sorted(random.sample(numbers, min(len(numbers), 6)) + numbers[:1] + numbers[-1:])
+        ends = [each for each in ends if side(each) is not None]
+        edge = first_crossing(variable, ends, lambda number: side(number) != side(ends[0]), places)
+        if edge is None:
+            return
+        tried = [edge + step / 10**places for step in (-2, -1, 0, 1)]
+        if not variable.type.is_moment:
+            # Most edits show well inside a condition, and some only at its edge.
+            tried += [edge * random.uniform(*span) for span in ((0.5, 1), (1, 1.5))]
+        for number in allowed(variable, (round(each, places) for each in tried)):
+            yield guess | {variable.name: Answer(number=number)}
 
 
 def _branch(formula: Formula | None, leaf: Leaf) -> Condition | None:

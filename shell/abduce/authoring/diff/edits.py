@@ -6,6 +6,7 @@ from dataclasses import fields, replace
 from difflib import SequenceMatcher
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from abduce.explain.backward import clauses_in
 from abduce.model.model import Model
 from abduce.model.rules import Clause
 from abduce.model.source import Place
@@ -52,7 +53,7 @@ class Edits:
         self.threshold = (
             None if is_same_threshold else Edit("threshold", "the threshold", "changed", new.place)
         )
-        old_clauses, new_clauses = _clauses(old), _clauses(new)
+        old_clauses, new_clauses = clauses_in(old), clauses_in(new)
         self._compare_requirements(old, new)
         for name in {**old.variables, **new.variables}:
             if name in old.requirements or name in new.requirements:
@@ -129,14 +130,6 @@ class Edits:
         )
         self.declarations[variable.name][part] = edit
         self.by_variable[variable.name].append(edit)
-
-
-def _clauses(model: Model) -> dict[str, list[Clause]]:
-    found = defaultdict(list)
-    for rule in model.rules:
-        for conclusion in rule.conclusions:
-            found[conclusion.variable].append((rule, conclusion))
-    return found
 
 
 def _meaning(clause: Clause) -> object:

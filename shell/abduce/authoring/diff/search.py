@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from datetime import date
 from itertools import islice, product
 from random import Random
 from typing import Literal, NamedTuple
@@ -12,12 +11,10 @@ from abduce.authoring.diff.comparison import Change, Comparison, Run
 from abduce.authoring.diff.edits import Edit
 from abduce.authoring.diff.results import is_same_value
 from abduce.authoring.diff.spaces import Space, populations
-from abduce.cases.answers import has_today
-from abduce.engine.inquiry import Inquiry
+from abduce.engine.inquiry import Inquiry, with_today
 from abduce.language.writing import write_answer
 from abduce.model.domains import Answer
 from abduce.model.instances import declared_name
-from abduce.model.types.date import answer_for
 from abduce.model.variables import Variable
 
 # A search makes as many runs as come to this many rules, within these limits.
@@ -49,7 +46,7 @@ class Search:
         self.comparison, self.random = comparison, Random(0)
         models = [kb.model for kb in comparison.versions]
         # An example that left the date open would not last.
-        self.today: Guess = {"today": answer_for(date.today())} if any(map(has_today, models)) else {}
+        self.today = {name: day for model in models for name, day in with_today(model, {}).items() if day}
         self.populations = islice(populations(models), _MOST_SPACES)
         self.space = Space(comparison, next(self.populations), self.random)
         rules = sum(len(each.model.rules) + len(each.methods) for each in self.space.programs)
@@ -116,7 +113,7 @@ class Search:
     def _declared(self, guess: Guess) -> Iterator[tuple[str, Variable, Answer]]:
         """Each answer of the case, with a declaration that it fits."""
         for path, answer in (self.space.counts | self.today | guess).items():
-            variables = self.space.boundaries.declarations(path)
+            variables = self.space.declarations(path)
             fitting = [each for each in variables if dict(answer.cfs).keys() <= set(each.values)]
             yield path, (fitting or variables)[-1], answer
 
@@ -142,7 +139,7 @@ class Search:
         return runs
 
     def _position(self, path: str) -> int:
-        return self.space.boundaries.declarations(path)[-1].place.start
+        return self.space.declarations(path)[-1].place.start
 
     def _shortened(self, guess: Guess, change: Change) -> Example:
         """Leaves out each answer that the change does not need, or else its doubt."""

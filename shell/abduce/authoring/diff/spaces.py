@@ -1,23 +1,97 @@
 """The cases that have a given number of instances, and guesses at those among them that differ."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations, pairwise
 from random import Random
+from typing import NamedTuple
 
 from abduce.authoring.diff.aiming import Aim, Guess
-from abduce.authoring.diff.boundaries import Boundaries, formulas_in
 from abduce.authoring.diff.comparison import Comparison
 from abduce.authoring.diff.results import is_same_belief
 from abduce.engine.case import Case
 from abduce.engine.results import leading, result_reads, shown_in
+from abduce.explain.backward import (
+    Landmarks,
+    allowed,
+    beside,
+    decimals_in,
+    formulas_in,
+    marks_of,
+    whole_numbers_around,
+)
+from abduce.maths.operations import INF
+from abduce.model.amounts import type_of
 from abduce.model.domains import Answer
 from abduce.model.formulas import Aggregate, Compare, Formula, Number, Read, parts_of
 from abduce.model.instances import census, declared_name
 from abduce.model.model import Model, lineage
+from abduce.model.types.base import ValueType
 from abduce.model.variables import Variable
 
 _DOUBTS = (0.1, 0.25, 0.35, 0.5, 0.7, 0.9)
 _DOUBLED_LEVELS, _MOST_INSTANCES, _MOST_SEEDS = 3, 30, 200
+# An `any of` with more values has too many subsets to try.
+_MOST_VALUES = 6
 Cone = tuple[str, ...]
+
+
+class Samples(NamedTuple):
+    """Every declared value of a question, and both sides of each boundary in either version."""
+
+    answers: list[Answer]
+    # Whether every other firm answer is bound to act as one of these does.
+    are_complete: bool
+
+
+def _samples(declared: list[Variable], landmarks: Landmarks) -> Samples:
+    """They are of the newer version's type."""
+    name, type_ = declared[-1].declared_name, declared[-1].type
+    variables = [each for each in declared if each.type is type_]
+    values = list(dict.fromkeys(value for each in variables for value in each.values))
+    items, are_complete = landmarks.items[name], name not in landmarks.measured
+    if type_.is_quantity:
+        are_complete &= not any(each.terms for each in variables)
+        numbers = _numbers(variables, landmarks.bounds[name], spread=not are_complete)
+        answers = [Answer(number=each) for each in numbers]
+    elif type_.is_series:
+        runs = [(a, *[b] * length) for a in values[:6] for b in values[:6] for length in (0, 1, 4)]
+        answers, are_complete = [Answer(items=each) for each in (*items, *runs)], False
+    elif type_.values_stand_alone:
+        answers, are_complete = _subsets(values), len(values) <= _MOST_VALUES
+    else:
+        texts = [(each,) for (text,) in items * type_.is_text for each in (text, f"{text} x", f"x {text}")]
+        answers = [one for each in variables for one in type_.answers_to_try(each, None, texts)]
+        are_complete |= not type_.is_text
+    return Samples(list(dict.fromkeys(answers)), are_complete and len(variables) == len(declared))
+
+
+def _numbers(variables: list[Variable], bounds: list[float], spread: bool) -> list[float]:
+    """Each mark, and a number in each stretch between the marks and beyond them."""
+    type_ = variables[-1].type
+    typical, is_whole = type_.typical(variables[-1]), all(each.whole for each in variables)
+    ends = (end for each in variables for end in type_.stated_ends(each))
+    corners = (mark for each in variables for term in each.terms for mark in marks_of(each, term))
+    marks = sorted({*bounds, *ends, *corners}) or [typical[0]]
+    if is_whole:
+        numbers: list[float] = [each for mark in marks for each in whole_numbers_around(mark)]
+    else:
+        places = decimals_in(marks)
+        numbers = [*marks, *(beside(*pair, places) for pair in [(marks[0], -INF), *pairwise([*marks, INF])])]
+        if any(each.whole for each in variables):
+            # Only one version takes a fraction.
+            numbers += (math.floor(mark) + half for mark in marks for half in (-0.5, 0.5))
+    if spread:
+        middles = [a + (b - a) * share for a, b in pairwise(marks) for share in (0.25, 0.5, 0.75)]
+        numbers += (round(each, 0 if is_whole else 2) for each in (*middles, *typical))
+    return sorted({number for each in variables for number in allowed(each, numbers)})
+
+
+def _subsets(values: list[str]) -> list[Answer]:
+    sizes = range(len(values) + 1) if len(values) <= _MOST_VALUES else (0, 1, len(values))
+    subsets = [set(subset) for size in sizes for subset in combinations(values, size)]
+    return [Answer(tuple((each, 1.0 if each in subset else -1.0) for each in values)) for subset in subsets]
 
 
 class Space:
@@ -47,9 +121,15 @@ class Space:
         self.edited = self._edited([path for end in ends for path in end])
         # A question's wording is not compared case by case.
         self.has_unwatched_figures = bool(self._edited(shown) - redeclared)
-        self.boundaries = Boundaries([each.model for each in self.programs], results)
-        self.samples = {path: self.boundaries.samples(path) for cone in self.cones for path in cone}
-        aims = (Aim(each, comparison.edits, self.samples, random) for each in self.programs)
+        landmarks = Landmarks(formula for each in self.programs for formula in formulas_in(each.model))
+        landmarks.measured.update(map(declared_name, results))
+        self._constants: dict[ValueType, list[float]] = defaultdict(list)
+        for constant in sorted(set(landmarks.constants), key=lambda each: each.value):
+            self._constants[type_of(self.programs[-1].model, constant)].append(constant.value)
+        questions = dict.fromkeys(path for cone in self.cones for path in cone)
+        self.samples = {path: _samples(self.declarations(path), landmarks) for path in questions}
+        answers = {path: samples.answers for path, samples in self.samples.items()}
+        aims = (Aim(each, comparison.edits, answers, random) for each in self.programs)
         self.aims = [aim for aim in aims if aim.targets]
         old, new = (each.model.variables for each in self.programs)
         affected = dict.fromkeys(path for aim in self.aims for path in aim.affected())
@@ -63,6 +143,10 @@ class Space:
         self._seeds: dict[object, tuple[Guess, list[str]]] = {}
         # The most that have differed in one case.
         self.spread = 0
+
+    def declarations(self, path: str) -> list[Variable]:
+        """The newer comes last."""
+        return [each.model.variables[path] for each in self.programs if path in each.model.variables]
 
     def _behind(self, paths: Sequence[str]) -> Iterator[Variable]:
         return (each.methods[key].variable for each in self.programs for key in each.order(paths))
@@ -136,8 +220,19 @@ class Space:
         return kept | {path: other[path] for path in changed if path in other}
 
     def _takes_zero(self, path: str) -> bool:
-        variable = self.boundaries.declarations(path)[-1]
-        return variable.low <= 0 <= variable.high
+        variable = self.declarations(path)[-1]
+        return not variable.type.is_moment and variable.low <= 0 <= variable.high
+
+    def _likely_amount(self, variable: Variable) -> Answer | None:
+        """One of the size that the rules' own figures have, or a moment near to one that they name."""
+        if not (constants := self._constants[variable.type]):
+            return None
+        constant = self.random.choice(constants)
+        if variable.type.is_moment:
+            amount = self.random.choice(list(variable.type.spread(variable, constant)))
+        else:
+            amount = constant * self.random.uniform(0, 2)
+        return next((Answer(number=each) for each in allowed(variable, [round(amount, 0)])), None)
 
     def _background(self) -> Guess:
         """Answers to all, some or none of the questions. An answer that overrules rules is seldom given."""
@@ -145,7 +240,7 @@ class Space:
         # In a real case most amounts are nothing, and a total of many large ones is past every limit.
         share, zeros = random.choice((1.0, 1.0, 1.0, 1.0, 0.7, 0.0)), random.choice((0.0, 0.6, 0.9))
         for path, samples in self.samples.items():
-            variable = self.boundaries.declarations(path)[-1]
+            variable = self.declarations(path)[-1]
             chance = share if variable.asked_first else share / (3 if variable.is_today else 10)
             if not samples.answers or random.random() >= chance:
                 continue
@@ -154,7 +249,7 @@ class Space:
                 if self._takes_zero(path) and random.random() < zeros:
                     guess[path] = Answer(number=0.0)
                 elif random.random() < 0.5:
-                    guess[path] = self.boundaries.likely_amount(variable, random) or guess[path]
+                    guess[path] = self._likely_amount(variable) or guess[path]
         return guess
 
     def _doubted(self, guess: Guess) -> Guess:
@@ -162,7 +257,7 @@ class Space:
         doubts = _DOUBTS if old == new else (*_DOUBTS, *[max(old, new)] * 3)
 
         def weakened(path: str, answer: Answer) -> Answer:
-            variable = self.boundaries.declarations(path)[-1]
+            variable = self.declarations(path)[-1]
             if variable.type.values_are_rivals and self.random.random() < 0.25:
                 # To rule a value out is not to give any of the others.
                 return Answer(((self.random.choice(variable.values), -1.0),))

@@ -37,7 +37,7 @@ def check_bands(survey: Survey, examples: Examples) -> Iterator[Finding]:
         gaps = ((scale, *gap) for scale in scales for gap in scale.suspect_holes())
         for scale, before, hole, after in islice(gaps, _MAX_GAPS_EACH):
             yield from scale.gap(before, hole, after)
-        for scale in scales if variable.by != "first" else ():
+        for scale in scales if not variable.combination.is_ordered else ():
             yield from scale.overlaps()
 
 
@@ -84,7 +84,7 @@ class _Scale:
         return (
             not (self.rest or variable.default or variable.askable or self.survey.is_library)
             and (variable.type.values_are_rivals or variable.type.is_quantity)
-            and variable.by != "sum"
+            and not variable.combination.adds
             and len(self.clauses) <= len(self.bands)
             and len(self.bands) == sum(len(clause.premise) for clause in self.clauses)
             and all(clause.then.cf == 1 for clause in self.clauses)
@@ -139,7 +139,7 @@ class _Scale:
         variable, a, b = self.variable, first.then, second.then
         if first.rule is second.rule:
             return False
-        if variable.by == "sum" or contradict(variable, a, b):
+        if variable.combination.adds or contradict(variable, a, b):
             return True
         are_related = variable.type.values_are_rivals or a.values == b.values
         return (
@@ -153,7 +153,7 @@ class _Scale:
         place, name = second.rule.place, self.logic.name(self.subject)
         claims = [spell_conclusion(self.logic, each.then) for each in (second, first)]
         effect = f"conclude {' and '.join(dict.fromkeys(claims))}"
-        if self.variable.by == "sum":
+        if self.variable.combination.adds:
             effect = f"both add to `{self.variable.name}`"
         stretch = self.logic.write_span(self.subject, shared)
         taken = f"{name} = {stretch}" if shared.is_point else f"{name} {stretch}"

@@ -20,7 +20,7 @@ def check_premises(survey: Survey, _: Examples) -> Iterator[Finding]:
         for name, variable in survey.model.variables.items()
         if variable.type.values_are_rivals
         and name not in logic.graded
-        and (name not in survey.clauses or variable.by == "first")
+        and (name not in survey.clauses or variable.combination.is_ordered)
     }
 
     def check(

@@ -4,32 +4,33 @@ import math
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from abduce.authoring.lint.finding import Example
-from abduce.authoring.lint.premises import Atom, Band, Conjunction, Premise
+from abduce.authoring.lint.premises import Band, Conjunction
 from abduce.authoring.lint.spans import NumberRange
 from abduce.authoring.lint.survey import Survey, is_fuzzy
 from abduce.cases.answers import read_case
 from abduce.engine.inquiry import Inquiry
 from abduce.errors import AbduceError
+from abduce.explain.backward import Cause, Guesser, answers_stating
 from abduce.language.writing import write_answer
 from abduce.maths.arithmetic import equal
 from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS
 from abduce.maths.shapes import landmarks, membership
 from abduce.model.domains import Answer
-from abduce.model.formulas import Aggregate, Condition, Formula, Fuzzy, Is, Read, TextMatch
+from abduce.model.formulas import AtLeast, Condition, Count, Formula, Fuzzy, Is, Read, TextMatch
 from abduce.model.model import lineage
 from abduce.model.rules import Rule
 from abduce.model.variables import Variable
 
-# Each guess costs a run, and nobody reads a long example.
-_MAX_GUESSES, _GUESSES_EACH, _MAX_STEPS = 100, 4, 30
+# Each guess costs a run.
+_MAX_GUESSES, _GUESSES_EACH = 100, 4
 
 
 class Examples:
     def __init__(self, survey: Survey) -> None:
-        self.survey, self.model, self.logic = survey, survey.model, survey.logic
+        self.survey, self.model = survey, survey.model
         self._guesses_left = _MAX_GUESSES
 
     def showing(
@@ -47,7 +48,7 @@ class Examples:
         """
         for way in sorted(ways, key=sorted)[: min(_GUESSES_EACH, self._guesses_left)]:
             self._guesses_left -= 1
-            answers = {**self._guess(way), **(given or {})}
+            answers = {**_Guess(self.survey).answers_along(way), **(given or {})}
             # An answer for the variable itself would keep its rules from being tried.
             if not answers or variable.name in answers:
                 continue
@@ -107,61 +108,60 @@ class Examples:
                 return False
         return all(map(is_true, true)) and not any(map(is_true, untrue))
 
-    def _guess(self, way: Conjunction) -> dict[str, Answer]:
-        cfs: dict[str, dict[str, float]] = defaultdict(dict)
-        spans: dict[str, NumberRange] = defaultdict(NumberRange)
+
+class _Guess(Guesser):
+    """It takes the strongest rule, and the shortest way through its premise."""
+
+    # Nobody reads a long example.
+    most_steps = 30
+
+    def __init__(self, survey: Survey) -> None:
+        super().__init__(survey.model, survey.concluding)
+        self.logic = survey.logic
+        self._spans: dict[str, NumberRange] = defaultdict(NumberRange)
+        self._seen: set[int] = set()
+
+    def is_question(self, name: str) -> bool:
+        return self.model.variables[name].askable
+
+    def choose_cause(self, causes: Sequence[Cause]) -> Iterable[Formula]:
+        condition, exception, _, _ = max(causes, key=lambda cause: cause.strength)
+        ways = self.logic.premise(condition, exception) if condition else ()
+        return self._take(min(ways, key=lambda way: (len(way), sorted(way)), default=frozenset()))
+
+    def choose_parts(self, whole: AtLeast | Count) -> Iterable[Formula]:
+        """A way has no parts left to choose, but where there were too many."""
+        return ()
+
+    def _take(self, way: Conjunction) -> list[Condition]:
+        """Narrows each number to its band, and gives the other conditions that are new."""
+        conditions = []
+        for literal in sorted(way - self._seen):
+            match atom := self.logic.atoms[abs(literal)]:
+                case Band(Read(name), span) if self.model.variables[name].takes_answer:
+                    self._spans[name] &= span
+                case _ if isinstance(atom, Condition):
+                    conditions.append(atom.negated_if(literal < 0))
+        self._seen |= way
+        return conditions
+
+    def answers_along(self, way: Conjunction) -> dict[str, Answer]:
+        signs: dict[str, dict[str, float]] = defaultdict(dict)
         terms: dict[str, list[tuple[str, bool]]] = defaultdict(list)
         answers: dict[str, Answer] = {}
-        pending = sorted(way)
-        for literal in islice(pending, _MAX_STEPS):
-            atom, variables = self.logic.atoms[abs(literal)], self.model.variables
-            match atom:
-                case Is(name, value) if variables[name].askable:
-                    cfs[name][value] = 1.0 if literal > 0 else -1.0
-                case Band(Read(name), span) if variables[name].takes_answer:
-                    spans[name] &= span
-                case TextMatch(_, Read(name), str(text)) if literal > 0 and variables[name].askable:
+        for name, wanted in self.questions_behind(self._take(way)):
+            match wanted:
+                case Is(_, value):
+                    signs[name][value] = -1.0 if wanted.negated else 1.0
+                case TextMatch(_, _, str(text), negated=False):
                     answers[name] = Answer(items=(text,))
-                case Fuzzy(name, term) if variables[name].askable:
-                    terms[name].append((term, literal < 0))
-                case _:
-                    causes = min(
-                        self._causes(atom, literal < 0), key=lambda way: (len(way), sorted(way)), default=()
-                    )
-                    pending += [cause for cause in sorted(causes) if cause not in pending]
-        answers |= {name: self._choice(name, said) for name, said in cfs.items()}
-        for name in {**spans, **terms}:
-            answers[name] = Answer(number=self._number(name, spans[name], terms[name]))
+                case Fuzzy(_, term):
+                    terms[name].append((term, wanted.negated))
+        for name, said in signs.items():
+            answers[name] = next(iter(answers_stating(self.model.variables[name], said)), Answer())
+        for name in {**self._spans, **terms}:
+            answers[name] = Answer(number=self._number(name, self._spans[name], terms[name]))
         return answers
-
-    def _premise(self, formula: Formula, negated: bool) -> Premise:
-        assert isinstance(formula, Condition)
-        return self.logic.premise(formula.negated_if(negated))
-
-    def _causes(self, atom: Atom, negated: bool) -> Premise:
-        """The premise that would do most to bring about what cannot be answered."""
-        if isinstance(atom, Aggregate):
-            return self._premise(atom.part, negated)
-        if not isinstance(atom, Is):
-            return frozenset()
-        variable = self.model.variables[atom.variable]
-        if variable.formula and variable.type.is_condition:
-            return self._premise(variable.formula, negated)
-        sign = -1 if negated else 1
-        makers = [
-            clause
-            for clause in self.survey.clauses.get(atom.variable, ())
-            if clause.then.values == (atom.value,) and sign * clause.then.cf > 0
-        ]
-        return max(makers, key=lambda clause: abs(clause.then.cf)).premise if makers else frozenset()
-
-    def _choice(self, name: str, said: dict[str, float]) -> Answer:
-        variable = self.model.variables[name]
-        if not variable.type.values_are_rivals:
-            return Answer(tuple(said.items()))
-        chosen = [value for value, cf in said.items() if cf > 0]
-        chosen = chosen or [value for value in variable.values if value not in said][:1]
-        return Answer(tuple((value, 1.0 if len(chosen) == 1 else 0.5) for value in chosen))
 
     def _number(self, name: str, span: NumberRange, terms: list[tuple[str, bool]]) -> float:
         """The number in the span that suits the terms best."""

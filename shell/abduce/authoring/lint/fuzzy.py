@@ -15,7 +15,6 @@ from abduce.maths.shapes import corners, landmarks, membership
 from abduce.model.domains import Answer
 from abduce.model.formulas import Fuzzy, Read
 from abduce.model.variables import Variable
-from abduce.wording.figures import write_number
 from abduce.wording.names import listing
 
 _MAX_STEPS = 200_000
@@ -27,8 +26,9 @@ def check_fuzzy(survey: Survey, examples: Examples) -> Iterator[Finding]:
             continue
         numbers = _uncovered(survey, list({way for clause in clauses for way in clause.premise}))
         if numbers:
+            types = {name: survey.model.variables[name].type for name in numbers}
             inputs = listing(
-                [f"`{name}` = {write_number(number)}" for name, number in numbers.items()], "and"
+                [f"`{name}` = {types[name].write_amount(numbers[name])}" for name in numbers], "and"
             )
             given = {name: Answer(number=number) for name, number in numbers.items()}
             rules = [clause.rule for clause in clauses]

@@ -29,7 +29,7 @@ def contradict(variable: Variable, first: Conclusion, second: Conclusion) -> boo
     """Whether the variable is left without a value if both rules fire."""
     if variable.type.is_quantity:
         return not variable.by and _differ(first, second)
-    if variable.by == "first" or abs(first.cf * second.cf) < 1:
+    if variable.combination.is_ordered or abs(first.cf * second.cf) < 1:
         return False
     if first.cf != second.cf:
         return first.values == second.values
@@ -73,7 +73,7 @@ class _Rivals:
                 distinct.append(clause)
             else:
                 yield self._duplicate(clause, first)
-        if self.variable.by == "first":
+        if self.variable.combination.is_ordered:
             for clause in distinct:
                 yield from self._hidden(clause)
                 self._index(clause)
@@ -111,9 +111,9 @@ class _Rivals:
         if rule is first.rule:
             reason = f"{this(rule)} concludes {claim} twice"
         fix = "Remove one of them."
-        if variable.by == "sum":
+        if variable.combination.adds:
             fix = f"The points are added twice. {fix}"
-        elif not variable.type.is_quantity and variable.by != "first":
+        elif not variable.type.is_quantity and not variable.combination.is_ordered:
             fix = f"The same evidence counts twice, which inflates the certainty. {fix}"
         example = self.examples.showing(variable, clause.premise, [rule, first.rule])
         return finding("duplicate", rule.place, reason, fix, example)

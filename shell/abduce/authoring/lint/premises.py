@@ -14,9 +14,8 @@ from typing import NamedTuple, TypeAlias
 
 from abduce.authoring.lint.spans import Domains, NumberRange
 from abduce.language.writing import write_value
-from abduce.maths.dates import FIRST_DAY, LAST_DAY
 from abduce.maths.shapes import Shape, corners
-from abduce.model.amounts import is_date
+from abduce.model.amounts import type_of
 from abduce.model.formulas import (
     Aggregate,
     AtLeast,
@@ -30,9 +29,7 @@ from abduce.model.formulas import (
     Read,
 )
 from abduce.model.model import Model
-from abduce.model.types.date import DATE
 from abduce.phrasing.phrases import Phrases
-from abduce.wording.figures import write_number
 from abduce.wording.names import listing
 
 Conjunction: TypeAlias = frozenset[int]
@@ -119,9 +116,7 @@ class Logic:
 
     def write(self, subject: Expression, number: float) -> str:
         """As it would stand in the file, so a date is not its day number."""
-        if is_date(self.model, subject):
-            return DATE.write_amount(min(max(number, FIRST_DAY), LAST_DAY))
-        return write_number(number)
+        return type_of(self.model, subject).write_amount(number)
 
     def write_span(self, subject: Expression, span: NumberRange) -> str:
         return span.written(partial(self.write, subject))
@@ -204,7 +199,7 @@ class Logic:
             domain = self.domains.of(subject)
             if (possible := domain.restrict(span)).is_empty:
                 limits = self.write_span(subject, NumberRange.closed(domain.low, domain.high))
-                if domain.whole and not is_date(self.model, subject):
+                if domain.whole and not type_of(self.model, subject).is_moment:
                     limits = f"a whole number {limits}".strip()
                 wanted = self.write_span(subject, span)
                 return f"{self.name(subject)} is always {limits}, so it is never {wanted}"

@@ -212,7 +212,9 @@ class _Ceilings:
         for rule, then in method.clauses if isinstance(method, RuleMethod) else ():
             value = then.values[0] if variable.values else ""
             contributions[value, then.cf < 0].append(self._strength(rule) * abs(then.cf))
-        if not _has_only_rules(self.survey, variable) or variable.by not in ("", "first"):
+        if not _has_only_rules(self.survey, variable) or (
+            variable.by and not variable.combination.is_ordered
+        ):
             return
         adds_up = variable.values and not variable.by
         most = {

@@ -10,6 +10,7 @@ from abduce.authoring.lint.spans import Domains
 from abduce.engine.asking.questions import shown_in_questions
 from abduce.engine.inquiry import ProgramCache
 from abduce.engine.program import Program
+from abduce.explain.backward import clauses_in
 from abduce.model.formulas import Formula, Read, Reading, leaves
 from abduce.model.rules import Conclusion, Rule
 from abduce.model.source import Place
@@ -44,6 +45,7 @@ class Survey:
         wanted += shown_in_questions(program, tuple(wanted))
         self.reached = [program.methods[key] for key in program.order(wanted)]
         self.used = {method.variable.name for method in self.reached}
+        self.concluding = clauses_in(model)
         self.logic = Logic(model, self._domains(), self._graded())
         self.premises = [self.logic.premise(rule.condition, rule.exception) for rule in model.rules]
         self.clauses: dict[str, list[Clause]] = defaultdict(list)
@@ -63,15 +65,10 @@ class Survey:
         return [*goals, *gates, *(part.variable for part in advice if isinstance(part, Read)), *formulas]
 
     def _domains(self) -> Domains:
-        conclusions = defaultdict(list)
-        for rule in self.model.rules:
-            for then in rule.conclusions:
-                if then.expression is not None:
-                    conclusions[then.variable].append(then)
         domains = Domains()
-        for method in self.methods:
-            if method.variable.type.is_quantity:
-                domains.add(method.variable, conclusions[method.variable.name])
+        for variable in (method.variable for method in self.methods):
+            if variable.type.is_quantity:
+                domains.add(variable, [then for _, then in self.concluding[variable.name] if then.expression])
         return domains
 
     def _graded(self) -> set[str]:

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from operator import call
 from typing import Any, NamedTuple
 
@@ -12,13 +12,23 @@ from abduce.engine.compiler import Degree
 from abduce.engine.inquiry import Inquiry
 from abduce.engine.method import Method, RuleMethod
 from abduce.engine.program import Program
-from abduce.explain.counterfactual.choices import Choices, bound_in, boundary
+from abduce.explain.backward import (
+    Balance,
+    Landmarks,
+    answers_stating,
+    bisected,
+    bound_in,
+    first_crossing,
+    formulas_in,
+    marks_of,
+    places_of,
+)
 from abduce.explain.counterfactual.plans import HOPELESS, Change, Join, Plan, Plans, singly
 from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.model.beliefs import CONCLUDED
 from abduce.model.domains import Answer
 from abduce.model.formulas import Compare, Condition, Fuzzy, Is, Known
-from abduce.model.keys import keys_in, own_key
+from abduce.model.keys import own_key
 from abduce.model.rules import Clause
 from abduce.model.variables import Variable
 
@@ -38,8 +48,7 @@ class SearchState:
     """What one search keeps from run to run."""
 
     def __init__(self, inquiry: Inquiry, claim: Condition) -> None:
-        self.inquiry = inquiry
-        self.choices = Choices(inquiry.programs.model, claim)
+        self.inquiry, self.claim = inquiry, claim
         self.budget = 0
         # In runs. To try a number on a part of the rules counts as that part of a run.
         self.spent = 0.0
@@ -53,6 +62,10 @@ class SearchState:
         # A few changed answers leave most rules with the same plans to join as in the run before.
         room = 2 * len(inquiry.program.model.rules)
         self.joined: Callable[[Join, tuple[Plans, ...]], Plans] = lru_cache(room)(call)
+
+    @cached_property
+    def landmarks(self) -> Landmarks:
+        return Landmarks([*formulas_in(self.inquiry.programs.model), self.claim])
 
     def may_answer(self, method: Method) -> bool:
         """An answer that would overrule the rules or the tables is no suggestion, unless it was given."""
@@ -78,7 +91,7 @@ class AnswerChanges:
     """For one case, in which the changes of `made` have been made already."""
 
     def __init__(self, search: SearchState, case: Case, made: Plan) -> None:
-        self.search, self.case, self.choices = search, case, search.choices
+        self.search, self.case = search, case
         self._fixed = {change[:2] for change in made}
         self.degrees: dict[int, float] = {}
         self._solved: dict[Demand, Plans] = {}
@@ -114,7 +127,8 @@ class AnswerChanges:
                 yield Change(name, value, answer)
 
     def _withdrawal(self, variable: Variable) -> list[None]:
-        return [None] * self.choices.can_be_withdrawn(variable)
+        """To unsay an answer is only suggested where a rule looks for just that."""
+        return [None] * (variable.declared_name in self.search.landmarks.tested_for_knowledge)
 
     def any_answer(self, method: Method) -> Plans:
         variable, now = method.variable, self.case.answers.get(method.variable.name)
@@ -126,7 +140,7 @@ class AnswerChanges:
             return HOPELESS
         kept = self.search.any_answer if not variable.type.values_stand_alone else {}
         if (variable.name, now) not in kept:
-            answers = [*self.choices.answers(variable, now), *self._withdrawal(variable)]
+            answers = [*self.search.landmarks.answers(variable, now), *self._withdrawal(variable)]
             kept[variable.name, now] = singly(self._open(variable, answers))
         return kept[variable.name, now]
 
@@ -138,11 +152,8 @@ class AnswerChanges:
         # Without its answer a variable has what its rules or its default say, which only a run can tell.
         is_unsure = bool(method.reads or variable.default)
         if isinstance(condition, Is):
-            affirms = demand.up != condition.negated
-            if not variable.type.values_are_rivals or affirms:
-                answers = [Answer(((condition.value, 1.0 if affirms else -1.0),))]
-            else:
-                answers = [Answer(((value, 1.0),)) for value in variable.values if value != condition.value]
+            sign = 1.0 if demand.up != condition.negated else -1.0
+            answers = answers_stating(variable, {condition.value: sign})
             withdrawal = self._withdrawal(variable) if is_unsure or demand.is_met_by(0.0) else []
             return singly(self._open(variable, [*answers, *withdrawal]))
         if variable.type.is_quantity:
@@ -155,12 +166,12 @@ class AnswerChanges:
         """The nearest on each side. A number stays free to move again, as a later rule may ask for more."""
         condition, name, now = demand.condition, variable.name, self._number(variable)
         if bound := bound_in(condition):
-            tried = self.choices.around(variable, bound[1], now)
+            tried = self.search.landmarks.around(variable, bound[1], now)
         elif isinstance(condition, Fuzzy):
-            tried = self.choices.marks(variable, condition.term)
+            tried = marks_of(variable, condition.term)
             self.search.sampled.add(name)
         elif isinstance(condition, Known):
-            tried = self.choices.numbers(variable, now)
+            tried = self.search.landmarks.numbers(variable, now)
             tried = [tried[len(tried) // 2]]
         else:
             return None
@@ -206,30 +217,21 @@ class AnswerChanges:
         if self.search.spent_on_numbers > self.search.budget / 3:
             return HOPELESS
         if demand not in self._solved:
+            assert isinstance(demand.condition, Compare)
             program = self.case.program
-            keys = tuple(keys_in(program.model, demand.condition))
-            order = program.order(keys)
-            cost = size_of(program, order) / size_of(program, program.order(self.case.goals))
+            balance = Balance(program, demand.condition, self.case.answers)
+            cost = size_of(program, balance.behind) / size_of(program, program.order(self.case.goals))
             changes = [
-                Change(key, "", Answer(number=number))
-                for key in order
-                if (variable := program.methods[key].variable).type.is_quantity
-                and variable.role != "context"
-                and self.search.may_answer(program.methods[key])
-                for number in self._solve(variable, demand, keys, cost)
+                Change(variable.name, "", Answer(number=number))
+                for variable in balance.quantities
+                if variable.role != "context" and self.search.may_answer(program.methods[variable.name])
+                for number in self._solve(variable, demand, balance, cost)
             ]
             self._solved[demand] = singly(changes)
         return self._solved[demand]
 
-    def _solve(
-        self, variable: Variable, demand: Demand, keys: tuple[str, ...], cost: float
-    ) -> Iterator[float]:
-        condition, program, search = demand.condition, self.case.program, self.search
-        assert isinstance(condition, Compare)
-        find = self._compiled(condition)
-        sides = [program.compiler.amount(side) for side in (condition.left, condition.right)]
-        read = {program.methods[key].variable.name for key, _ in program.plan(keys)}
-        answers = {name: self.case.answers[name] for name in read if name in self.case.answers}
+    def _solve(self, variable: Variable, demand: Demand, balance: Balance, cost: float) -> Iterator[float]:
+        find, search, places = self._compiled(demand.condition), self.search, places_of(variable)
 
         def verdict(number: float) -> tuple[bool, float]:
             """Whether the demand is met, and by how much the left side is the greater."""
@@ -237,33 +239,29 @@ class AnswerChanges:
                 return False, before
             search.spent += cost
             search.spent_on_numbers += cost
-            state = program.run(keys, answers | {variable.name: Answer(number=number)})
-            return demand.is_met_by(find(state)), sides[0](state).value - sides[1](state).value
+            state, excess = balance.at(variable.name, number)
+            return demand.is_met_by(find(state)), excess
 
         def has_crossed(before: float, number: float) -> bool:
             is_met, excess = verdict(number)
             return is_met or excess * before < 0 or (math.isnan(excess) and abs(before) > 0)
 
         now = self._number(variable)
-        tried = self.choices.numbers(variable, now)
+        tried = search.landmarks.numbers(variable, now)
         start = tried[len(tried) // 2] if now is None else now
         before = math.nan
         is_met, before = verdict(start)
         if is_met:
             # An unknown number is best given as the last that would do.
             misses = [number for number in tried if not verdict(number)[0]]
-            yield from (
-                boundary(variable, miss, start, partial(has_crossed, 0)) for miss in _nearest(misses, start)
-            )
+            for miss in _nearest(misses, start):
+                yield bisected(variable, miss, start, partial(has_crossed, 0), places)
             return
-        for side in (
-            [each for each in tried if each > start],
-            [each for each in tried[::-1] if each < start],
-        ):
-            for outside, inside in zip([start, *side], side, strict=False):
-                if has_crossed(before, inside):
-                    yield boundary(variable, outside, inside, partial(has_crossed, before))
-                    break
+        above, below = [each for each in tried if each > start], [each for each in tried if each < start]
+        for side in (above, below[::-1]):
+            found = first_crossing(variable, [start, *side], partial(has_crossed, before), places)
+            if found is not None:
+                yield found
 
 
 def _nearest(numbers: list[float], centre: float) -> list[float]:

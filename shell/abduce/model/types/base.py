@@ -8,7 +8,7 @@ from datetime import date
 from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 from abduce.maths.arithmetic import calculate
-from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, Mask, Num, Operations
+from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, INF, Mask, Num, Operations
 from abduce.model.beliefs import (
     ASSUMED,
     VACANT,
@@ -85,6 +85,9 @@ class ValueType(ABC):
     has_one_state: ClassVar[bool] = False
     # It lies on a scale and can be compared. Its belief is a `Quantity`.
     is_quantity: ClassVar[bool] = False
+    # It is a `MomentType`: a quantity that has literals of its own, and no arithmetic or unit.
+    is_moment: ClassVar[bool] = False
+    # It is a day of the calendar, so an answer may go by the day of the case.
     is_date: ClassVar[bool] = False
     # Its belief is `Symbols`, with the text as its one item.
     is_text: ClassVar[bool] = False
@@ -252,7 +255,15 @@ class ValueType(ABC):
 
     def spread(self, domain: Domain, now: float | None) -> Iterable[float]:
         """Further landmarks for a quantity, where its rules and its range suggest too few."""
-        return ()
+        return [domain.low + (domain.high - domain.low) * quarter / 4 for quarter in (1, 2, 3)]
+
+    def typical(self, domain: Domain) -> Sequence[float]:
+        """What a quantity may be in a case of which nothing is known, the plainest first."""
+        return list(self.spread(domain, None))
+
+    def stated_ends(self, domain: Domain) -> list[float]:
+        """Those of a quantity's range that its declaration gives."""
+        return [end for end in (domain.low, domain.high) if abs(end) < INF]
 
     # Believing
 

@@ -15,8 +15,8 @@ from abduce.model.vocabulary import loosely
 from abduce.wording.figures import write_number
 
 _EXAMPLE = date(2024, 4, 25)
-# A week each way meets every weekday, and the rest are about a month, a year and a lifetime.
-_DAYS_AWAY = (1, 2, 3, 4, 5, 6, 7, 31, 366, 36_525)
+# A week each way meets every weekday, and the rest go from a month to a lifetime.
+_DAYS_AWAY = (*range(8), 31, 100, 366, 2000, 10_000, 36_525)
 
 
 def day_of(number: float) -> date:
@@ -29,6 +29,7 @@ def answer_for(day: date) -> Answer:
 
 class DateType(QuantityType):
     word = "date"
+    is_moment = True
     is_date = True
 
     def read_plain(self, domain: Domain, raw: object) -> Answer | None:
@@ -53,7 +54,7 @@ class DateType(QuantityType):
         return day_of(answer.number or 0), cf
 
     def write_amount(self, number: float) -> str:
-        return day_of(number).isoformat()
+        return day_of(min(max(number, FIRST_DAY), LAST_DAY)).isoformat()
 
     def write(self, domain: Domain, answer: Answer) -> str:
         day = self.write_amount(answer.number or 0)
@@ -92,6 +93,9 @@ class DateType(QuantityType):
 
     def schema(self, domain: Domain) -> dict[str, Any]:
         return {"type": "string", "format": "date"}
+
+    def stated_ends(self, domain: Domain) -> list[float]:
+        return [float(end.toordinal()) for end in self._ends(domain) if end]
 
     def spread(self, domain: Domain, now: float | None) -> Iterable[float]:
         centre = date.today().toordinal() if now is None else now

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -141,6 +142,14 @@ class NumberType(QuantityType):
     def fits(self, ops: Operations, domain: Domain, numbers: Num) -> Mask:
         # Whether a longer one will do depends on how it was written.
         return within(ops, numbers, domain.low, domain.high, domain.whole) & (abs(numbers) <= MAX_WHOLE)
+
+    def spread(self, domain: Domain, now: float | None) -> Iterable[float]:
+        if domain.high < INF:
+            return super().spread(domain, now)
+        return [sign * (abs(now or 0) or 1) * 10.0**power for sign in (1, -1) for power in (-1, 0, 1, 3, 6)]
+
+    def typical(self, domain: Domain) -> Sequence[float]:
+        return 0, 1, 2, 5, 7.25, 10, 30, 100, 1000, 10_000, 100_000, 10_000_000, -1, -100
 
 
 def write_figure(domain: Domain, number: float) -> str:
