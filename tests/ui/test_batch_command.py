@@ -272,3 +272,9 @@ def test_labels_of_other_kinds(batch):
     report = batch('a,s,c\nyes,"x, y",P\nyes,x,r\n').err
     assert "s agrees with its label in 1 of 2" in report and "c agrees with its label in 1 of 2" in report
     assert "1 label could not be read" in report
+
+
+def test_a_date_is_compared_with_its_label(batch):
+    Path("k.kb").write_text("ask sent: date\nlet due = sent + 3 days\ngoal due")
+    report = batch("sent,due\n2024-01-01,2024-01-04\n2024-01-01,2024-01-05\n,2024-01-05\n").err
+    assert "in 1 of 3 rows" in report and "Wrong in 1. Nothing was concluded in 1." in report

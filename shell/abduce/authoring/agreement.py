@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from abduce.model.domains import Answer
 from abduce.model.instances import declared_name
 from abduce.model.keys import keys_in
 from abduce.model.rules import Rule
+from abduce.model.types.quantities import QuantityType
 from abduce.tables.batch import Batch, Chunk
 from abduce.tables.cells import distinct, read_column
 
@@ -128,11 +129,18 @@ class Agreement:
         # An empty cell is no label, so an empty list needs words.
         return None if result is None else variable.type.cell(variable, result) or "(none)"
 
-    def _result(self, value: str | float | None) -> str | None:
-        if isinstance(value, float):
-            return {1.0: "yes", 0.0: "no"}.get(value)
-        if value is None or not self.variable.type.values_stand_alone:
-            return value
+    def _result(self, value: Any) -> str | None:
+        variable, type_ = self.variable, self.variable.type
+        if value is None or value != value:
+            return None
+        if type_.is_condition:
+            return "yes" if value else "no"
+        if isinstance(type_, QuantityType):
+            return type_.cell(
+                variable, type_.value_of(variable, value) if isinstance(value, float) else value
+            )
+        if not type_.values_stand_alone:
+            return str(value)
         # Read back, it has its values in the same order as a label has.
         column, _ = read_column(self.variable, [value], None, signed=False)
         return self._label(column.answer_in(0) or Answer())

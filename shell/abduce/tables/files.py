@@ -18,7 +18,7 @@ from abduce.tables.decimal_marks import DecimalMarks
 from abduce.tables.frames import polars_frame
 from abduce.tables.nesting import Nesting
 from abduce.tables.readers import Block, FilePath, as_text, read_blocks
-from abduce.tables.results import ASSUMED, NOTICES
+from abduce.tables.results import ASSUMED, HELD_AS_FLOATS, NOTICES
 from abduce.tables.totals import TOTALS, Totals
 from abduce.wording.names import fold, listing, matches
 
@@ -257,12 +257,22 @@ class TableFile:
                     block, cells, refusals, range(height)[start : start + batch.chunk_rows]
                 )
                 batch.run(chunk)
-                output = polars_frame(chunk.results, batch.types)
+                output = self._results(chunk, as_written)
                 output.columns = names[block.cells.width :]
                 inputs = given.slice(start, chunk.size).rename(dict(zip(given.columns, names, strict=False)))
                 share = progress + (block.progress - progress) * (start + chunk.size) / (height or 1)
                 yield FinishedChunk(rows_before + start, chunk, labels, inputs.hstack(output), share)
             rows_before, progress = rows_before + height, block.progress
+
+    def _results(self, chunk: Chunk, as_written: bool) -> pl.DataFrame:
+        """Left to itself, Polars would write 09:30 as 09:30:00.000000000."""
+        goals = self.batch.goal_columns if as_written else ()
+        texts = {
+            goal.path: goal.as_text(chunk.results[goal.path])
+            for goal in goals
+            if goal.value_type not in (str, *HELD_AS_FLOATS)
+        }
+        return polars_frame(chunk.results | texts, self.batch.types | dict.fromkeys(texts, str))
 
     def case_in_row(self, row: int) -> dict[str, object]:
         rows_before, case = 0, None

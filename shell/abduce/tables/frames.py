@@ -16,7 +16,7 @@ from abduce.tables.batch import Batch
 from abduce.tables.cells import EPOCH, Cells, is_polars
 from abduce.tables.date_orders import refuse_other_order
 from abduce.tables.nesting import Nesting
-from abduce.tables.results import blank
+from abduce.tables.results import HELD_AS_FLOATS, blank
 
 NamedColumns: TypeAlias = list[tuple[Any, Any]]
 
@@ -181,8 +181,8 @@ def polars_frame(results: Mapping[str, Column], types: Mapping[str, type]) -> An
     import polars as pl
 
     def series(name: str, kind: type) -> pl.Series:
-        if kind is str:
-            return pl.Series(name, results[name].tolist(), pl.String)
+        if kind not in HELD_AS_FLOATS:
+            return pl.Series(name, results[name].tolist(), kind)
         numbers = pl.Series(name, results[name], nan_to_null=True)
         if kind is date:
             return (numbers - EPOCH).cast(pl.Int32).cast(pl.Date)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import date
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,15 @@ from abduce.model.beliefs import Degrees, Quantity, State, strengths
 from abduce.model.domains import Value
 from abduce.model.instances import declared_name
 from abduce.model.model import Model
+from abduce.model.types.quantities import QuantityType
 
 NOTICES, ASSUMED = "notices", "assumed"
+# Frames keep these as numbers. A column of any other kind holds the results themselves, with None for unknown.
+HELD_AS_FLOATS = (float, int, bool, date)
 
 
 class GoalColumns:
-    """Numbers, dates, and yes and no, are floats with NaN for unknown. Text is objects with None."""
+    """One goal's result, its certainty, and perhaps its beliefs. An unknown float is NaN."""
 
     def __init__(self, model: Model, path: str, with_beliefs: bool) -> None:
         self.path, self.threshold = path, model.threshold
@@ -64,6 +68,11 @@ class GoalColumns:
         is_text = value is not None and self.value_type is str
         return self.variable.type.cell(self.variable, value) if is_text else value
 
+    def as_text(self, results: Column) -> Column:
+        """In the form that its type gives a cell."""
+        cell = partial(self.variable.type.cell, self.variable)
+        return np.array([None if each is None else cell(each) for each in results], object)
+
     def pursued(self, state: State, size: int) -> Column:
         """The rows in which the goal applies."""
         return np.broadcast_to(state[self.gate].pro[0] > 0 if self.gate else True, size)
@@ -94,13 +103,15 @@ class GoalColumns:
 
     def _numbers(self, belief: Quantity, size: int) -> dict[str, Any]:
         value = np.rint(belief.value) if self.variable.whole else belief.value
-        if self.value_type is str:
-            terms, rows = list(self.variable.terms), _matrix([value, belief.term], size).T.tolist()
-            number = int if self.variable.whole else float
+        type_, variable = self.variable.type, self.variable
+        if self.value_type not in HELD_AS_FLOATS:
+            assert isinstance(type_, QuantityType)
+            terms, rows = list(variable.terms), _matrix([value, belief.term], size).T.tolist()
             value = [
-                terms[int(term)] if term >= 0 else str(number(x)) if x == x else None for x, term in rows
+                terms[int(term)] if term >= 0 else self._cell(type_.value_of(variable, x)) if x == x else None
+                for x, term in rows
             ]
-        known = self.variable.type.is_known(COLUMNS, belief, self.threshold)
+        known = type_.is_known(COLUMNS, belief, self.threshold)
         return dict(zip(self._result_types, (value, np.where(known, belief.cf, 0.0)), strict=True))
 
     def _lists(self, belief: Degrees, size: int) -> tuple[Column, Column]:
@@ -144,4 +155,4 @@ def groups(rows: Column, columns: Column) -> list[Column]:
 
 
 def blank(kind: type, size: int) -> Column:
-    return np.empty(size, object) if kind is str else np.full(size, NAN)
+    return np.full(size, NAN) if kind in HELD_AS_FLOATS else np.empty(size, object)

@@ -64,7 +64,7 @@ class AnswerColumn:
         variable, codes, cfs = self.variable, self.codes, self.cfs
         in_bulk: Mask = codes == IN_BULK
         type_ = variable.type
-        bulk = type_.from_numbers(self.numbers, cfs) if type_.reads_numbers or type_.is_date else None
+        bulk = type_.from_numbers(self.numbers, cfs) if type_.reads_numbers or type_.is_moment else None
         if bulk and in_bulk.all():
             return bulk
         nothing = type_.unknown(len(variable.values), VACANT)
