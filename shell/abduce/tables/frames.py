@@ -16,7 +16,7 @@ from abduce.tables.batch import Batch
 from abduce.tables.cells import EPOCH, Cells, is_polars
 from abduce.tables.date_orders import refuse_other_order
 from abduce.tables.nesting import Nesting
-from abduce.tables.results import blank
+from abduce.tables.results import HELD_AS_FLOATS, blank
 
 NamedColumns: TypeAlias = list[tuple[Any, Any]]
 
@@ -180,9 +180,9 @@ def _as_list(column: Column, kind: type) -> list[Any]:
 def polars_frame(results: Mapping[str, Column], types: Mapping[str, type]) -> Any:
     import polars as pl
 
-    def series(name: str, kind: type) -> pl.Series:
-        if kind is str:
-            return pl.Series(name, results[name].tolist(), pl.String)
+    def series(name: str, kind: Any) -> pl.Series:
+        if kind not in HELD_AS_FLOATS:
+            return pl.Series(name, results[name].tolist(), kind)
         numbers = pl.Series(name, results[name], nan_to_null=True)
         if kind is date:
             return (numbers - EPOCH).cast(pl.Int32).cast(pl.Date)

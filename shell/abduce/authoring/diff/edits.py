@@ -52,14 +52,14 @@ class Edits:
         self.threshold = (
             None if is_same_threshold else Edit("threshold", "the threshold", "changed", new.place)
         )
-        old_clauses, new_clauses = _clauses(old), _clauses(new)
         self._compare_requirements(old, new)
         for name in {**old.variables, **new.variables}:
             if name in old.requirements or name in new.requirements:
                 continue
             variables = [model.variables[name] for model in (old, new) if name in model.variables]
             is_ordered = any(each.combination.is_ordered for each in variables)
-            for before, after in _paired(*_unmatched(old_clauses[name], new_clauses[name], is_ordered)):
+            old_clauses, new_clauses = (model.clauses.get(name, []) for model in (old, new))
+            for before, after in _paired(*_unmatched(old_clauses, new_clauses, is_ordered)):
                 self._add_rule(name, before, after)
             if len(variables) == 2:
                 self._compare_declarations(old, new, name)
@@ -129,14 +129,6 @@ class Edits:
         )
         self.declarations[variable.name][part] = edit
         self.by_variable[variable.name].append(edit)
-
-
-def _clauses(model: Model) -> dict[str, list[Clause]]:
-    found = defaultdict(list)
-    for rule in model.rules:
-        for conclusion in rule.conclusions:
-            found[conclusion.variable].append((rule, conclusion))
-    return found
 
 
 def _meaning(clause: Clause) -> object:

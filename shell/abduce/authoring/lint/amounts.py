@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from abduce.authoring.lint.examples import Examples
 from abduce.authoring.lint.finding import Finding, finding, this
-from abduce.authoring.lint.spans import NumberRange
 from abduce.authoring.lint.survey import Survey
 from abduce.maths.arithmetic import within
 from abduce.maths.operations import FLOATS
@@ -20,6 +19,7 @@ from abduce.model.formulas import (
     Read,
     parts_of,
 )
+from abduce.model.ranges import NumberRange
 from abduce.model.source import Place
 from abduce.wording.figures import parse_number, write_number
 

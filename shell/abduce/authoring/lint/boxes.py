@@ -11,7 +11,6 @@ from math import prod
 from typing import NamedTuple, TypeAlias
 
 from abduce.authoring.lint.premises import Band, Conjunction, bands_of
-from abduce.authoring.lint.spans import Domain, End, NumberRange
 from abduce.authoring.lint.survey import Survey
 from abduce.language.writing import write_value
 from abduce.model.formulas import (
@@ -26,6 +25,7 @@ from abduce.model.formulas import (
     TextMatch,
     leaves,
 )
+from abduce.model.ranges import End, NumberRange, Stretch
 from abduce.model.types.text import comparable
 from abduce.wording.names import listing
 from abduce.wording.quoting import quote
@@ -118,14 +118,14 @@ class Space:
             self.axes.append(axis)
         return self._numbers[axis]
 
-    def domain(self, number: int) -> Domain:
+    def domain(self, number: int) -> Stretch:
         match axis := self.axes[number]:
             case Choice(name):
-                return Domain(0, len(self.variables[name].values) - 1, whole=True)
+                return Stretch(0, len(self.variables[name].values) - 1, whole=True)
             case Text():
-                return Domain(0, len(self._texts[axis]), whole=True)
+                return Stretch(0, len(self._texts[axis]), whole=True)
             case Is():
-                return Domain(0, 1, whole=True)
+                return Stretch(0, 1, whole=True)
         return self.logic.domains.of(axis)
 
     def names(self, number: int) -> list[str]:

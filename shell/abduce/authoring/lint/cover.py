@@ -11,9 +11,9 @@ from abduce.authoring.lint.examples import Examples
 from abduce.authoring.lint.finding import Example, Finding, cite, finding, this
 from abduce.authoring.lint.pairs import contradict, spell_conclusion
 from abduce.authoring.lint.premises import Band
-from abduce.authoring.lint.spans import NumberRange
 from abduce.authoring.lint.survey import Clause, Survey, is_fuzzy
 from abduce.model.formulas import Condition, Is, Number, Read, leaves
+from abduce.model.ranges import NumberRange
 from abduce.model.rules import Conclusion
 from abduce.model.variables import Variable
 from abduce.wording.names import listing

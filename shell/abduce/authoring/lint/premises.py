@@ -12,9 +12,8 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
-from abduce.authoring.lint.spans import Domains, NumberRange
+from abduce.authoring.lint.spans import Domains
 from abduce.language.writing import write_value
-from abduce.maths.dates import FIRST_DAY, LAST_DAY
 from abduce.maths.shapes import Shape, corners
 from abduce.model.formulas import (
     Aggregate,
@@ -29,9 +28,8 @@ from abduce.model.formulas import (
     Read,
 )
 from abduce.model.model import Model
-from abduce.model.types.date import DATE
+from abduce.model.ranges import NumberRange
 from abduce.phrasing.phrases import Phrases
-from abduce.wording.figures import write_number
 from abduce.wording.names import listing
 
 Conjunction: TypeAlias = frozenset[int]
@@ -118,9 +116,7 @@ class Logic:
 
     def write(self, subject: Expression, number: float) -> str:
         """As it would stand in the file, so a date is not its day number."""
-        if subject.type.is_date:
-            return DATE.write_amount(min(max(number, FIRST_DAY), LAST_DAY))
-        return write_number(number)
+        return subject.type.write_amount(number)
 
     def write_span(self, subject: Expression, span: NumberRange) -> str:
         return span.written(partial(self.write, subject))
@@ -205,7 +201,7 @@ class Logic:
             domain = self.domains.of(subject)
             if (possible := domain.restrict(span)).is_empty:
                 limits = self.write_span(subject, NumberRange.closed(domain.low, domain.high))
-                if domain.whole and not subject.type.is_date:
+                if domain.whole and not subject.type.is_moment:
                     limits = f"a whole number {limits}".strip()
                 wanted = self.write_span(subject, span)
                 return f"{self.name(subject)} is always {limits}, so it is never {wanted}"

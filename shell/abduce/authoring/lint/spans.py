@@ -4,14 +4,9 @@ from collections.abc import Sequence
 
 from abduce.maths.operations import INF
 from abduce.model.formulas import Aggregate, Call, Conditional, Count, Formula, Measure, Number, Read
-from abduce.model.ranges import End, Stretch, hull, summed
-from abduce.model.ranges import NumberRange as NumberRange
-from abduce.model.ranges import Stretch as Domain
-from abduce.model.ranges import holes as holes
+from abduce.model.ranges import Stretch, hull, summed
 from abduce.model.rules import Conclusion
 from abduce.model.variables import Variable
-
-__all__ = ["Domain", "End"]
 
 
 class Domains:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from abduce.authoring.lint.premises import Logic, Premise
 from abduce.authoring.lint.spans import Domains
+from abduce.engine.asking.belief_bounds import shown_in_questions
 from abduce.engine.inquiry import ProgramCache
 from abduce.engine.program import Program
-from abduce.engine.results import shown_in_questions
 from abduce.model.formulas import Formula, Read, Reading, leaves
 from abduce.model.rules import Conclusion, Rule
 from abduce.model.source import Place
@@ -63,15 +63,13 @@ class Survey:
         return [*goals, *gates, *(part.variable for part in advice if isinstance(part, Read)), *formulas]
 
     def _domains(self) -> Domains:
-        conclusions = defaultdict(list)
-        for rule in self.model.rules:
-            for then in rule.conclusions:
-                if then.expression is not None:
-                    conclusions[then.variable].append(then)
         domains = Domains()
-        for method in self.methods:
-            if method.variable.type.is_quantity:
-                domains.add(method.variable, conclusions[method.variable.name])
+        for variable in (method.variable for method in self.methods):
+            if variable.type.is_quantity:
+                domains.add(
+                    variable,
+                    [then for _, then in self.model.clauses.get(variable.name, ()) if then.expression],
+                )
         return domains
 
     def _graded(self) -> set[str]:

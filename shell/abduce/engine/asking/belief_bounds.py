@@ -48,7 +48,7 @@ class BeliefBounds(ConditionBounds):
         self._lazy = lazy
         # A goal that has a table is found from the evidence, not asked.
         self._unasked = {goal for goal in goals if not program.methods[goal].answerable}
-        also += program.derived(_shown_in_questions, goals + also)
+        also += program.derived(shown_in_questions, goals + also)
         self._order, self._turn, self._readers = program.derived(_schedule, goals + also)
         self._start(Case(program, answers, goals + also))
 
@@ -167,7 +167,7 @@ class BeliefBounds(ConditionBounds):
         return subgoal
 
 
-def _shown_in_questions(program: Program, keys: tuple[str, ...]) -> tuple[str, ...]:
+def shown_in_questions(program: Program, keys: tuple[str, ...]) -> tuple[str, ...]:
     """What the questions behind these beliefs show, and what the questions behind that show in turn."""
     shown: dict[str, None] = {}
     seen: set[str] = set()

@@ -8,7 +8,7 @@ from datetime import date
 from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 from abduce.maths.arithmetic import rounded
-from abduce.maths.operations import DEGREE_TOLERANCE, Mask, Num, Operations
+from abduce.maths.operations import DEGREE_TOLERANCE, INF, Mask, Num, Operations
 from abduce.model.beliefs import (
     ASSUMED,
     VACANT,
@@ -258,7 +258,15 @@ class ValueType(ABC):
 
     def spread(self, domain: Domain, now: float | None) -> Iterable[float]:
         """Further landmarks for a quantity, where its rules and its range suggest too few."""
-        return ()
+        return [domain.low + (domain.high - domain.low) * quarter / 4 for quarter in (1, 2, 3)]
+
+    def typical(self, domain: Domain) -> Sequence[float]:
+        """What a quantity may be in a case of which nothing is known, the plainest first."""
+        return list(self.spread(domain, None))
+
+    def stated_ends(self, domain: Domain) -> list[float]:
+        """Those of a quantity's range that its declaration gives."""
+        return [end for end in (domain.low, domain.high) if abs(end) < INF]
 
     # Believing
 

@@ -15,8 +15,8 @@ from abduce.model.vocabulary import loosely
 from abduce.wording.language import Language
 
 _EXAMPLE = date(2024, 4, 25)
-# A week each way meets every weekday, and the rest are about a month, a year and a lifetime.
-_DAYS_AWAY = (1, 2, 3, 4, 5, 6, 7, 31, 366, 36_525)
+# A week each way meets every weekday, and the rest go from a month to a lifetime.
+_DAYS_AWAY = (*range(8), 31, 100, 366, 2000, 10_000, 36_525)
 
 
 def day_of(number: float) -> date:
@@ -52,7 +52,7 @@ class DateType(MomentType):
         return self.number_of(_day(domain, raw, reader))
 
     def write_amount(self, number: float) -> str:
-        return day_of(number).isoformat()
+        return day_of(min(max(number, FIRST_DAY), LAST_DAY)).isoformat()
 
     def _ends(self, domain: Domain) -> tuple[date | None, date | None]:
         low = date.today() if domain.from_today else day_of(domain.low) if domain.low > FIRST_DAY else None
@@ -84,6 +84,9 @@ class DateType(MomentType):
 
     def schema(self, domain: Domain) -> dict[str, Any]:
         return {"type": "string", "format": "date"}
+
+    def stated_ends(self, domain: Domain) -> list[float]:
+        return [float(end.toordinal()) for end in self._ends(domain) if end]
 
     def spread(self, domain: Domain, now: float | None) -> Iterable[float]:
         centre = date.today().toordinal() if now is None else now
