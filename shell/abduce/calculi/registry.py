@@ -42,7 +42,7 @@ class CertaintyFactors(Calculus):
 
 
 class OrderedRules(Calculus):
-    combinations = (Combination("first", ("number", "date", "one of", "yes/no"), is_ordered=True),)
+    combinations = (Combination("first", ("number", "moment", "one of", "yes/no"), is_ordered=True),)
 
     def rule_method(self, variable: Variable) -> type[RuleMethod] | None:
         return First if variable.combination.is_ordered else None
@@ -68,7 +68,9 @@ class SumsAndAgreement(Calculus):
 
 
 class Extremes(Calculus):
-    combinations = tuple(Combination(word, ("number", "date"), takes_extreme=True) for word in ("min", "max"))
+    combinations = tuple(
+        Combination(word, ("number", "moment"), takes_extreme=True) for word in ("min", "max")
+    )
 
     def rule_method(self, variable: Variable) -> type[RuleMethod] | None:
         return Extreme if variable.combination.takes_extreme else None

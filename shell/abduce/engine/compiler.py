@@ -12,7 +12,8 @@ from abduce.engine.horizon import Horizon
 from abduce.maths.arithmetic import compare, equal
 from abduce.maths.certainty import guarded, guarded_verdict, holds
 from abduce.maths.decimals import narrow_gap, total
-from abduce.maths.operations import FLOATS, INF, Mask, Num, Operations
+from abduce.maths.figures import plain
+from abduce.maths.operations import FLOATS, INF, NAN, Mask, Num, Operations
 from abduce.maths.shapes import HEDGES, membership, support, vertical_edges
 from abduce.model.beliefs import Degrees, Quantity, State, quantity_of
 from abduce.model.formulas import (
@@ -249,6 +250,8 @@ class Compiler:
                 return lambda _: constant
             case Read(name):
                 return itemgetter(name)
+            case Call(function, _) if not expression.is_of_amounts:
+                return partial(_of_texts, ops, function, self.keys_in(expression))
             case Call(function, operands):
                 parts = [self.amount(operand) for operand in operands]
                 return lambda state: apply(ops, function, [part(state) for part in parts])
@@ -287,6 +290,13 @@ def _text_degree(match: TextMatch, state: State) -> float:
     if text is None or pattern is None:
         return 0.0
     return 1.0 if text_matches(match.relation, text[0], pattern[0]) else -1.0
+
+
+def _of_texts(ops: Operations, function: str, keys: list[str], state: State) -> Quantity:
+    texts = [state[key].items for key in keys]
+    if None in texts:
+        return quantity_of(ops, plain(NAN), 0.0)
+    return quantity_of(ops, work_out(ops, function, *(text for (text,) in texts)), 1.0)
 
 
 def _same_items(found: tuple[str, ...] | None, wanted: tuple[str, ...], negated: bool) -> float:

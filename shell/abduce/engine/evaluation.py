@@ -162,6 +162,7 @@ class Evaluation(ABC):
             yield from self.faults(variable, parts_of(formula))
             if (
                 isinstance(formula, Call)
+                and formula.is_of_amounts
                 and formula.function != "uncounted"
                 and math.isnan(self.amount(formula).value)
             ):

@@ -49,7 +49,7 @@ def worked(case: Case, phrases: Phrases, expression: Expression, name: str = "")
         return phrases.amount(expression, name)
 
     def filled(part: Expression) -> Expression:
-        if isinstance(part, Call):
+        if isinstance(part, Call) and part.is_of_amounts:
             is_unseen = part.function == "uncounted"
             return (
                 Read("…", part.type) if is_unseen else Call(part.function, tuple(map(filled, part.operands)))

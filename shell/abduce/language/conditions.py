@@ -344,12 +344,21 @@ class ConditionReader:
         return self._deeper(self._amount, ungrouped(syntax))
 
     def expression(self, syntax: Syntax, type_: ValueType = NUMBER) -> Expression:
+        if type_.is_text:
+            return self._typed_text(syntax)
         if type_.is_moment and form_of(syntax) == "STRING":
             hint = f"Write, for example, {type_.example}."
             raise self.scope.report(syntax, f"a {type_.noun} takes no quotes", hint)
         if is_reference(syntax):
             self.scope.variable(syntax, type_)
         return self._as(type_, self.amount(syntax), syntax)
+
+    def _typed_text(self, syntax: Syntax) -> Read:
+        variable, name = self.resolve(syntax, TEXT)
+        if not variable.type.is_text:
+            hint = "It must be declared as `ask NAME: text`."
+            raise self.scope.report(syntax, f"`{variable.name}` is not a text that is typed in", hint)
+        return variable.read(name)
 
     def alike(self, syntaxes: list[Syntax]) -> tuple[Expression, ...]:
         """Quantities of one type."""

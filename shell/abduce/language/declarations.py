@@ -214,7 +214,8 @@ def _choice(scope: Scope, token: Token, choices: tuple[str, ...], lead: str) -> 
 
 
 def _combination(scope: Scope, variable: Variable, token: Token) -> Combination:
-    offered = {each.word: each for each in scope.combinations if variable.type.word in each.types}
+    kind = "moment" if variable.type.is_moment else variable.type.word
+    offered = {each.word: each for each in scope.combinations if kind in each.types}
     if not offered:
         raise scope.report(token, f"a variable of the type `{variable.type.word}` takes no `by`")
     return offered[_choice(scope, token, tuple(offered), f"`{variable.name}` can be found by")]

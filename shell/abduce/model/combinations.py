@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Combination:
-    # What follows `by`, and the types of variable that may have it.
+    # What follows `by`, and the types of variable that may have it. `moment` stands for every `MomentType`.
     word: str = ""
     types: tuple[str, ...] = ()
     # Only the first rule that holds counts.

@@ -263,6 +263,11 @@ class Call:
     def definition(self) -> Function:
         return DEFINITIONS[self.function]
 
+    @property
+    def is_of_amounts(self) -> bool:
+        """Otherwise its operands are texts, which have no value to fill in and no range."""
+        return not self.operands or self.operands[0].type.is_quantity
+
 
 @record
 class Aggregate(_Node):

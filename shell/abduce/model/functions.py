@@ -27,7 +27,7 @@ class Function(NamedTuple):
     # The type of each operand, and of the result. None is any quantity, if it is the same throughout.
     takes: tuple[ValueType | None, ...]
     gives: ValueType | None
-    # From the `Operations` and the operands' figures. NaN is unknown, or a fault.
+    # From the `Operations` and the operands' figures, or their texts. NaN is unknown, or a fault.
     formula: Callable[..., Figure]
     # From what each operand can come to, what the result can.
     bounds: Callable[..., Stretch]
@@ -282,7 +282,7 @@ def text_matches(relation: str, text: str, pattern: str) -> bool:
     return TEXT_TESTS[relation].holds(comparable(text), comparable(pattern))
 
 
-def work_out(ops: Operations, function: str, *operands: Figure) -> Figure:
+def work_out(ops: Operations, function: str, *operands: Figure | str) -> Figure:
     value, rest, error = DEFINITIONS[function].formula(ops, *operands)
     # Adding 0.0 turns a negative zero into a plain one.
     return ops.where(ops.isfinite(value), value + 0.0, NAN), rest, error

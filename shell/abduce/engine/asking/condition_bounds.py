@@ -140,6 +140,8 @@ class ConditionBounds(Intervals):
         if not isinstance(expression, Call) or not self._reads_open(expression):
             amount = self.case.amount(expression)
             return amount, amount
+        if not expression.is_of_amounts:
+            return Quantity(NAN, -INF, INF, 0.0), Quantity(NAN, INF, -INF, 1.0)
         lows, highs = zip(*map(self.reach, expression.operands), strict=True)
         if expression.function in ("+", "negative"):
             return apply(FLOATS, expression.function, list(lows)), apply(

@@ -47,7 +47,7 @@ FAULTS = "°faults"
 
 class WatchfulCompiler(Compiler):
     def amount(self, expression: Expression) -> Amount:
-        if not isinstance(expression, Call):
+        if not (isinstance(expression, Call) and expression.is_of_amounts):
             return super().amount(expression)
         ops, function, parts = self.ops, expression.function, list(map(self.amount, expression.operands))
 
