@@ -3,6 +3,7 @@ explanations and the editor read these two tables, and name no function themselv
 """
 
 import operator
+import unicodedata
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -10,12 +11,12 @@ from typing import NamedTuple
 from abduce.maths import arithmetic, dates
 from abduce.maths.decimals import divide, inexact, multiply, power, total
 from abduce.maths.figures import Figure, plain, signed
-from abduce.maths.operations import NAN, Num, Operations
+from abduce.maths.operations import INF, NAN, Num, Operations
 from abduce.model.ranges import Stretch, hull, summed
 from abduce.model.types.base import ValueType
 from abduce.model.types.date import DATE
 from abduce.model.types.number import NUMBER
-from abduce.model.types.text import comparable
+from abduce.model.types.text import TEXT, comparable
 from abduce.wording.language import Language
 
 # How tightly a phrase holds together. One that is put into words is bracketed inside any other.
@@ -163,6 +164,13 @@ FUNCTIONS = {
         dates.weekday,
         _within(1, 7),
         lambda language, d: language.say("the day of the week of {date}", date=d),
+    ),
+    "length": Function(
+        (TEXT,),
+        NUMBER,
+        lambda ops, text: plain(float(len(unicodedata.normalize("NFC", text).strip()))),
+        _within(1, INF),
+        lambda language, t: language.say("the number of characters in {text}", text=t),
     ),
 }
 
