@@ -8,8 +8,9 @@ import pytest
 
 import abduce
 from abduce.maths.operations import FLOATS
+from abduce.maths.figures import plain
 from abduce.model.formulas import Call, TextMatch, parts_of
-from abduce.model.functions import DEFINITIONS, TEXT_TESTS, calculate
+from abduce.model.functions import DEFINITIONS, TEXT_TESTS, work_out
 from abduce.model.ranges import Stretch
 from abduce.model.types.number import NUMBER
 from abduce.wording.language import Language
@@ -70,7 +71,8 @@ def test_the_bounds_hold_every_result(name):
             is_whole = type_ not in (None, NUMBER) or rng.random() < 0.7
             operands.append(float(rng.randint(low, high)) if is_whole else round(rng.uniform(low, high), 2))
             stretches.append(Stretch(low, high, is_whole))
-        result, bounds = calculate(FLOATS, name, *operands), function.bounds(*stretches)
+        figures = [each if isinstance(each, str) else plain(each) for each in operands]
+        result, bounds = work_out(FLOATS, name, *figures)[0], function.bounds(*stretches)
         if not math.isnan(result):
             tried += 1
             assert bounds.low <= result <= bounds.high and (result.is_integer() or not bounds.whole), operands

@@ -243,8 +243,11 @@ class TableFile:
                 strange.pop(row, None)
         return chunk, labels
 
-    def run(self, as_written: bool = False) -> Iterator[FinishedChunk]:
-        """With `as_written`, the output has the input's numbers as text, so that `1.10` keeps its 0."""
+    def run(self, as_written: bool = False, keeps_types: bool = True) -> Iterator[FinishedChunk]:
+        """With `as_written`, the output has the input's numbers as text, so that `1.10` keeps its 0.
+
+        Without `keeps_types`, a result that Polars would not write as its type does is text already.
+        """
         batch, names = self.batch, distinct_names(self.output_header)
         rows_before, progress = 0, 0.0
         for block in self._blocks:
@@ -257,16 +260,15 @@ class TableFile:
                     block, cells, refusals, range(height)[start : start + batch.chunk_rows]
                 )
                 batch.run(chunk)
-                output = self._results(chunk, as_written)
+                output = self._results(chunk, keeps_types)
                 output.columns = names[block.cells.width :]
                 inputs = given.slice(start, chunk.size).rename(dict(zip(given.columns, names, strict=False)))
                 share = progress + (block.progress - progress) * (start + chunk.size) / (height or 1)
                 yield FinishedChunk(rows_before + start, chunk, labels, inputs.hstack(output), share)
             rows_before, progress = rows_before + height, block.progress
 
-    def _results(self, chunk: Chunk, as_written: bool) -> pl.DataFrame:
-        """Left to itself, Polars would write 09:30 as 09:30:00.000000000."""
-        goals = self.batch.goal_columns if as_written else ()
+    def _results(self, chunk: Chunk, keeps_types: bool) -> pl.DataFrame:
+        goals = () if keeps_types else self.batch.goal_columns
         texts = {
             goal.path: goal.as_text(chunk.results[goal.path])
             for goal in goals

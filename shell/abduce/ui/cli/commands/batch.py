@@ -69,7 +69,8 @@ def command(
 
     def frames(advance: Callable[[float, int], None]) -> "Iterator[pl.DataFrame]":
         nonlocal rows, bad_rows, bad_cells, noticed, assuming, blank, first_blank
-        for rows_before, chunk, labels, frame, progress in table.run(as_written=suffix not in TYPED):
+        finished = table.run(as_written=suffix not in TYPED, keeps_types=suffix == ".parquet")
+        for rows_before, chunk, labels, frame, progress in finished:
             complaints.extend(islice(chunk.complaints(rows_before), _BAD_CELLS_SHOWN - len(complaints)))
             rows, bad_rows = rows + chunk.size, bad_rows + len(chunk.refusals)
             bad_cells += sum(map(len, chunk.refusals.values()))
