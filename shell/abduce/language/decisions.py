@@ -266,7 +266,8 @@ class _Table:
         if len(scope.undeclared) > undeclared:
             _, use = scope.undeclared.popitem()
             hint = scope.suggest(use.name, [each.name for each in scope.variables.values()])
-            scope.report(use.place, f"`{use.name}` is not a number or a declared variable", hint)
+            noun = use.type.noun if use.type.is_quantity else "number"
+            scope.report(use.place, f"`{use.name}` is not a {noun} or a declared variable", hint)
         if len(scope.problems) > problems:
             where = f"row {row.number}, column `{self.header.cells[at]}`"
             scope.problems[problems:] = [

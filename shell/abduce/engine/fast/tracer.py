@@ -393,6 +393,10 @@ class Tracer:
             # A symbol may stand for a whole belief, whose fields are then not known yet.
             if type(error.obj) is not Symbol:
                 raise
+        except TypeError as error:
+            # Python's way to say that one of its own functions needs the number itself.
+            if Symbol.__name__ not in str(error):
+                raise
         finally:
             self.most_steps = INF
             self.forget(facts)

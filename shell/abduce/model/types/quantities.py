@@ -144,6 +144,9 @@ class MomentType(QuantityType):
     def show(self, domain: Domain, value: Any, with_unit: bool = True) -> str:
         return self.show_constant(domain.language, self.number_of(value))
 
+    def cell(self, domain: Domain, value: Any) -> str:
+        return self.write_amount(self.number_of(value))
+
     def show_amount(self, domain: Domain, number: float, with_unit: bool = True, stated: bool = False) -> str:
         return self.show_constant(domain.language, min(max(number, self.first), self.last))
 
