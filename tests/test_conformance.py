@@ -17,10 +17,12 @@ from pathlib import Path
 import pytest
 
 import abduce
+from abduce.api import runner
 from abduce.calculi.registry import CALCULI
 from abduce.cases.answers import write_case
 from abduce.language.writing import write_answer
 from abduce.model.answers import read_answer
+from abduce.model.domains import as_json
 from abduce.model.types.registry import TYPES
 
 FOLDER = Path(__file__).parent / "conformance"
@@ -67,7 +69,7 @@ def test_the_example_uses_what_it_is_named_after(example):
 
 
 def test_run(example, cli):
-    assert example.outcome[example.goal].value == example.result
+    assert as_json(example.outcome[example.goal].value) == example.result
     done = cli("run", example.path, *map("=".join, example.typed.items()), "--json")
     assert json.loads(done.out) == example.outcome.to_dict()
 
@@ -95,7 +97,7 @@ def test_what_a_field_offers_is_accepted(example):
 def test_pickle(example):
     for variable in example.variables.values():
         assert pickle.loads(pickle.dumps(variable.type)) is variable.type
-    assert pickle.loads(pickle.dumps(example.outcome))[example.goal].value == example.result
+    assert as_json(pickle.loads(pickle.dumps(example.outcome))[example.goal].value) == example.result
 
 
 def test_consult_and_why(example):
@@ -103,7 +105,7 @@ def test_consult_and_why(example):
     while question := consultation.question:
         assert example.goal in str(consultation.why())
         consultation.answer(example.typed[question.name])
-    assert consultation.outcome[example.goal].value == example.result
+    assert as_json(consultation.outcome[example.goal].value) == example.result
 
 
 def test_batch(example, cli, tmp_path):
@@ -113,8 +115,17 @@ def test_batch(example, cli, tmp_path):
     rows = map(json.loads, (tmp_path / "out.jsonl").read_text(encoding="utf-8").splitlines())
     for row, outcome in zip(rows, [example.outcome, example.kb.run()], strict=True):
         value, cf, *_ = outcome[example.goal]
-        assert row[example.goal] == pytest.approx(", ".join(value) if isinstance(value, list) else value)
+        assert row[example.goal] == pytest.approx(
+            ", ".join(value) if isinstance(value, list) else as_json(value)
+        )
         assert row[f"{example.goal}.cf"] == pytest.approx(cf)
+
+
+def test_a_traced_run_agrees(example, monkeypatch):
+    monkeypatch.setattr(runner, "RUNS_BEFORE_TRACING", 2)
+    monkeypatch.setattr(runner, "SECONDS_TO_TRACE", (0, 0, 0, 0))
+    for _ in range(8):
+        assert example.kb.run(example.case).to_dict() == example.outcome.to_dict()
 
 
 def test_how(example):

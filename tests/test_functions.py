@@ -4,11 +4,13 @@ import math
 import random
 from pathlib import Path
 
+import polars
 import pytest
 
 import abduce
-from abduce.maths.operations import FLOATS
+from abduce.api import runner
 from abduce.maths.figures import plain
+from abduce.maths.operations import FLOATS
 from abduce.model.formulas import Call, TextMatch, parts_of
 from abduce.model.functions import DEFINITIONS, TEXT_TESTS, work_out
 from abduce.model.ranges import Stretch
@@ -41,6 +43,20 @@ def test_each_has_an_example_that_is_tested(cli):
     tests = kb.model.place.source.text.partition("\ntest ")[2].split()
     assert [each.name for each in lets if each.name not in tests] == []
     assert cli("test", EXAMPLES).status == 0
+
+
+def test_each_gives_the_same_in_a_traced_run_and_in_columns(monkeypatch):
+    case = {"x": 2.5, "n": 3, "d": "2024-04-06", "e": "2025-05-05", "t": " help desk ", "at": "21:40"}
+    kb = abduce.load(EXAMPLES)
+    goals = [name for name, each in kb.model.variables.items() if each.formula and not each.anonymous]
+    goals.remove("total")
+    plain_run = dict(kb.run(case, goals=goals))
+    monkeypatch.setattr(runner, "RUNS_BEFORE_TRACING", 2)
+    monkeypatch.setattr(runner, "SECONDS_TO_TRACE", (0, 0, 0, 0))
+    kb = abduce.load(EXAMPLES)
+    assert all(dict(kb.run(case, goals=goals)) == plain_run for _ in range(8))
+    (row,) = kb.batch(polars.DataFrame([case]), goals=goals).to_dicts()
+    assert {goal: row[goal] for goal in goals} == {goal: plain_run[goal].value for goal in goals}
 
 
 @pytest.mark.parametrize("language", LANGUAGES, ids=str)

@@ -95,7 +95,31 @@ def tokenize(text: str) -> list[Token]:
             kind = match.lastgroup
             token.type = terminals.get(token, kind) if kind == STRAY else kind
             token.start_pos = match.start(group)
+            if kind == "LITERAL" and ":" in token and _ends_a_heading(tokens, text):
+                tokens[-1:] = _parts_of(token)
     return tokens
+
+
+def _ends_a_heading(tokens: list[Token], text: str) -> bool:
+    """Whether the last token's colon is that of a row of probabilities, as in `when 1, 2:25 0.5`.
+
+    No operand can follow the word that begins such a row, so the two are never mistaken.
+    """
+    before = (token for token in reversed(tokens) if token.type not in ("COMMENT", "MINUS", "PLUS"))
+    last = next(before)
+    while (token := next(before, last)) == ",":
+        next(before, None)
+    return token.lower() in ("when", "from", "in") and not text.startswith((":", ","), _end_of(last))
+
+
+def _end_of(token: Token) -> int:
+    return (token.start_pos or 0) + len(token)
+
+
+def _parts_of(time: Token) -> list[Token]:
+    (first, colon, second), start = time.partition(":"), time.start_pos or 0
+    kinds = [("NUMBER", first, 0), ("COLON", colon, len(first)), ("NUMBER", second, len(first) + 1)]
+    return [Token(kind, text, start + offset) for kind, text, offset in kinds]
 
 
 @dataclass(slots=True)

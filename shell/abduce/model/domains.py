@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, field
-from datetime import date
+from datetime import date, time
 from typing import NamedTuple, TypeAlias
 
 from abduce.maths.operations import INF
@@ -72,8 +72,10 @@ class Outdated(Answer):
 
 Answers: TypeAlias = Mapping[str, Answer | None]
 # A result as programs get it. None is unknown.
-Value: TypeAlias = bool | str | int | float | date | list[str] | None
+Value: TypeAlias = bool | str | int | float | date | time | list[str] | None
 
 
 def as_json(value: Value) -> object:
+    if isinstance(value, time):
+        return value.isoformat("minutes")
     return value.isoformat() if isinstance(value, date) else value

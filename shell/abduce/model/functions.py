@@ -17,6 +17,7 @@ from abduce.model.types.base import ValueType
 from abduce.model.types.date import DATE
 from abduce.model.types.number import NUMBER
 from abduce.model.types.text import TEXT, comparable
+from abduce.model.types.time import TIME
 from abduce.wording.language import Language
 
 # How tightly a phrase holds together. One that is put into words is bracketed inside any other.
@@ -171,6 +172,27 @@ FUNCTIONS = {
         lambda ops, text: plain(float(len(unicodedata.normalize("NFC", text).strip()))),
         _within(1, INF),
         lambda language, t: language.say("the number of characters in {text}", text=t),
+    ),
+    "minutes": Function(
+        (TIME, TIME),
+        NUMBER,
+        _on_floats(lambda ops, start, end: end - start),
+        _within(-TIME.last, TIME.last),
+        lambda language, a, b: language.say("the minutes from {start} to {end}", start=a, end=b),
+    ),
+    "hour": Function(
+        (TIME,),
+        NUMBER,
+        _on_floats(lambda ops, time: ops.floor(time / 60)),
+        _within(0, 23),
+        lambda language, t: language.say("the hour of {time}", time=t),
+    ),
+    "minute": Function(
+        (TIME,),
+        NUMBER,
+        _on_floats(lambda ops, time: time % 60),
+        _within(0, 59),
+        lambda language, t: language.say("the minute of {time}", time=t),
     ),
 }
 

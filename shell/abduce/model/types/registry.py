@@ -8,6 +8,7 @@ from abduce.model.types.one_of import ONE_OF
 from abduce.model.types.quantities import MomentType
 from abduce.model.types.sequence import SEQUENCE
 from abduce.model.types.text import TEXT
+from abduce.model.types.time import TIME
 from abduce.model.types.yes_no import YES_NO
 
 # By the name of the grammar's rule for each.
@@ -17,6 +18,7 @@ TYPES: dict[str, ValueType] = {
     "any_of": ANY_OF,
     "number": NUMBER,
     "date": DATE,
+    "time": TIME,
     "text": TEXT,
     "sequence_of": SEQUENCE,
 }
