@@ -93,3 +93,11 @@ def test_the_bounds_hold_every_result(name):
             tried += 1
             assert bounds.low <= result <= bounds.high and (result.is_integer() or not bounds.whole), operands
     assert tried >= 10
+
+
+@pytest.mark.parametrize("name", DEFINITIONS)
+def test_an_unknown_operand_gives_an_unknown_result(name):
+    takes = DEFINITIONS[name].takes
+    for unknown in (at for at, type_ in enumerate(takes) if not (type_ and type_.is_text)):
+        figures = [plain(math.nan if at == unknown else 1.0) for at in range(len(takes))]
+        assert math.isnan(work_out(FLOATS, name, *figures)[0])

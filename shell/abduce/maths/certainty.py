@@ -6,7 +6,7 @@ MYCIN combines the contributions of two rules, a and b, like this:
     a + b + ab                      if both are against it
     (a + b) / (1 − min(|a|, |b|))   if they disagree
 
-Each line adds two *weights*, where the weight of c is ±ln(1 − |c|), with the sign of c. So any number of
+Each line adds two *weights*, where that of c is −ln(1 − |c|), negated if c is negative. So any number of
 contributions combine as `from_weight(weight(a) + weight(b) + …)`, which needs no order, and stays exact over
 hundreds of them. A certain one weighs infinity, so certain against certain weighs NaN: a contradiction.
 """
@@ -44,7 +44,7 @@ def guarded_verdict(held: Mask, failed: Mask, guard: Num) -> tuple[Mask, Mask]:
 
 
 def weight(ops: Operations, cf: Num) -> Num:
-    """±ln(1 − |cf|), with the sign of the cf."""
+    """−ln(1 − |cf|), negated if the cf is negative."""
     size = abs(cf)
     is_doubtful = size < CERTAIN
     return ops.copysign(ops.where(is_doubtful, ops.log1p(-size * is_doubtful), INF), cf)
