@@ -63,7 +63,7 @@ def test_a_state_that_is_not_there(back, words):
         ("let p = certainty(a given a)", "only `probability` and `confirmation`"),
         ("let p = probability(a given b)", "`b` has no table"),
         ("let big = n > 1 let p = probability(big)", "`big` has no probability"),
-        ("let u = v let v = u let p = probability(u)", "too large"),
+        ("let u = v let v = u let p = probability(u)", "`u` is not a yes/no"),
         ("ask s: sequence of u, v markov m over s hidden x, y from x, x: x 1", "only a chain"),
     ],
 )

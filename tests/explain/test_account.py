@@ -258,7 +258,7 @@ def test_a_default_that_closes_a_goal_is_called_assumed():
 def test_dates_are_dates_in_the_working_and_its_json():
     kb = abduce.loads("ask start: date ask end: date let span = days(start, end) goal span")
     how = kb.run({"start": "2024-01-01", "end": "2024-01-05"}).how()
-    assert "days(1 January 2024, 5 January 2024) = 4" in str(how)
+    assert "the days from 1 January 2024 to 5 January 2024 = 4" in str(how)
     assert '"value": "2024-01-05"' in json.dumps(how.to_list())
 
 
