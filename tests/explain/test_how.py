@@ -146,4 +146,6 @@ def test_a_plot_is_data():
 
 def test_dates_are_worked_as_dates():
     text = "ask start: date ask end: date let stay = days(start, end) goal stay"
-    assert "the days from 6 April 2024 to 9 April 2024 = 3" in proof(text, start="2024-04-06", end="2024-04-09")
+    assert "the days from 6 April 2024 to 9 April 2024 = 3" in proof(
+        text, start="2024-04-06", end="2024-04-09"
+    )
