@@ -205,8 +205,10 @@ class Conversation:
             case "why" if question and not argument:
                 yield consultation.why()
             case "why":
-                level = self._whys[fold(argument)]
-                yield consultation.outcome.why(argument or None, level)
+                # The results have been shown with their first reasons.
+                outcome, level = consultation.outcome, self._whys[fold(argument)]
+                is_opened = not argument and any(line.remark for line in outcome.why().lines())
+                yield outcome.why(argument or None, level + is_opened)
                 self._whys[fold(argument)] += 1
             case "how":
                 yield consultation.how(argument or None)

@@ -12,6 +12,7 @@ E = TypeVar("E", bound="Explanation")
 
 
 def displayable(explanation: E, language: Language) -> E:
+    explanation.language = language
     vars(explanation)["_repr_html_"] = partial(_html, explanation, language)
     return explanation
 

@@ -94,10 +94,11 @@ class Outcome(Mapping[str, Result]):
         return f"<Outcome {', '.join(results)}{assumed}>"
 
     def _repr_html_(self) -> str:
+        from abduce.explain.tree import MAX_DEPTH
         from abduce.views.html.notebook import results_cell
         from abduce.views.results import results_view
 
-        return results_cell(results_view(self, self.language), self.language)
+        return results_cell(results_view(self, self.language, MAX_DEPTH), self.language)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Outcome, (self.inquiry, self.asked, self.partial, self._transcript)
@@ -142,6 +143,8 @@ class Outcome(Mapping[str, Result]):
             "assumed": self.assumed,
             "notices": [notice._asdict() for notice in self.notices],
         }
+        for name, result in outcome["results"].items() if why else ():
+            result["grounds"] = self.grounds(name)
         return (
             outcome
             | ({"alerts": list(self.alerts)} if self.inquiry.programs.model.has_alerts else {})
@@ -157,13 +160,19 @@ class Outcome(Mapping[str, Result]):
 
     def reason(self, name: str) -> str:
         """The main reason for a variable's result, as a phrase that can follow "because"."""
-        from abduce.explain.reasons import main_reason
+        from abduce.explain.account import Accounts
 
-        return main_reason(self.case, self._path(name))
+        return Accounts(self.case, [path := self._path(name)]).reason(path)
+
+    def grounds(self, name: str) -> dict[str, object]:
+        """Answers that are enough for a variable's result, as a case file holds them."""
+        from abduce.explain.grounds import grounds_of
+
+        return write_case(self.inquiry.programs.model, grounds_of(self.inquiry, self._path(name)))
 
     def why(self, subject: str | None = None, level: int = 0) -> "Explanation":
         """What decided `x`, `x is v` or all the goals, in plain words. Each level goes a step deeper."""
-        from abduce.explain.account import why_result
+        from abduce.explain.why_result import why_result
 
         claims = None if subject is None else self._claims(subject)
         return displayable(why_result(self.inquiry, claims, level), self.language)
@@ -184,12 +193,15 @@ class Outcome(Mapping[str, Result]):
 
     def why_not(self, subject: str | Claim) -> "Explanation":
         """What stopped `x`, or `x is v`, from being the result."""
+        from abduce.explain.account import Accounts
         from abduce.explain.tree import Explanation
         from abduce.explain.why_not import why_not
 
-        parts = [why_not(self.case, claim) for claim in self._claims(subject)]
-        roots = [root for part in parts for root in part.roots]
-        return displayable(Explanation(*roots, is_prose=all(part.is_prose for part in parts)), self.language)
+        claims = self._claims(subject)
+        accounts = Accounts(self.case, [claim.variable for claim in claims])
+        first, *others = (why_not(accounts, claim) for claim in claims)
+        whole = Explanation(*(root for each in (first, *others) for root in each.roots)) if others else first
+        return displayable(whole, self.language)
 
     def show(self, name: str) -> "Explanation":
         """A variable: how it is found, what is believed of it, and its fuzzy terms."""

@@ -1,17 +1,46 @@
 """What a belief rests on, one step down. Each calculus gives this, and the plain accounts are made of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from abduce.engine.case import Case
 from abduce.engine.evaluation import RuleTrial, Status
-from abduce.model.formulas import Condition
+from abduce.model.formulas import YES, AtLeast, Atom, Condition, Holds, Settled
 from abduce.model.keys import keys_in
 from abduce.model.rules import Rule
 
 
+class Aim(NamedTuple):
+    """What is to be accounted for: a value or its denial, or with no value, whatever the belief came to."""
+
+    key: str
+    value: str = ""
+    negated: bool = False
+
+
+def aim_at(case: Case, key: str, value: str = "", negated: bool = False) -> Aim:
+    """Without a value, it is the result."""
+    method = case.method(key)
+    variable = method.variable
+    if not (variable.type.is_condition or variable.type.ranks_values):
+        return Aim(key)
+    if value or method.value:
+        return Aim(key, value or method.value, negated)
+    belief = case.belief(key)
+    found = variable.type.leading(variable, belief, case.model.threshold)[0]
+    if variable.type.is_condition:
+        return Aim(key, YES, belief.con[0] > belief.pro[0] if found is None else not found)
+    return Aim(key, str(found[0] if isinstance(found, list) else found)) if found else Aim(key)
+
+
+def degree_of(case: Case, aim: Aim) -> float:
+    """Of an aim that has a value."""
+    belief = case.belief(aim.key)
+    return float((belief.con if aim.negated else belief.pro)[case.method(aim.key).values.index(aim.value)])
+
+
 class Ground(NamedTuple):
-    """One thing that moved a belief. Its conditions and keys are followed down to the answers."""
+    """One thing that moved a belief."""
 
     # Above 0 if it speaks for the value, and below if against. Only its size beside the others matters.
     weight: float
@@ -21,12 +50,8 @@ class Ground(NamedTuple):
     keys: Sequence[str] = ()
     # For its `because` and `source`.
     rule: Rule | None = None
-    # A clause for what is neither of those, and is not followed further.
-    words: str = ""
     # What it did, to stand in brackets: "adds 3".
     effect: str = ""
-    # It is no evidence, but only how things stood before any.
-    is_prior: bool = False
 
 
 class Basis(NamedTuple):
@@ -37,7 +62,7 @@ class Basis(NamedTuple):
     lack: str = ""
     # The grounds went into a calculation, and speak neither for nor against.
     is_calculated: bool = False
-    # The value's probability before any evidence. Where there is one, the remarks only tell of its change.
+    # The value's probability before any evidence.
     prior: float | None = None
 
 
@@ -51,7 +76,7 @@ def ground_of(case: Case, trial: RuleTrial, weight: float, effect: str = "") -> 
     premise = rule.condition.negated_if(trial.premise < 0)
     cleared = filter(None, (rule.unless and rule.unless.negation, rule.assuming))
     keys = keys_in(case.model, trial.conclusion.expression)
-    return Ground(weight, [premise, *filter(case.holds, cleared)], keys, rule, effect=effect)
+    return Ground(weight, [premise, *filter(case.holds, cleared)], keys, rule, effect)
 
 
 def failures(case: Case, trials: Iterable[RuleTrial], weight: float = 1.0) -> list[Ground]:
@@ -61,3 +86,17 @@ def failures(case: Case, trials: Iterable[RuleTrial], weight: float = 1.0) -> li
         for rule, _, _, status in trials
         if status in (Status.FAILED, Status.BLOCKED)
     ]
+
+
+def atoms_of(case: Case, ground: Ground) -> Iterator[Atom]:
+    """The simple conditions that made a ground hold."""
+    pending = list(reversed(ground.conditions))
+    while pending:
+        for atom in case.deciders(pending.pop()):
+            if isinstance(atom, Settled) and not isinstance(atom.part, AtLeast):
+                # What no rule can conclude is ruled out, though nothing speaks against it.
+                yield from ([atom.part.negated_if(atom.negated)] if case.degree(atom) > 0 else [])
+            elif isinstance(atom, Holds | Settled):
+                pending.append(atom.part.negated_if(atom.negated))
+            elif case.degree(atom) > 0:
+                yield atom

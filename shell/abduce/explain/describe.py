@@ -6,9 +6,9 @@ from abduce.engine.case import Case
 from abduce.engine.method import Asked, RuleMethod
 from abduce.engine.results import as_asked
 from abduce.errors import AbduceError
+from abduce.explain.account import Accounts
 from abduce.explain.explainers import explainer_of
 from abduce.explain.proof import authors_words, rule_facts
-from abduce.explain.reasons import main_reason
 from abduce.explain.statements import statement_of
 from abduce.explain.tree import Explanation, Step
 from abduce.model.beliefs import Degrees, ranked
@@ -52,7 +52,9 @@ def describe_variable(case: Case, name: str) -> Step:
     variable, belief, phrases = case.model.variables[name], case.belief(name), Phrases(case.model)
     steps = [Step("note", line) for line in _how_it_is_found(case, name, phrases) if line]
     text = phrases.language.say(
-        "So far {claim}, because {reason}", claim=statement_of(case, name), reason=main_reason(case, name)
+        "So far {claim}, because {reason}",
+        claim=statement_of(case, name),
+        reason=Accounts(case, [name]).reason(name),
     )
     steps.append(Step("belief", text))
     if isinstance(belief, Degrees):

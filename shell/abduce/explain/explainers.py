@@ -27,8 +27,6 @@ class Explainer(Generic[M]):
     how: Callable[[Proof, M, str], list[Step]]
     # What the plain accounts are made of. For a yes/no variable the value is always `yes`.
     basis: Callable[[Case, M, str], Basis] = _from_its_inputs
-    # A phrase that can follow "because", if the answers that `basis` leads to would not do.
-    reason: Callable[[Case, M, str], str] | None = None
     # Further steps of `why not`. The flag says that the value's denial was wanted.
     why_not: Callable[[Case, M, str, bool], list[Step]] = lambda *_: []
     # Further lines of `show`.

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from abduce.engine.case import Case
 from abduce.engine.gc_pause import collection_paused
+from abduce.engine.results import applies
+from abduce.explain.account import Accounts
 from abduce.explain.explainers import explainer_of
 from abduce.explain.proof import Proof
-from abduce.explain.reasons import inapplicable
 from abduce.explain.tree import Explanation, Step
 from abduce.model.formulas import Condition
 
@@ -20,12 +21,13 @@ def how(case: Case, subjects: Iterable[tuple[str, str]]) -> Explanation:
 
 def _root(proof: Proof, name: str, value: str) -> Step:
     """A goal that does not apply has the proof of that instead."""
-    gate, step = proof.model.gate_of(name), inapplicable(proof.case, name)
-    if gate is None or step is None:
+    gate = proof.model.gate_of(name)
+    if gate is None or applies(proof.case, name):
         return proof.belief(name, value)
+    step = Accounts(proof.case, [name]).inapplicable(name)
     condition = proof.model.variables[gate].formula
     assert isinstance(condition, Condition)
-    step.children.append(proof.condition(condition))
+    step.children = [proof.condition(condition)]
     return step
 
 
@@ -39,7 +41,9 @@ def _finished(proof: Proof, roots: list[Step]) -> Explanation:
         step.children += explainer_of(method).how(proof, method, value)
     roots = list(map(_without_echo, roots))
     (roots[0].children if len(roots) == 1 else roots).extend(proof.passed_over())
-    return Explanation(*roots)
+    explanation = Explanation(*roots)
+    explanation.language = proof.language
+    return explanation
 
 
 def _without_echo(root: Step) -> Step:

@@ -7,8 +7,10 @@ from abduce.engine.lets import Branching, Calculation, Counting, Let, NamedCondi
 from abduce.explain.basis import Basis, Ground
 from abduce.explain.proof import Proof
 from abduce.explain.tree import Step
-from abduce.model.formulas import Call, Condition, all_of
+from abduce.model.formulas import Call, Condition, Read, all_of
 from abduce.model.keys import keys_in
+
+_WEIGHT_OF_NOTHING = 1e-12
 
 
 def how(proof: Proof, method: Let, value: str) -> list[Step]:
@@ -48,18 +50,28 @@ def basis(case: Case, method: Let, value: str) -> Basis:
         return Basis([Ground(sign, [side]) for sign, side in sides if case.degree(side) > 0], lack=lack)
     if not isinstance(method, Counting):
         return Basis([Ground(1.0, [formula.part, formula.part.negation])], lack=lack, is_calculated=True)
-    if formula.parts and all(part == all_of() for part in formula.parts):
-        words = case.model.language.say("that is how many there are")
-        return Basis([] if method.variable.anonymous else [Ground(1.0, words=words)])
+    if formula.context and all(part == all_of() for part in formula.parts):
+        counts = (
+            each.name for each in case.model.variables.values() if each.declared_name == formula.context
+        )
+        return Basis(
+            [Ground(1.0, keys=[each for each in counts if each.startswith(method.variable.instance)])]
+        )
     counted = list(filter(case.holds, formula.parts)) or [part.negation for part in formula.parts]
     return Basis([Ground(1.0, [part]) for part in counted], lack=lack)
 
 
 def _terms(case: Case, method: Let) -> list[Ground]:
-    """In a sum, the greatest terms matter most, and those that are 0 only if all are."""
+    """A sum lists its terms as a payslip does, the greatest first."""
     formula, model = method.formula, case.model
-    if isinstance(formula, Call) and formula.function == "+":
-        sizes = [(abs(case.amount(term).value), keys_in(model, term)) for term in formula.operands]
-        if terms := [Ground(size, keys=keys) for size, keys in sizes if keys and 0 < size < math.inf]:
-            return terms
-    return [Ground(1.0, keys=list(method.grounds(case, decisive=True)))]
+    if not (isinstance(formula, Call) and formula.function == "+"):
+        return [Ground(1.0, keys=list(method.grounds(case, decisive=True)))]
+    grounds, taken_off = [], model.language.word("amount", "taken off")
+    for term in formula.operands:
+        size = abs(case.amount(term).value)
+        is_taken_off = (
+            isinstance(term, Call) and term.function == "negative" and isinstance(term.operands[0], Read)
+        )
+        weight = size if 0 < size < math.inf else _WEIGHT_OF_NOTHING
+        grounds.append(Ground(weight, keys=keys_in(model, term), effect=taken_off * is_taken_off))
+    return grounds

@@ -4,14 +4,17 @@ from collections.abc import Iterable
 
 from abduce.engine.case import Case
 from abduce.engine.evaluation import RuleTrial, Status
-from abduce.model.formulas import AtLeast, Condition
+from abduce.model.formulas import AtLeast
+from abduce.phrasing.phrases import Phrases
 
 
-def stopper(case: Case, condition: Condition) -> Condition:
-    """The first thing that a condition needs and does not have. What fails comes before what is unknown."""
-    while isinstance(condition, AtLeast) and condition.parts and condition.rank == len(condition.parts):
-        condition = next(filter(case.fails, condition.parts), None) or min(condition.parts, key=case.degree)
-    return condition
+def too_weak(case: Case, degree: float) -> str:
+    phrases = Phrases(case.model)
+    return phrases.language.say(
+        "the evidence comes to only {degree}, and it takes more than {threshold}",
+        degree=phrases.degree(degree),
+        threshold=phrases.degree(case.model.threshold),
+    )
 
 
 def nearest_first(case: Case, trials: Iterable[RuleTrial]) -> list[RuleTrial]:

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from abduce.model.formulas import Count, leaves
-from abduce.model.rules import Conclusion
+from abduce.model.formulas import Condition, Count
 from abduce.model.variables import Variable
 from abduce.phrasing.phrases import Phrases
 from abduce.wording.degrees import certainty_word
@@ -50,6 +49,8 @@ class PlainPhrases(Phrases):
     def fact(self, variable: Variable, negated: bool) -> str:
         if variable.label:
             return super().fact(variable, negated)
+        if variable.anonymous and isinstance(variable.formula, Condition):
+            return self.condition(variable.formula.negated_if(negated))
         if _goes_by_its_question(variable):
             return self.has(variable.name, variable.type.show(variable, not negated))
         # A name may be any part of speech, so it is only quoted.
@@ -78,12 +79,3 @@ class PlainPhrases(Phrases):
 
     def sentence(self, claim: str) -> str:
         return capitalised(self.language.word("sentence", "{claim}.", claim=claim))
-
-    def outcome(self, conclusion: Conclusion) -> str:
-        """What a rule concludes, without its strength or its formula."""
-        name = conclusion.variable
-        if conclusion.ratios:
-            return self.claim(name, conclusion.values, conclusion.cf < 0)
-        if conclusion.expression is None or not any(leaves(conclusion.expression)):
-            return self.concluded(conclusion)
-        return self.language.say("{topic} can be worked out", topic=self.topic(name))

@@ -1,176 +1,180 @@
-"""The main reason for a belief, or for the lack of one, in one line."""
+"""The reasons for a belief, as data: the nearest things under it that a reader can be told of."""
 
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from abduce.engine.case import Case
-from abduce.engine.evaluation import Status
 from abduce.engine.method import Asked, Method, RuleMethod
-from abduce.engine.results import applies, leading
-from abduce.explain.basis import Ground, failures
+from abduce.explain.basis import Aim, Basis, Ground, aim_at, atoms_of, failures
 from abduce.explain.explainers import explainer_of
-from abduce.explain.misses import are_rows, nearest_first
-from abduce.explain.plain import PlainPhrases
-from abduce.explain.statements import is_sourced, statement_of
-from abduce.explain.tracing import Aim, Trace, aim_at, atoms_of, basis_of
-from abduce.explain.tree import Step
 from abduce.model.beliefs import ASSUMED
-from abduce.model.formulas import YES, Atom
-from abduce.model.keys import REACH, keys_in
+from abduce.model.formulas import Atom, Compare, Fuzzy, Is, Known, Measure
+from abduce.model.keys import key_of, keys_in
+from abduce.model.rules import Rule
 
-_FACTS_SHOWN = 3
-
-
-def main_reason(case: Case, name: str, value: str = "") -> str:
-    """A phrase that can follow "because". Without a value, it is for the result."""
-    method, say = case.method(name), case.model.language.say
-    if (gate := case.model.gate_of(name)) and not applies(case, name):
-        return main_reason(case, gate)
-    if case.is_answered(method):
-        return say("it came from a source") if is_sourced(case, name) else say("that was the answer given")
-    if case.belief(name).origin == ASSUMED:
-        return say("nothing says otherwise, and this is the default")
-    if isinstance(method, Asked):
-        return say("no answer was given") if method.variable.askable else say("no rule concludes it")
-    aim = aim_at(case, name, value)
-    if own := explainer_of(method).reason:
-        return own(case, method, value if method.variable.type.is_condition else aim.value)
-    if not value and leading(case, name)[0] in (None, []):
-        return lack_of(case, name).words
-    return reason_for(case, aim)
+# A step that has no label is left out, and its reasons stand for it, unless it has more than these.
+_MOST_PASSED_UP = 24
 
 
-def inapplicable(case: Case, name: str) -> Step | None:
-    """For a goal whose condition is not met, or not yet, the step that says so."""
-    is_pursued, gate = applies(case, name), case.model.gate_of(name)
-    if is_pursued or gate is None:
-        return None
-    phrases, say = PlainPhrases(case.model), case.model.language.say
-    topic, aim = phrases.topic(name), Aim(gate, YES, negated=True)
-    if is_pursued is None:
-        text = say("It is not yet known whether there is any need to find out {topic}.", topic=topic)
-    elif facts := direct_facts(case, phrases, basis_of(case, aim).grounds):
-        text = say(
-            "There is no need to find out {topic}, because {reason}.",
-            topic=topic,
-            reason=phrases.language.all_of(facts, _FACTS_SHOWN + 1),
-        )
-    else:
-        text = say("There is no need to find out {topic}.", topic=topic)
-    return Step("belief", text, facts={"variable": name, "applies": is_pursued})
+class Reason(NamedTuple):
+    aim: Aim
+    # From -1, for the weightiest against, to 1.
+    weight: float
+    # What the rules asked of it.
+    atoms: tuple[Atom, ...] = ()
+    effect: str = ""
 
 
-def reason_for(case: Case, aim: Aim) -> str:
-    method, say = case.method(aim.key), case.model.language.say
-    basis = basis_of(case, aim)
-    if facts := facts_behind(case, basis.grounds, method.variable.instance):
-        return facts
-    if any(ground.weight > 0 for ground in basis.grounds):
-        return say("that is so whatever the answers")
-    return basis.lack or say("nothing speaks for it")
+class Support(NamedTuple):
+    # The weightiest first.
+    reasons: Sequence[Reason] = ()
+    # The rules that have a `because` or a `source`, each with whether it speaks for the aim.
+    quoted: Sequence[tuple[Rule, bool]] = ()
+    remarks: Sequence[str] = ()
+    prior: float | None = None
 
 
-def facts_behind(case: Case, grounds: Iterable[Ground], instance: str = "") -> str:
-    """The few weightiest. Where figures decided, the answers behind those are left out."""
-    trace = Trace(case, instance)
-    found = list(islice(trace.facts(grounds), 3 * _FACTS_SHOWN))
-    figures = [at for at, fact in enumerate(found) if fact.kind == "figure"]
-    if figures:
-        return trace.listed(found[: figures[-1] + 1][:_FACTS_SHOWN])
-    return trace.listed(
-        ([fact for fact in found if fact.kind in ("answer", "default")] or found)[:_FACTS_SHOWN]
-    )
+class _Lead(NamedTuple):
+    reason: Reason
+    # The ground has nothing else to calculate with.
+    is_sole_input: bool = False
 
 
-def direct_facts(case: Case, phrases: PlainPhrases, grounds: Iterable[Ground]) -> list[str]:
-    """What the grounds say themselves, without following it down."""
-    clauses = []
-    for ground in grounds:
-        names = (case.method(key).variable.name for key in ground.keys if case.is_known(key))
-        clauses += [ground.words, *(_stated(case, phrases, atom) for atom in atoms_of(case, ground))]
-        clauses += [statement_of(case, name, phrases) for name in names]
-    return list(dict.fromkeys(filter(None, clauses)))
+def is_worked_out(case: Case, key: str) -> bool:
+    method = case.method(key)
+    return not case.is_answered(method) and not isinstance(method, Asked)
 
 
-def _stated(case: Case, phrases: PlainPhrases, atom: Atom) -> str:
-    is_assumed = any(case.belief(key).origin == ASSUMED for key in keys_in(case.model, atom))
-    return phrases.noted(
-        phrases.condition(atom), phrases.language.word("certainty", "assumed") if is_assumed else ""
-    )
+def basis_of(case: Case, aim: Aim) -> Basis:
+    """With weights that are above 0 for the aim, and its own prior."""
+    method = case.method(aim.key)
+    basis = explainer_of(method).basis(case, method, aim.value)
+    if basis.is_calculated:
+        return basis
+    if aim.negated:
+        grounds = [each._replace(weight=-each.weight) for each in basis.grounds]
+        basis = basis._replace(grounds=grounds, prior=None if basis.prior is None else 1 - basis.prior)
+    if basis.prior is not None or any(each.weight > 0 or not aim.value for each in basis.grounds):
+        return basis
+    return basis._replace(grounds=[*basis.grounds, *_indirect(case, method, aim)])
 
 
-class Lack(NamedTuple):
-    # To follow "because".
-    words: str
-    # It only names the answers that are missing.
-    is_answers: bool = False
+def _indirect(case: Case, method: Method, aim: Aim) -> list[Ground]:
+    """What no rule speaks for can rest on a rival, or on the failure of the rules against it."""
+    variable = method.variable
+    if aim.negated and variable.type.values_are_rivals and aim_at(case, aim.key).value not in ("", aim.value):
+        return [Ground(1.0, keys=[aim.key])]
+    if not isinstance(method, RuleMethod):
+        return []
+    if aim.negated and case.belief(aim.key).origin != ASSUMED:
+        return failures(case, (each for each in case.trials(method, aim.value) if each.conclusion.cf > 0))
+    is_by_default = case.belief(aim.key).origin == ASSUMED
+    return failures(case, case.trials(method)) if is_by_default or not aim.value else []
 
 
-def lack_of(case: Case, key: str) -> Lack:
-    """Why a belief that is worked out has no result."""
-    own = case.method(key)
-    phrases, language = PlainPhrases(case.model, own.variable.instance), case.model.language
+class Reasons:
+    """Works each belief's reasons out once, however many results rest on it."""
 
-    def is_open(method: Method) -> bool:
-        # A reach is no belief of its variable's type, and only leads on to those that are.
-        return method.key == key or method.key.endswith(REACH) or not case.is_known(method.key)
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self._found: dict[Aim, Support] = {}
 
-    gaps = []
-    for method in case.grounds(False, [key], is_open):
-        if isinstance(method, Asked):
-            gaps += [method.variable.name] if method.variable.askable else []
-        elif method.key == method.acting(case):
-            # Among weighed evidence, it is usual that some subgoals have no rule that fits.
-            could_be_to_blame = method is own or not own.values or method.variable.type.is_quantity
-            if could_be_to_blame and (words := _obstacle(case, method, phrases, method is own)):
-                return Lack(words)
-    if gaps := list(dict.fromkeys(gaps)):
-        topics = language.all_of([phrases.topic(name) for name in gaps], _FACTS_SHOWN + 1)
-        return Lack(
-            language.plural("{topics} is unknown", "{topics} are unknown", len(gaps), topics=topics), True
-        )
-    if isinstance(own, RuleMethod):
-        return Lack(language.say("no rule fits these answers"))
-    return Lack(language.say("the answers do not settle it"))
+    def of(self, aim: Aim) -> Support:
+        """From the bottom up, with no recursion, so that a chain can be of any length."""
+        pending, begun = [aim], dict[Aim, tuple[Basis, list[_Lead]]]()
+        while pending:
+            if (top := pending[-1]) in self._found:
+                pending.pop()
+            elif top in begun:
+                self._found[top] = self._gathered(top, *begun[top])
+            else:
+                basis = basis_of(self.case, top) if is_worked_out(self.case, top.key) else Basis()
+                begun[top] = basis, (leads := list(self._leads(basis.grounds)))
+                unseen = (each.reason.aim for each in leads if self._is_unseen(top, each))
+                pending += [each for each in unseen if each not in begun]
+        return self._found[aim]
 
+    def behind(self, aim: Aim, grounds: Sequence[Ground]) -> Support:
+        """For other grounds than the aim's own, such as what stopped its rules."""
+        leads = list(self._leads(grounds))
+        for lead in leads:
+            if self._is_unseen(aim, lead):
+                self.of(lead.reason.aim)
+        return self._gathered(aim, Basis(grounds), leads)
 
-def _obstacle(case: Case, method: Method, phrases: PlainPhrases, is_subject: bool) -> str:
-    """What stands in the way of this belief itself, as opposed to those that it reads."""
-    say, variable = phrases.language.say, method.variable
-    if method.key.endswith(REACH):
-        return ""
-    if lack := explainer_of(method).basis(case, method, aim_at(case, method.key).value).lack:
-        return (
-            lack
-            if is_subject
-            else say("{topic} is unknown: {lack}", topic=phrases.topic(variable.name), lack=lack)
-        )
-    if not isinstance(method, RuleMethod) or not (trials := case.trials(method)):
-        return ""
-    for trial in method.awaited(case):
-        assert trial.rule.unless is not None
-        return say(
-            "it is not ruled out that {claim}", claim=phrases.condition(case.not_ruled_out(trial.rule.unless))
-        )
-    if any(trial.status not in (Status.FAILED, Status.BLOCKED) for trial in trials):
-        return ""
-    topic = phrases.topic(variable.name)
-    if are_rows(trials):
-        return (
-            say("no row covers these answers")
-            if is_subject
-            else say("no row for {topic} covers these answers", topic=topic)
-        )
-    nearest = nearest_first(case, trials)[:_FACTS_SHOWN]
-    if nearest[0].status is Status.BLOCKED:
-        facts = facts_behind(case, failures(case, nearest[:1]), phrases.instance)
-        # No answer lies behind what holds only because nothing concludes its opposite.
-        return say(
-            "an exception applies: {facts}", facts=facts or phrases.condition(case.blocker(nearest[0].rule))
-        )
-    if not (facts := facts_behind(case, failures(case, nearest), phrases.instance)):
-        return ""
-    if variable.values:
-        return say("no rule fits these answers: {facts}", facts=facts)
-    return say("no rule gives {topic} when {facts}", topic=topic, facts=facts)
+    def _leads(self, grounds: Sequence[Ground]) -> Iterator[_Lead]:
+        case, heaviest = self.case, max((abs(each.weight) for each in grounds), default=0.0)
+        for ground in (each for each in grounds if each.weight):
+            share = 1.0 if abs(ground.weight) == heaviest else abs(ground.weight) / heaviest
+            weight, leads = share if ground.weight > 0 else -share, []
+            for atom in atoms_of(case, ground):
+                if isinstance(atom, Is):
+                    aims = [aim_at(case, key_of(case.model, atom), atom.value, atom.negated)]
+                else:
+                    aims = [aim_at(case, key) for key in keys_in(case.model, atom)]
+                leads += [_Lead(Reason(each, weight, (atom,))) for each in aims]
+            leads += [_Lead(Reason(aim_at(case, key), weight), not ground.keys[1:]) for key in ground.keys]
+            if ground.effect and leads:
+                leads[-1] = _Lead(leads[-1].reason._replace(effect=ground.effect))
+            yield from leads
+
+    def _is_unseen(self, above: Aim, lead: _Lead) -> bool:
+        """Whether a reader would learn nothing from a step, and is better told what it rests on."""
+        case, (aim, _, atoms, _) = self.case, lead.reason
+        variable, subject = case.method(aim.key).variable, case.method(above.key).variable
+        if not is_worked_out(case, aim.key) or any(
+            isinstance(each, Known) and each.negated for each in atoms
+        ):
+            return False
+        if variable.name == subject.name:
+            return aim.key != above.key and aim[1:] == above[1:]
+        if not variable.type.is_quantity:
+            return not variable.label and case.belief(aim.key).origin != ASSUMED
+        if lead.is_sole_input and subject.type is variable.type:
+            passes_on = case.belief(aim.key).value == case.belief(above.key).value
+            if passes_on and case.belief(aim.key).origin != ASSUMED:
+                return True
+        # What raises a score or a chance may speak either way above it.
+        if variable.label or variable.combination.adds or isinstance(variable.formula, Measure):
+            return False
+        is_held_to_a_limit = any(isinstance(each, Compare | Fuzzy) for each in atoms)
+        return variable.anonymous or bool(subject.label) or not is_held_to_a_limit
+
+    def _gathered(self, aim: Aim, basis: Basis, leads: Iterable[_Lead]) -> Support:
+        grounds = sorted(basis.grounds, key=lambda each: -abs(each.weight))
+        rules = [(each.rule, each.weight > 0) for each in grounds if each.rule and each.weight]
+        quoted = [(rule, is_for) for rule, is_for in rules if rule.because or rule.source]
+        reasons: list[Reason] = []
+        for lead in leads:
+            reason = lead.reason
+            below = self._found.get(reason.aim) if self._is_unseen(aim, lead) else None
+            if below is None or self._is_too_much(reason, below):
+                reasons.append(reason)
+                continue
+            passed_up = [each._replace(weight=each.weight * reason.weight) for each in below.reasons]
+            if reason.effect and passed_up:
+                passed_up[-1] = passed_up[-1]._replace(effect=reason.effect)
+            reasons += passed_up
+            quoted += [(rule, is_for == (reason.weight > 0)) for rule, is_for in below.quoted]
+        distinct = {(rule.because, rule.source, is_for): (rule, is_for) for rule, is_for in quoted}
+        return Support(self._merged(reasons), list(distinct.values()), basis.remarks, basis.prior)
+
+    def _is_too_much(self, reason: Reason, below: Support) -> bool:
+        is_named = not self.case.method(reason.aim.key).variable.anonymous
+        return is_named and len(below.reasons) + len(below.quoted) > _MOST_PASSED_UP
+
+    def _merged(self, reasons: list[Reason]) -> list[Reason]:
+        """One for each variable on each side. What an `any of` includes is one, and what it lacks another."""
+        merged: dict[Hashable, Reason] = {}
+        for reason in sorted(reasons, key=lambda each: -abs(each.weight)):
+            method = self.case.method(reason.aim.key)
+            is_apart = method.variable.type.values_stand_alone
+            value = reason.aim.value if is_apart and is_worked_out(self.case, method.key) else ""
+            identity = method.variable.name, reason.weight > 0, is_apart and reason.aim.negated, value
+            if first := merged.get(identity):
+                effects = ", ".join(filter(None, (first.effect, reason.effect)))
+                atoms = tuple(dict.fromkeys(first.atoms + reason.atoms))
+                effect = first.effect if first.atoms == reason.atoms and not is_apart else effects
+                reason = first._replace(atoms=atoms, effect=effect or reason.effect)
+            merged[identity] = reason
+        return list(merged.values())

@@ -4,12 +4,12 @@ from abduce.engine.case import Case
 from abduce.engine.method import Asked, Method
 from abduce.engine.results import leading, show_value
 from abduce.explain.chances import as_chance
+from abduce.explain.scales import scale_of, word_on
 from abduce.maths.operations import DEGREE_TOLERANCE
-from abduce.model.beliefs import ASSUMED, Degrees, Quantity
+from abduce.model.beliefs import ASSUMED, Quantity
 from abduce.model.formulas import YES
 from abduce.model.provenance import Sourced
 from abduce.phrasing.phrases import Phrases
-from abduce.wording.degrees import certainty_word, probability_word
 
 
 def statement_of(case: Case, name: str, phrases: Phrases | None = None) -> str:
@@ -26,40 +26,11 @@ def statement_of(case: Case, name: str, phrases: Phrases | None = None) -> str:
 
 
 def sureness(case: Case, key: str, degree: float) -> str:
-    """A degree of this belief in a word, or nothing if it is certain."""
-    belief = case.belief(key)
-    in_words = probability_word if isinstance(belief, Degrees) and belief.probable else certainty_word
-    return "" if degree >= 1 - DEGREE_TOLERANCE else in_words(degree, case.model.language)
-
-
-def is_open_chance(case: Case, key: str, degree: float) -> bool:
-    """Whether a degree of this belief is a probability that is short of certainty either way."""
-    belief = case.belief(key)
-    return (
-        isinstance(belief, Degrees)
-        and bool(belief.probable)
-        and DEGREE_TOLERANCE < degree < 1 - DEGREE_TOLERANCE
-    )
-
-
-def hedged(case: Case, key: str, claim: str, degree: float) -> str:
-    """A claim with its doubt put first, so that it cannot be taken for a flat statement."""
-    language = case.model.language
-    if is_open_chance(case, key, degree):
-        chance = as_chance(language, degree)
-        return language.say("there is a chance of {chance} that {claim}", chance=chance, claim=claim)
-    match certainty_word(degree):
-        case "certain":
-            return claim
-        case "almost certain":
-            return language.say("it is almost certain that {claim}", claim=claim)
-        case "probable":
-            return language.say("it is probable that {claim}", claim=claim)
-        case "possible":
-            return language.say("it is possible that {claim}", claim=claim)
-        case "slight":
-            return language.say("there is slight evidence that {claim}", claim=claim)
-    return language.say("{claim} ({note})", claim=claim, note=sureness(case, key, degree))
+    """A degree of this belief in a word or as a chance, or nothing if it is certain."""
+    if degree >= 1 - DEGREE_TOLERANCE:
+        return ""
+    scale, language = scale_of(case, key), case.model.language
+    return as_chance(language, degree) if scale == "probability" else word_on(scale, degree, language)
 
 
 def is_sourced(case: Case, name: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from abduce.errors import printable
+from abduce.wording.language import ENGLISH, Language
 
 # Deeper than this, a belief gets a section of its own, so that a chain does not run off the screen.
 MAX_DEPTH = 8
@@ -46,6 +47,8 @@ class Step:
     # From -1 to 1, to be drawn beside the text.
     bar: float | None = None
     plot: Plot | None = None
+    # To stand above it, if it is the first of a group.
+    heading: str = ""
 
 
 class Line(NamedTuple):
@@ -56,22 +59,24 @@ class Line(NamedTuple):
     section: int = 0
     is_repeat: bool = False
     is_prose: bool = False
+    # To follow the text: where the step is spelt out, or that it could be opened.
+    remark: str = ""
+    bullet: str = ""
 
     @property
     def text(self) -> str:
-        if self.section:
+        if self.remark:
             return (
-                f"{self.step.text} (see [{self.section}])"
-                if self.lasts
-                else f"[{self.section}] {self.step.text}"
+                f"{self.step.text} ({self.remark})" if self.is_repeat else f"{self.step.text} {self.remark}"
             )
-        return f"{self.step.text} (shown above)" if self.is_repeat else self.step.text
+        return f"[{self.section}] {self.step.text}" if self.section else self.step.text
 
     @property
     def guides(self) -> tuple[str, str]:
         """What goes before the line, and before the rest of it if it wraps."""
         if self.is_prose:
-            return "  " * len(self.lasts), "  " * len(self.lasts)
+            indent = "  " * len(self.lasts)
+            return indent + self.bullet, indent + " " * len(self.bullet)
         if not self.lasts:
             return "", "  "
         stem = "".join("   " if last else "│  " for last in self.lasts[:-1])
@@ -81,10 +86,10 @@ class Line(NamedTuple):
 class Explanation:
     """`str` gives plain text, and `to_list` gives data."""
 
-    def __init__(self, *roots: Step, is_prose: bool = False) -> None:
+    language: Language = ENGLISH
+
+    def __init__(self, *roots: Step) -> None:
         self.roots = roots
-        # Its steps are sentences, which are indented, and not drawn as a tree.
-        self.is_prose = is_prose
 
     def lines(self, max_depth: int = MAX_DEPTH) -> Iterator[Line]:
         """In reading order. What is shared is spelt out once."""
@@ -100,10 +105,16 @@ class Explanation:
                     sections[step] = len(sections) + 1
                     tops.append(step)
                 if (step in sections and lasts) or (step in shown and step.children):
-                    yield Line(step, lasts, sections.get(step, 0), is_repeat=True)
+                    section, word = sections.get(step, 0), self.language.word
+                    where = (
+                        word("link", "see [{section}]", section=section)
+                        if section
+                        else word("link", "shown above")
+                    )
+                    yield Line(step, lasts, section, is_repeat=True, remark=where)
                     continue
                 shown.add(step)
-                yield Line(step, lasts, sections.get(step, 0), is_prose=self.is_prose)
+                yield Line(step, lasts, sections.get(step, 0))
                 pending += [
                     (child, (*lasts, not index)) for index, child in enumerate(reversed(step.children))
                 ]

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from abduce.engine.asking.belief_bounds import BeliefBounds
-from abduce.engine.asking.chainer import Link
-from abduce.engine.intervals import Influence
-from abduce.engine.method import RuleMethod
+from abduce.engine.asking.chainer import Link, subgoal_for
+from abduce.engine.intervals import Influence, Subgoal
+from abduce.engine.method import Method, RuleMethod
 from abduce.engine.reach import Reaching
 from abduce.explain.plain import PlainPhrases
 from abduce.explain.proof import authors_words, rule_facts
@@ -16,40 +17,78 @@ from abduce.model.formulas import AtLeast, Condition, Formula, Is, Known, leaves
 from abduce.model.keys import REACH, key_of
 from abduce.model.rules import Clause
 from abduce.model.variables import Variable
-from abduce.phrasing.phrases import is_one_phrase
+from abduce.phrasing.phrases import Phrases, is_one_phrase
+from abduce.wording.names import capitalised
 
-_CLAIMS_SHOWN = 5
+_MOST_PLAIN_STEPS, _MOST_CONDITIONS = 3, 12
+
+
+class _Need(NamedTuple):
+    """A link that is a step to the reader."""
+
+    method: Method
+    subgoal: Subgoal
+    need: Influence
+    needed: Variable
+
+    @property
+    def is_only_quoted(self) -> bool:
+        """A question waits for a value that it shows, which need not bear on its answer."""
+        return bool(self.need.reason) and self.need.key in self.method.variable.shown_in_question
+
+
+def _needs(bounds: BeliefBounds, chain: list[Link]) -> list[_Need]:
+    needs: list[_Need] = []
+    subgoal = Subgoal(chain[0].method.key)
+    for (method, need), below in pairwise(chain):
+        variable, needed = method.variable, below.method.variable
+        if needs and variable.anonymous and not need.reason:
+            # A part of a formula has no name to call it by.
+            needs[-1] = needs[-1]._replace(needed=needed)
+        elif need.clause or need.reason or variable is not needed:
+            needs.append(_Need(method, subgoal, need, needed))
+        subgoal = subgoal_for(need, bounds.model.threshold)
+    return needs
+
+
+def purpose_of(bounds: BeliefBounds, chain: list[Link]) -> list[str]:
+    """For the person consulted: what the answer leads to, the nearest first and the goal last."""
+    phrases, say, asked = PlainPhrases(bounds.model), bounds.model.language.say, chain[-1].method.variable
+    needs = [each for each in reversed(_needs(bounds, chain)) if each.method.variable is not asked]
+    quoted = next((at for at, each in enumerate(needs) if each.is_only_quoted), len(needs))
+    led_to = [each.method.variable for each in needs[:quoted] if not each.method.variable.anonymous]
+    # A step without a label has only an identifier, which would mean nothing to the reader.
+    steps = [each.name for each in led_to[:-1] if each.label and each is not led_to[-1]]
+    topics = map(
+        phrases.topic, [*list(dict.fromkeys(steps))[:_MOST_PLAIN_STEPS], *(e.name for e in led_to[-1:])]
+    )
+    sentences = [
+        say("That in turn helps to find out {topic}.", topic=topic)
+        if at
+        else say("Your answer helps to find out {topic}.", topic=topic)
+        for at, topic in enumerate(topics)
+    ]
+    if needs[quoted:]:
+        return [*sentences, say("A later question mentions it.")]
+    return sentences or [say("The results depend directly on your answer.")]
 
 
 def why(bounds: BeliefBounds, chain: list[Link], level: int) -> Explanation:
     """Level 0 says what needs the answer, and each level above is one step nearer the goal."""
     phrases, asked, top = PlainPhrases(bounds.model), chain[-1].method.variable, chain[0].method.variable
-    links = _links(chain)
+    needs = _needs(bounds, chain)
     steps, say = [], phrases.language.say
     if level == 0 and not asked.asked_first:
         text = say("No rule could settle {topic}, so it is asked.", topic=phrases.topic(asked.name))
         steps.append(Step("note", text))
-    if 0 <= level < len(links):
-        steps.append(_link(bounds, *links[-1 - level]))
-    if level >= len(links) - 1:
-        steps.append(Step("note", _purpose(bounds, phrases, top)))
-    return Explanation(*steps, is_prose=True)
+    if 0 <= level < len(needs):
+        steps.append(_link(bounds, needs[-1 - level]))
+    if level >= len(needs) - 1:
+        steps.append(Step("note", _goal(bounds, phrases, top)))
+    return Explanation(*steps)
 
 
-def _links(chain: list[Link]) -> list[tuple[Link, Variable]]:
-    """Those that are steps to the reader, each with the variable that it needs."""
-    links: list[tuple[Link, Variable]] = []
-    for link, below in pairwise(chain):
-        variable, needed = link.method.variable, below.method.variable
-        if links and variable.anonymous and not link.need.reason:
-            # A part of a formula has no name to call it by.
-            links[-1] = links[-1][0], needed
-        elif link.need.clause or link.need.reason or variable is not needed:
-            links.append((link, needed))
-    return links
-
-
-def _purpose(bounds: BeliefBounds, phrases: PlainPhrases, top: Variable) -> str:
+def _goal(bounds: BeliefBounds, phrases: PlainPhrases, top: Variable) -> str:
     say, topic = phrases.language.say, phrases.topic(top.name)
     if top.name in bounds.goals:
         return say("Finding out {topic} is a goal of this consultation.", topic=topic)
@@ -60,43 +99,60 @@ def _purpose(bounds: BeliefBounds, phrases: PlainPhrases, top: Variable) -> str:
     return say("Finding out {topic} is needed for the advice.", topic=topic)
 
 
-def _link(bounds: BeliefBounds, link: Link, needed: Variable) -> Step:
-    method, need = link
-    clause, reason = need.clause, need.reason
-    method = method.subject if isinstance(method, Reaching) else method
-    variable, phrases = method.variable, PlainPhrases(bounds.model, method.variable.instance)
-    lead = phrases.language.say(
-        "Knowing {topic} helps to find out {goal}.",
-        topic=phrases.topic(needed.name, "" if needed.askable else need.value),
-        goal=PlainPhrases(bounds.model).topic(variable.name, method.value),
-    )
-    step = Step("belief", lead, facts={"variable": variable.name, "needs": needed.name})
-    if reason:
-        step.children = [Step("note", line) for line in reason().splitlines()]
-    elif clause and isinstance(method, RuleMethod):
-        step.children = list(_rule(bounds, phrases, clause, need, method.threshold))
-        step.facts |= rule_facts(clause[0])
+def _link(bounds: BeliefBounds, link: _Need) -> Step:
+    method = link.method.subject if isinstance(link.method, Reaching) else link.method
+    variable, needed, need = method.variable, link.needed, _weightiest(bounds, link)
+    plain, say = PlainPhrases(bounds.model, variable.instance), bounds.model.language.say
+    topics = {
+        "topic": plain.topic(needed.name, "" if needed.askable else need.value),
+        "goal": PlainPhrases(bounds.model).topic(variable.name, method.value),
+    }
+    step = Step("belief", "", facts={"variable": variable.name, "needs": needed.name})
+    if link.is_only_quoted:
+        step.text = say("The question about {goal} mentions {topic}, so that is found first.", **topics)
+        return step
+    step.text = say("Knowing {topic} helps to find out {goal}.", **topics)
+    phrases = Phrases(bounds.model, variable.instance)
+    if need.reason:
+        step.children = [Step("note", line) for line in need.reason().splitlines()]
+    elif need.clause and isinstance(method, RuleMethod):
+        step.children = [_rule(bounds, phrases, need.clause, need, method.threshold)]
+        step.facts |= rule_facts(need.clause[0])
     elif isinstance(variable.formula, Condition) and not variable.anonymous:
-        outcome = phrases.claim(variable.name, ())
-        step.children = list(_premise(bounds, phrases, variable.formula, need, 0.0, outcome, True))
+        conditions = _conditions(bounds, phrases, variable.formula, need, 0.0)
+        step.children = [*conditions, Step("for", phrases.clause("then", phrases.claim(variable.name, ())))]
     return step
 
 
-def _rule(
-    bounds: BeliefBounds, phrases: PlainPhrases, clause: Clause, need: Influence, threshold: float
-) -> Iterator[Step]:
-    (rule, conclusion), say = clause, phrases.language.say
-    is_sure = abs(conclusion.cf) == 1 and not conclusion.ratios
-    yield from _premise(
-        bounds, phrases, rule.condition, need, threshold, phrases.outcome(conclusion), is_sure
-    )
-    if rule.unless:
-        text = say("That is so unless {claim}.", claim=phrases.condition(rule.unless))
-        yield Step("asking" if _reads(bounds, rule.unless, need) else "open", text)
-    if rule.assuming:
-        text = say("That assumes that {claim}.", claim=phrases.condition(rule.assuming))
-        yield Step("asking" if _reads(bounds, rule.assuming, need) else "open", text)
-    yield from authors_words(rule, phrases.language)
+def _weightiest(bounds: BeliefBounds, link: _Need) -> Influence:
+    """Of the live rules that read the same belief, the strongest that an answer could make fire."""
+
+    def weight(need: Influence) -> tuple[bool, float]:
+        assert need.clause is not None
+        rule, then = need.clause
+        own = (leaf for leaf in leaves(rule.condition) if _reads(bounds, leaf, need))
+        return any(not (isinstance(leaf, Known) and leaf.negated) for leaf in own), abs(then.cf)
+
+    # Where rules are taken in order, the first is the one that matters.
+    if not link.need.clause or link.method.variable.combination.is_ordered:
+        return link.need
+    rivals = (each for each in bounds.find_out(link.subgoal) if each.clause and each.key == link.need.key)
+    return max([link.need, *rivals], key=weight)
+
+
+def _rule(bounds: BeliefBounds, phrases: Phrases, clause: Clause, need: Influence, threshold: float) -> Step:
+    """As MYCIN showed it."""
+    rule, conclusion = clause
+    steps = list(_conditions(bounds, phrases, rule.condition, need, threshold))
+    for word, guard in ("unless", rule.unless), ("assuming", rule.assuming):
+        if guard:
+            claim = phrases.clause(word, phrases.condition(guard))
+            is_asked = _reads(bounds, guard, need)
+            text = phrases.language.say("being asked: {claim}", claim=claim) if is_asked else claim
+            steps.append(Step("asking" if is_asked else "open", text))
+    steps.append(Step("for", phrases.clause("then", phrases.conclusion(conclusion))))
+    title = capitalised(phrases.title(rule))
+    return Step("condition", title, steps + authors_words(rule, phrases.language), rule_facts(rule))
 
 
 def _reads(bounds: BeliefBounds, formula: Formula | None, need: Influence) -> bool:
@@ -107,43 +163,22 @@ def _reads(bounds: BeliefBounds, formula: Formula | None, need: Influence) -> bo
     )
 
 
-def _premise(
-    bounds: BeliefBounds,
-    phrases: PlainPhrases,
-    condition: Condition,
-    need: Influence,
-    threshold: float,
-    outcome: str,
-    is_sure: bool,
+def _conditions(
+    bounds: BeliefBounds, phrases: Phrases, condition: Condition, need: Influence, threshold: float
 ) -> Iterator[Step]:
-    """What is met already, and what would follow from the rest."""
-    language, met, unmet = phrases.language, list[str](), list[str]()
-    for part in _requirements(bounds, condition, need, threshold):
-        is_asked = _reads(bounds, part, need)
-        if bounds.span(part)[0] > threshold + DEGREE_TOLERANCE and not is_asked:
-            if isinstance(part, Known) and part.negated:
-                yield Step("met", phrases.sentence(phrases.condition(part)))
-            else:
-                met.append(phrases.part(part))
+    say, parts = phrases.language.say, _requirements(bounds, condition, need, threshold)
+    shown = [each for at, each in enumerate(parts) if at < _MOST_CONDITIONS or _reads(bounds, each, need)]
+    for part in shown[: _MOST_CONDITIONS + 1]:
+        claim, (least, most) = phrases.condition(part), bounds.span(part)
+        if _reads(bounds, part, need):
+            yield Step("asking", say("being asked: {claim}", claim=claim))
+        elif least > threshold + DEGREE_TOLERANCE or most - least <= DEGREE_TOLERANCE:
+            degree = phrases.degree(bounds.case.degree(part))
+            yield Step("met", say("known: {claim} ({degree})", claim=claim, degree=degree))
         else:
-            unmet.insert(
-                0 if is_asked and len(unmet) >= _CLAIMS_SHOWN - 1 else len(unmet), phrases.part(part)
-            )
-    if met:
-        yield Step(
-            "met",
-            language.say("So far it seems that {claims}.", claims=phrases.some_of(met, _CLAIMS_SHOWN - 1)),
-        )
-    claims = language.all_of(unmet, _CLAIMS_SHOWN)
-    if unmet and is_sure:
-        yield Step("asking", language.say("If {claims}, then {outcome}.", claims=claims, outcome=outcome))
-    elif unmet:
-        yield Step(
-            "asking",
-            language.say("If {claims}, that suggests that {outcome}.", claims=claims, outcome=outcome),
-        )
-    else:
-        yield Step("for", language.say("That suggests that {outcome}.", outcome=outcome))
+            yield Step("open", say("still to find: {claim}", claim=claim))
+    if rest := len(parts) - len(shown[: _MOST_CONDITIONS + 1]):
+        yield Step("ignored", phrases.language.plural("… and {count} more", "… and {count} more", rest))
 
 
 def _requirements(

@@ -316,6 +316,8 @@ class Count:
     parts: tuple["Condition", ...]
     # The counts of instances that are unknown, each of which may add any number.
     uncounted: tuple[Read, ...] = ()
+    # The context whose instances it counts, if it does.
+    context: str = ""
 
 
 @record

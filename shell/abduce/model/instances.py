@@ -279,6 +279,6 @@ class Instances:
             case "every":
                 return all_of(*parts, *(each.negation for each in more))
             case "count":
-                return Count(tuple(parts), tuple(counts))
+                return Count(tuple(parts), tuple(counts), aggregate.context)
         function = "+" if aggregate.function == "sum" else aggregate.function
         return Call(function, (*parts, *(Call("uncounted", (count,)) for count in counts)))

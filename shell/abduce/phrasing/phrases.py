@@ -105,11 +105,8 @@ class Phrases(Naming):
 
     def sides(self, compare: Compare) -> tuple[str, Expression, str]:
         """Its relation, its subject, and in words what that is compared with."""
-        relation, left, right = compare.relation, compare.left, compare.right
-        if isinstance(left, Number) and not isinstance(right, Number):
-            relation, left, right = _MIRRORED[relation], right, left
-        limit = self.amount(right, left.variable if isinstance(left, Read) else "")
-        return _OPPOSITE[relation] if compare.negated else relation, left, limit
+        relation, subject, limit = oriented(compare)
+        return relation, subject, self.amount(limit, subject.variable if isinstance(subject, Read) else "")
 
     def _junction(self, junction: AtLeast) -> str:
         parts, language = junction.parts, self.language
@@ -235,6 +232,14 @@ class Phrases(Naming):
             "assuming": word("rule", "assuming {claim}", claim=claim),
             "then": word("rule", "then {claim}", claim=claim),
         }[keyword]
+
+
+def oriented(compare: Compare) -> tuple[str, Expression, Expression]:
+    """The relation that it claims, its subject, and what that is compared with."""
+    relation, left, right = compare.relation, compare.left, compare.right
+    if isinstance(left, Number) and not isinstance(right, Number):
+        relation, left, right = _MIRRORED[relation], right, left
+    return _OPPOSITE[relation] if compare.negated else relation, left, right
 
 
 def _measured(function: str, claim: str, language: Language) -> str:

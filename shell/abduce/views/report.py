@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 from abduce.cases.answers import today_in
 from abduce.engine.inquiry import Inquiry
-from abduce.explain.account import why_result
 from abduce.explain.how import how
-from abduce.explain.tree import Explanation
+from abduce.explain.tree import MAX_DEPTH, Explanation
 from abduce.views.findings import Findings, shown_goals
 from abduce.views.questions import AnswersView, answers_view, open_questions_view
 from abduce.views.results import ResultsView, results_view
@@ -19,7 +18,6 @@ class ReportView(NamedTuple):
     # What it takes to repeat the consultation, besides the answers.
     provenance: str
     results: ResultsView
-    account: Explanation
     answers: AnswersView
     open_questions: AnswersView
     # It has a root for each goal that is shown.
@@ -33,8 +31,7 @@ def report_view(findings: Findings, language: Language) -> ReportView:
         model.title or language.say("Consultation report"),
         model.introduction,
         _provenance(inquiry, language),
-        results_view(findings, language),
-        why_result(inquiry),
+        results_view(findings, language, MAX_DEPTH),
         answers_view(inquiry, language),
         open_questions_view(inquiry, findings.missing),
         how(inquiry.case, [(goal, "") for goal in shown_goals(inquiry)]),

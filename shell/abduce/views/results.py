@@ -4,33 +4,35 @@ from typing import NamedTuple
 
 from abduce.engine.case import Case
 from abduce.engine.evaluation import Notice
+from abduce.engine.gc_pause import collection_paused
 from abduce.engine.inquiry import Inquiry
 from abduce.engine.results import filled, result_of, show_value, whole_advice
+from abduce.explain.account import Account, Accounts
 from abduce.explain.plain import PlainPhrases
-from abduce.explain.reasons import main_reason
+from abduce.explain.scales import scale_of
 from abduce.maths.certainty import CERTAIN
 from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.model.beliefs import Degrees, Quantity, ranked
 from abduce.model.instances import declared_name
 from abduce.model.variables import Variable
-from abduce.views.certainty import Certainty, certainty_on, is_full, scale_of, shown_degree
+from abduce.views.certainty import Certainty, certainty_on, is_full, shown_degree
 from abduce.views.findings import Findings, shown_goals
-from abduce.views.labels import heading_for, question_topics, topics
+from abduce.views.labels import heading_for, topics
 from abduce.views.messages import Caution, caution
 from abduce.wording.language import Language
+from abduce.wording.names import capitalised
 
 MOST_LINES = 6
 # More assumptions than this would bury the result, so the rest are folded away.
 MOST_ASSUMPTIONS = 4
-_MOST_LEFT_OPEN = 6
 
 
 class ResultLine(NamedTuple):
     value: str
     # None if nothing is known, or if there is no doubt to measure.
     certainty: Certainty | None
-    # A phrase that starts with "because", or nothing.
-    reason: str
+    # Of a result, or of the lack of one. It has one root, for which the line itself stands.
+    account: Account | None
     advice: list[str]
     is_result: bool
     # Says that it rests on an assumption, if it does.
@@ -39,6 +41,7 @@ class ResultLine(NamedTuple):
 
 class GoalView(NamedTuple):
     goal: str
+    # Empty for a yes/no whose lines are clauses, the first of which is the heading.
     heading: str
     lines: list[ResultLine]
     # Says how many weaker values there are besides, if any.
@@ -51,17 +54,18 @@ class ResultsView(NamedTuple):
     cautions: list[Caution]
     # Each is a clause with no capital.
     assumptions: list[str]
-    # What could still change a result, by its labels.
-    missing: list[str]
 
 
-def results_view(findings: Findings, language: Language) -> ResultsView:
+@collection_paused()
+def results_view(findings: Findings, language: Language, depth: int = 0) -> ResultsView:
+    """The accounts are opened so many steps down."""
+    inquiry, goals = findings.inquiry, shown_goals(findings.inquiry)
+    accounts = Accounts(inquiry.case, goals)
     return ResultsView(
-        findings.inquiry.alerts(),
-        [_goal_view(findings.inquiry, goal, language) for goal in shown_goals(findings.inquiry)],
+        inquiry.alerts(),
+        [_goal_view(inquiry, goal, accounts, depth) for goal in goals],
         _cautions(findings, language),
         list(dict.fromkeys(map(language.text_of, findings.assumptions.values()))),
-        question_topics(findings.inquiry.case, findings.missing),
     )
 
 
@@ -71,27 +75,26 @@ def assumed(assumptions: list[str], language: Language) -> list[Caution]:
     return [caution(language.word("notice", "Assumed"), text, language)] if text else []
 
 
-def left_open(results: ResultsView, language: Language) -> list[Caution]:
-    text = language.all_of(results.missing, _MOST_LEFT_OPEN)
-    return [caution(language.word("notice", "Left open"), text, language)] if text else []
-
-
-def _goal_view(inquiry: Inquiry, goal: str, language: Language) -> GoalView:
-    case = inquiry.case
+def _goal_view(inquiry: Inquiry, goal: str, accounts: Accounts, depth: int) -> GoalView:
+    case, language, heading = inquiry.case, accounts.language, heading_for(inquiry.case.model, goal)
     variable, belief, result = case.model.variables[goal], case.belief(goal), result_of(case, goal)
+    told = [Account(accounts, root, depth=depth) for root in accounts.of_result(goal)]
     if not result.applies:
-        return GoalView(goal, heading_for(case.model, goal), [_undecided(inquiry, goal, language)], "")
+        line = ResultLine(language.say("not yet known to apply"), None, told[0], [], False)
+        return GoalView(goal, heading, [line], "")
     advice = [(each.value, filled(case, each)) for each in whole_advice(case, goal)]
-    candidates = _candidates(variable, belief)
-    lines = []
-    if not candidates or result.value is None or result.value == []:
+    candidates, lines = _candidates(variable, belief), []
+    if isinstance(result.value, bool):
+        lines = _sides(case, goal, result.value, told[0], [text for _, text in advice])
+        heading = "" if variable.label or variable.anonymous else heading
+    elif not candidates or result.value is None or result.value == []:
         is_known, shown = result.value is not None, show_value(case, goal)
         has_degree = is_known and variable.type.takes_certainty
         lines.append(
             ResultLine(
                 language.say("unknown: {range}", range=shown) if result.range else shown,
                 _certainty(case, goal, result.cf, language) if has_degree else None,
-                _because(main_reason(case, goal), language),
+                told[0],
                 [text for _, text in advice],
                 is_known,
             )
@@ -100,15 +103,12 @@ def _goal_view(inquiry: Inquiry, goal: str, language: Language) -> GoalView:
     shown_count = max(MOST_LINES, len(held))
     for index, (value, degree) in enumerate(candidates[:shown_count]):
         own = [text for about, text in advice if about == value or (about is None and index == 0)]
-        reason = _because(main_reason(case, goal, value), language) if degree else ""
-        # The values of a distribution often share one reason, which is given once.
-        if belief.probable and any(reason == line.reason for line in lines):
-            reason = ""
         certainty = _certainty(case, goal, degree, language)
         if _has_intervals(belief):
             certainty = _as_interval(certainty, 1 - belief.con[variable.values.index(value)], language)
+        account = told[held.index(value)] if value in held else None
         lines.append(
-            ResultLine(variable.type.show_state(variable, value), certainty, reason, own, value in held)
+            ResultLine(variable.type.show_state(variable, value), certainty, account, own, value in held)
         )
     if all(line.certainty is None or is_full(line.certainty.degree) for line in lines):
         lines = [line._replace(certainty=None) for line in lines]
@@ -116,24 +116,29 @@ def _goal_view(inquiry: Inquiry, goal: str, language: Language) -> GoalView:
         lines = [_on_assumptions(line, language) for line in lines]
     weaker = len(candidates[shown_count:])
     more = language.plural("and {count} weaker value", "and {count} weaker values", weaker) if weaker else ""
-    return GoalView(goal, heading_for(case.model, goal), lines, more)
+    return GoalView(goal, heading, lines, more)
 
 
-def _undecided(inquiry: Inquiry, goal: str, language: Language) -> ResultLine:
-    model = inquiry.programs.model
-    condition = PlainPhrases(model).condition(model.gates[declared_name(goal)].condition)
-    reason = language.say("it applies only if {condition}, and that is not known", condition=condition)
-    return ResultLine(language.word("answer", "unknown"), None, _because(reason, language), [], False)
+def _sides(case: Case, goal: str, found: bool, account: Account, advice: list[str]) -> list[ResultLine]:
+    """A yes/no's result, and the other side too if that has a degree of its own."""
+    variable, belief, language = case.model.variables[goal], case.belief(goal), case.model.language
+
+    def line(side: bool) -> ResultLine:
+        shown = variable.type.show(variable, side)
+        if variable.label or variable.anonymous:
+            shown = capitalised(PlainPhrases(case.model).claim(goal, (), not side))
+        certainty = _certainty(case, goal, (belief.pro if side else belief.con)[0], language)
+        return ResultLine(
+            shown, certainty, *((account, advice, True) if side == found else (None, [], False))
+        )
+
+    return [line(found), *([line(not found)] if min(belief.pro[0], belief.con[0]) > DEGREE_TOLERANCE else [])]
 
 
 def _on_assumptions(line: ResultLine, language: Language) -> ResultLine:
     if line.certainty and is_full(line.certainty.degree):
         line = line._replace(certainty=line.certainty._replace(word=""))
     return line._replace(proviso=language.say("if the assumptions hold")) if line.is_result else line
-
-
-def _because(reason: str, language: Language) -> str:
-    return language.say("because {reason}", reason=reason) if reason else ""
 
 
 def _has_intervals(belief: Degrees) -> bool:

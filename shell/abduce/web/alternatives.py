@@ -8,7 +8,7 @@ from abduce.api.outcome import Outcome
 from abduce.cases.answers import read_case
 from abduce.cases.claims import Claim, comparison, having_state
 from abduce.model.instances import declared_name
-from abduce.views.results import GoalView
+from abduce.views.labels import heading_for
 from abduce.web.controls import answer_in_words
 from abduce.web.limits import search_budget
 from abduce.web.visit import Visit
@@ -38,9 +38,9 @@ class Ways(NamedTuple):
     ways: list[Way]
 
 
-def alternatives(outcome: Outcome, goals: list[GoalView]) -> list[tuple[str, list[Alternative]]]:
+def alternatives(outcome: Outcome, goals: list[str]) -> list[tuple[str, list[Alternative]]]:
     """Under each goal's heading."""
-    groups = [(goal.heading, list(_alternatives(outcome, goal.goal))) for goal in goals]
+    groups = [(heading_for(outcome.case.model, goal), list(_alternatives(outcome, goal))) for goal in goals]
     return [(heading, others) for heading, others in groups if others]
 
 

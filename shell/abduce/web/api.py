@@ -10,10 +10,10 @@ from abduce.cases.answers import record_of
 from abduce.cases.records import ABOUT, CaseRecord, record_in
 from abduce.engine.inquiry import with_today
 from abduce.errors import AbduceError, AnswerError, refuse
+from abduce.explain.why import purpose_of
 from abduce.views.questions import Question
 from abduce.web.exchange import Malformed, Reply, json_object, json_reply
 from abduce.web.limits import TooLarge, check_answers
-from abduce.web.purpose import purpose_of
 from abduce.web.service import Refusal, Service
 from abduce.wording.names import fold
 
@@ -108,7 +108,7 @@ def _still_aside(record: CaseRecord, case: Mapping[str, object]) -> dict[str, ob
 
 def _open_question(service: Service, consultation: Consultation) -> Json:
     asked = consultation.question_about(service.within_limits(consultation.chain[-1].method.variable))
-    question = _question(asked) | {"why": " ".join(purpose_of(consultation))}
+    question = _question(asked) | {"why": " ".join(purpose_of(consultation.bounds, consultation.chain))}
     if asked.name in consultation.transcript.replies:
         question |= {"reply": consultation.set_aside[asked.name], "refusal": consultation.refusal}
     return question

@@ -1,13 +1,12 @@
 """Turns each form that is sent into the next page. It does no input or output."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from abduce.api.saved_cases import ForeignCase
 from abduce.errors import AnswerError
-from abduce.explain.tree import Explanation, Step
+from abduce.explain.why import purpose_of
 from abduce.model.instances import declared_name, placed_at
 from abduce.model.variables import Variable
 from abduce.views.questions import judged_on
@@ -15,7 +14,6 @@ from abduce.web.alternatives import alternatives, ways_to
 from abduce.web.controls import Entry, answer_in_words, control_for, entry_in, entry_of, read_entry
 from abduce.web.exchange import Form, Malformed, Reply, field_of, json_object
 from abduce.web.limits import TooLarge, check_answers
-from abduce.web.purpose import purpose_of
 from abduce.web.rendering import Frame, page
 from abduce.web.service import Service
 from abduce.web.visit import Visit
@@ -45,14 +43,6 @@ def respond(service: Service, frame: Frame, form: Form) -> Reply:
         return start_page(frame, language.say("Choose a file of answers that was saved from here."), 400)
     except AnswerError as error:
         return start_page(frame, language.text_of(error), 413 if isinstance(error, TooLarge) else 422)
-
-
-def _accounts(why: Explanation) -> dict[str, list[list[Step]]]:
-    """For each goal, the plain sentences on each value that it has."""
-    accounts = defaultdict(list)
-    for verdict in why.roots:
-        accounts[verdict.facts.get("variable", "")].append(verdict.children)
-    return accounts
 
 
 class _Turn:
@@ -162,7 +152,7 @@ class _Turn:
             name if is_next else "",
             control=control_for(question, entry, error, is_weighed, self.language),
             earlier=earlier and self.language.say("You answered: {answer}", answer=earlier),
-            purpose=purpose_of(consultation) if is_next else [],
+            purpose=purpose_of(consultation.bounds, consultation.chain) if is_next else [],
             alerts=consultation.alerts,
             is_change=not is_next and name in answers and name not in consultation.transcript.reopened,
             can_go_back=consultation.can_go_back,
@@ -174,7 +164,9 @@ class _Turn:
         consultation.done()
         disclosure = self.visit.disclosure()
         results, explained = disclosure.results(), disclosure.explained
-        others = alternatives(explained, [goal for goal in results.goals if disclosure.explains(goal.goal)])
+        others = alternatives(
+            explained, [goal.goal for goal in results.goals if disclosure.explains(goal.goal)]
+        )
         offered = {each.subject: each for _, group in others for each in group}
         missed, wished = (offered.get(field_of(self.form, name)) for name in ("why-not", SEARCH))
         # With only one other result there is nothing to choose.
@@ -185,7 +177,6 @@ class _Turn:
             results=results,
             alerts=results.alerts,
             is_finished=is_finished,
-            accounts=_accounts(disclosure.why()),
             working=explained.how(),
             alternatives=others,
             missed=missed,

@@ -9,9 +9,10 @@ from jinja2 import DictLoader, Environment, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
+from abduce.explain.account import Account
 from abduce.explain.tree import Explanation
 from abduce.views.html.markup import bar, text
-from abduce.views.html.proof import proof_html
+from abduce.views.html.proof import account_html, proof_html
 from abduce.views.html.report import STYLE
 from abduce.web.exchange import Reply
 from abduce.web.links import linked
@@ -58,6 +59,11 @@ def _proof(context: Context, explanation: Explanation, id_prefix: str) -> Markup
     return Markup(f'<div class="proof">{html}</div>')
 
 
+@pass_context
+def _account(context: Context, account: Account | None) -> Markup:
+    return Markup(linked(account_html(account), context["service"].link_origins))
+
+
 def _quoted(message: str) -> Markup:
     """A message marks what it quotes with backticks, as a terminal needs."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", text(with_capital(message))))
@@ -83,7 +89,12 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(
-    prose=_prose, proof=_proof, label=with_capital, quoted=_quoted, bar=lambda degree: Markup(bar(degree))
+    prose=_prose,
+    proof=_proof,
+    account=_account,
+    label=with_capital,
+    quoted=_quoted,
+    bar=lambda degree: Markup(bar(degree)),
 )
 _TEMPLATES.globals["version"] = sha256(repr(ASSETS).encode()).hexdigest()[:8]
 

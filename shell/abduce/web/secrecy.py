@@ -8,7 +8,7 @@ from abduce.api.outcome import Outcome
 from abduce.engine.asking.replies import Transcript
 from abduce.engine.evaluation import Notice
 from abduce.engine.inquiry import Inquiry, ProgramCache
-from abduce.explain.tree import Explanation
+from abduce.explain.tree import MAX_DEPTH, Explanation
 from abduce.model.domains import Answer
 from abduce.model.instances import census, counts_behind, declared_name
 from abduce.model.model import lineage
@@ -116,18 +116,22 @@ class Disclosure:
         return self.explained.why() if self.explained.inquiry.goals else Explanation()
 
     def results(self) -> ResultsView:
-        view = results_view(self, self._outcome.language)
+        view = results_view(self, self._outcome.language, MAX_DEPTH)
         goals = [
             goal
             if self.explains(goal.goal)
-            else goal._replace(lines=[line._replace(reason="") for line in goal.lines])
+            else goal._replace(lines=[line._replace(account=None) for line in goal.lines])
             for goal in view.goals
         ]
         return view._replace(goals=goals)
 
     def to_dict(self, how: bool = False, why: bool = False) -> dict[str, Any]:
+        outcome = self._outcome.to_dict()
+        for name, result in outcome["results"].items() if why else ():
+            # Even which answers were enough could tell something of a secret.
+            result["grounds"] = self.explained.grounds(name) if self.explains(name) else {}
         return (
-            self._outcome.to_dict()
+            outcome
             | {"notices": [notice._asdict() for notice in self.notices]}
             | ({"why": self.why().to_list()} if why else {})
             | ({"how": self.explained.how().to_list()} if how else {})
@@ -140,6 +144,6 @@ class Disclosure:
         report = report_view(self.explained, language)
         open_questions = open_questions_view(self.inquiry, self.missing)
         return report_html(
-            report._replace(results=self.results(), account=self.why(), open_questions=open_questions),
+            report._replace(results=self.results(), open_questions=open_questions),
             language,
         )

@@ -7,6 +7,7 @@ from abduce.engine.case import Case
 from abduce.engine.evaluation import RuleTrial, Status
 from abduce.explain.basis import Basis, fired, ground_of
 from abduce.explain.explainers import Explainer
+from abduce.explain.misses import too_weak
 from abduce.explain.premises import is_certain, joined
 from abduce.explain.proof import Proof, is_sure
 from abduce.explain.tree import Step
@@ -131,9 +132,10 @@ def _lack(case: Case, method: CertaintyRules) -> str:
         return ""
     if all(trial.contribution < 0 for trial in acting) and not method.variable.type.is_condition:
         return ""
-    if any(trial.contribution < 0 for trial in acting) and any(trial.contribution > 0 for trial in acting):
-        return say("the evidence for and against leaves too much doubt")
-    return say("the evidence is too weak")
+    degree = max(method.variable.type.degrees_of_states(belief))
+    if any(trial.contribution < 0 for trial in acting) and degree <= DEGREE_TOLERANCE:
+        return say("the evidence against cancels the evidence for")
+    return too_weak(case, degree)
 
 
 EXPLAINER = Explainer(how=how, basis=basis)

@@ -5,11 +5,10 @@ from abduce.engine.case import Case
 from abduce.engine.evaluation import RuleTrial
 from abduce.explain.basis import Basis, ground_of
 from abduce.explain.explainers import Explainer
+from abduce.explain.misses import too_weak
 from abduce.explain.plain import PlainPhrases
 from abduce.explain.premises import joined
-from abduce.explain.proof import Proof, rule_facts
-from abduce.explain.reasons import facts_behind, lack_of, reason_for
-from abduce.explain.tracing import Aim
+from abduce.explain.proof import Proof
 from abduce.explain.tree import Step
 from abduce.maths.dempster import Combination, Support
 from abduce.maths.operations import DEGREE_TOLERANCE
@@ -114,6 +113,17 @@ def basis(case: Case, method: Dempster, value: str) -> Basis:
     masses, remarks = _masses(case, method), []
     if masses.focal_sets and masses.conflict >= HIGH_CONFLICT:
         remarks.append(case.model.language.say("The evidence conflicts sharply, so this may mislead."))
+    heaviest, mass = next(iter(masses.focal_sets.items()), (method.frame, 0.0))
+    if heaviest != method.frame and heaviest.bit_count() > 1 and case.is_known(method.key):
+        phrases = PlainPhrases(case.model)
+        values = [phrases.value(method.variable.name, each) for each in method.members(heaviest)]
+        remarks.append(
+            phrases.language.say(
+                "The most weight, {mass}, is on {values}, without singling one out.",
+                mass=phrases.degree(mass),
+                values=phrases.language.one_of(values),
+            )
+        )
     return Basis(grounds, remarks, _lack(case, method, masses))
 
 
@@ -125,32 +135,15 @@ def _lack(case: Case, method: Dempster, masses: Combination) -> str:
     if heaviest is None or case.is_known(method.key):
         return ""
     if heaviest.bit_count() == 1:
-        return language.say("the evidence is too weak")
+        return too_weak(case, masses.focal_sets[heaviest])
     values = language.one_of([phrases.value(method.variable.name, each) for each in method.members(heaviest)])
     return language.say("the evidence points to {values}, without singling one out", values=values)
 
 
-def reason(case: Case, method: Dempster, value: str) -> str:
-    if not value:
-        return lack_of(case, method.key).words
-    masses, found = _masses(case, method), reason_for(case, Aim(method.key, value))
-    if masses.focal_sets and masses.conflict >= HIGH_CONFLICT:
-        return case.model.language.say("{reason}, but the evidence conflicts sharply", reason=found)
-    return found
-
-
 def why_not(case: Case, method: Dempster, value: str, negated: bool) -> list[Step]:
-    """Adds the evidence that leaves the value out without naming it."""
     masses, phrases, say = _masses(case, method), PlainPhrases(case.model), case.model.language.say
-    if not value or negated or not masses.focal_sets or not (bodies := method.bodies(case)):
+    if not value or negated or not masses.focal_sets or not method.bodies(case):
         return []
-    steps: list[Step] = []
-    for trial, support in bodies:
-        is_left_out = not support.subset & method.subset(value) and value not in trial.conclusion.values
-        if is_left_out and len(steps) < _SETS_SHOWN:
-            facts = facts_behind(case, [ground_of(case, trial, 1.0)], trial.rule.instance)
-            text = say("It counts against this that {facts}.", facts=facts or say("a rule always applies"))
-            steps.append(Step("against", text, facts={**rule_facts(trial.rule), "mass": support.mass}))
     low, high = _interval(method, masses, value)
     if low > DEGREE_TOLERANCE:
         text = say(
@@ -163,7 +156,7 @@ def why_not(case: Case, method: Dempster, value: str, negated: bool) -> list[Ste
             "No evidence singles it out. Its plausibility is {plausibility}.",
             plausibility=phrases.degree(high),
         )
-    return [*steps, Step("note", text)]
+    return [Step("note", text)]
 
 
 def describe(case: Case, method: Dempster) -> list[str]:
@@ -179,4 +172,4 @@ def describe(case: Case, method: Dempster) -> list[str]:
     ]
 
 
-EXPLAINER = Explainer(how=how, basis=basis, reason=reason, why_not=why_not, describe=describe)
+EXPLAINER = Explainer(how=how, basis=basis, why_not=why_not, describe=describe)

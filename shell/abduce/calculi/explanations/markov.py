@@ -13,17 +13,12 @@ from abduce.engine.results import leading
 from abduce.explain.basis import Basis, Ground
 from abduce.explain.chances import show_chance, show_probability
 from abduce.explain.explainers import Explainer
-from abduce.explain.plain import PlainPhrases
 from abduce.explain.premises import joined
-from abduce.explain.priors import change_of_chance
 from abduce.explain.proof import Proof
-from abduce.explain.statements import statement_of
 from abduce.explain.tree import Step
 from abduce.maths.logarithms import Array
 from abduce.maths.markov import HiddenMarkovModel, MarkovChain, MarkovModel
-from abduce.maths.operations import FLOATS
 from abduce.model.beliefs import ranked
-from abduce.phrasing.phrases import Phrases
 from abduce.wording.figures import show_items, show_number
 from abduce.wording.names import capitalised
 from abduce.wording.sums import show_sum, show_term
@@ -185,23 +180,32 @@ def basis(case: Case, method: MarkovReading, value: str) -> Basis:
         return Basis(grounds, lack=notice.message, is_calculated=True)
     if leading(case, method.key)[0] is None:
         return Basis(grounds, is_calculated=True)
-    prior = _prior(method, value) if method.reading.function == "best" else None
-    return Basis(grounds, [_remark(case, method, value)], is_calculated=True, prior=prior)
+    if not value:
+        return Basis(grounds, [_remark(case, method)], is_calculated=True)
+    # The whole sequence is one finding.
+    prior, now = _prior(case, method, value), case.belief(method.key).pro[method.values.index(value)]
+    weight = 0.0 if math.isclose(prior, now) else math.copysign(1.0, now - prior)
+    remarks = [] if method.reading.function == "best" else [_remark(case, method)]
+    return Basis(
+        [Ground(weight, keys=[each.variable for each in method.reading.sequences])], remarks, prior=prior
+    )
 
 
-def _prior(method: MarkovReading, value: str) -> float:
-    priors = [each.markov.prior for each in method.processes]
-    return priors[method.values.index(value)] / sum(priors)
+def _prior(case: Case, method: MarkovReading, value: str) -> float:
+    """Of a model, or of a state at the same point of a sequence of which nothing is seen."""
+    at, process = method.values.index(value), method.processes[0]
+    if method.reading.function == "best":
+        priors = [each.markov.prior for each in method.processes]
+        return priors[at] / sum(priors)
+    symbols = process.symbols(case.state)
+    steps = int(min(len(symbols) + _steps_ahead(case, method), process.calculus.farthest))
+    return float(process.calculus.state(symbols[:0], steps)[at])
 
 
-def _remark(case: Case, method: MarkovReading, value: str) -> str:
+def _remark(case: Case, method: MarkovReading) -> str:
     """What kind of calculation it was."""
     language, ahead = case.model.language, _steps_ahead(case, method)
     match method.reading.function:
-        case "best":
-            phrases, name = PlainPhrases(case.model, method.variable.instance), method.variable.name
-            shares = _prior(method, value), case.belief(method.key).pro[method.values.index(value)]
-            return change_of_chance(language, phrases.claim(name, (value,)), *map(FLOATS.log, shares))
         case "path":
             return language.say("Of all that could lie behind this sequence, that fits it best.")
         case "state" if ahead > 0:
@@ -221,75 +225,13 @@ def _remark(case: Case, method: MarkovReading, value: str) -> str:
     return language.say("It measures how probable exactly this sequence is, so it falls as a sequence grows.")
 
 
-def reason(case: Case, method: MarkovReading, value: str) -> str:
-    function, process, language = method.reading.function, method.processes[0], case.model.language
-    if notice := next(iter(method.notices(case)), None):
-        return notice.message
-    if leading(case, method.key)[0] is None:
-        unknown = [key for key in method.reads if leading(case, key)[0] is None]
-        return language.all_of([statement_of(case, key, PlainPhrases(case.model)) for key in unknown], 3)
-    if function == "best":
-        process = method.processes[method.values.index(value)]
-    likelihood = process.log_likelihood(case.state)
-    if likelihood == -math.inf:
-        return process.obstacle(case.state, language)
-    label = PlainPhrases(case.model, method.variable.instance).label(process.markov.sequence)
-    words = {"sequence": label}
-    if function == "state":
-        return _reason_for_state(case, process.markov.sequence, _steps_ahead(case, method), label)
-    if function == "path" and (path := process.calculus.path(process.symbols(case.state))):
-        share = language.figure(show_chance(min(0.0, path.log_probability - likelihood)))
-        return language.say(
-            "no other path explains {sequence} better (its probability is {share})",
-            share=share,
-            **words,
-        )
-    words["likelihood"] = language.figure(show_chance(likelihood))
-    if function != "best":
-        return language.say("the model gives {sequence} with probability {likelihood}", **words)
-    words["model"] = Phrases(case.model).value(method.variable.name, value)
-    if len({each.markov.prior for each in method.processes}) == 1:
-        return language.say("{model} gives {sequence} with probability {likelihood}", **words)
-    words["prior"] = language.figure(show_number(process.markov.prior))
-    return language.say(
-        "{model} gives {sequence} with probability {likelihood}, and has the prior {prior}", **words
-    )
-
-
-def _reason_for_state(case: Case, name: str, ahead: int, sequence: str) -> str:
-    language, items = case.model.language, case.belief(name).items
-    if not items:
-        return language.say(
-            "{sequence} is empty, so only the model's own probabilities count", sequence=sequence
-        )
-    words = {"sequence": sequence, "item": Phrases(case.model).value(name, items[min(0, ahead) - 1])}
-    if ahead > 0:
-        return language.plural(
-            "{sequence} ends in {item}, and this is {count} step later",
-            "{sequence} ends in {item}, and this is {count} steps later",
-            ahead,
-            **words,
-        )
-    if ahead < 0:
-        return language.plural(
-            "{sequence} has {item} {count} step before its end",
-            "{sequence} has {item} {count} steps before its end",
-            -ahead,
-            **words,
-        )
-    return language.say("{sequence} ends in {item}", **words)
-
-
 def why_not(case: Case, method: MarkovReading, value: str, negated: bool) -> list[Step]:
-    if not value or negated or leading(case, method.key)[0] is None:
+    if not value or leading(case, method.key)[0] is None or method.reading.function != "state":
         return []
-    if method.reading.function == "state":
-        return [_at(case, method.processes[0], _steps_ahead(case, method))]
-    contrast = case.model.language.say("By contrast, {reason}", reason=reason(case, method, value))
-    return [Step("against", contrast)]
+    return [_at(case, method.processes[0], _steps_ahead(case, method))]
 
 
-EXPLAINER = Explainer(how=how, basis=basis, reason=reason, why_not=why_not)
+EXPLAINER = Explainer(how=how, basis=basis, why_not=why_not)
 
 
 # Nobody would follow more than this.

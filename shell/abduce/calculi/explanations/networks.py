@@ -3,7 +3,8 @@
 import math
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,12 +13,9 @@ import numpy as np
 from abduce.calculi.explanations.elimination import Blackboard
 from abduce.calculi.networks.method import Chance, Posterior, Query
 from abduce.engine.case import Case
-from abduce.engine.results import leading
 from abduce.explain.basis import Basis, Ground
 from abduce.explain.chances import show_chance, show_ratio
 from abduce.explain.explainers import Explainer
-from abduce.explain.plain import PlainPhrases
-from abduce.explain.priors import change_of_chance, reason_from_prior, usual_case
 from abduce.explain.proof import Proof
 from abduce.explain.tree import Step
 from abduce.maths.certainty import confirmation
@@ -29,11 +27,13 @@ from abduce.model.distributions import ProbabilityTable
 from abduce.model.keys import own_key
 from abduce.phrasing.phrases import Phrases
 from abduce.wording.degrees import show_degree
-from abduce.wording.names import capitalised, listing
+from abduce.wording.names import listing
 from abduce.wording.sums import show_term
 
 # The weaker findings beyond these are weighed together.
 FINDINGS_SHOWN = 12
+# In log odds: less is rounding, and more settles the matter.
+_NO_WEIGHT, _DECISIVE = 1e-9, 1e3
 
 
 class Clue(NamedTuple):
@@ -113,11 +113,6 @@ class Weighing:
         so, otherwise = self._sides(stage, position)
         return so - float(np.logaddexp(so, otherwise))
 
-    def leader(self, stage: int) -> int | None:
-        """The position of the likeliest value, unless there is a tie."""
-        logs = self._joints[stage]
-        return int(logs.argmax()) if np.count_nonzero(logs > logs.max() - 1e-9) == 1 else None
-
     def prior_against(self, position: int) -> float:
         so, otherwise = self._sides(0, position)
         return otherwise - float(np.logaddexp(so, otherwise))
@@ -131,6 +126,46 @@ class Weighing:
             chances = self.chance(stage, position), self.chance(stage + 1, position)
             shifts.append(Shift(clues, *chances, then_so - so, then_otherwise - otherwise))
         return shifts
+
+
+class Leverage:
+    """What each finding does to a posterior: how far it would move without it, or else what it does alone."""
+
+    def __init__(self, case: Case, query: Query) -> None:
+        self._query, self._evidence = query, query.gatherer.findings(case).evidence
+        self._names = [name for name in dict.fromkeys(query.reached(case)) if name in self._evidence]
+        self._log_joint = cache(self._joint_with)
+
+    @classmethod
+    def of(cls, case: Case, query: Query) -> "Leverage":
+        memo = query.gatherer.findings(case).memo
+        if (cls, query) not in memo:
+            memo[cls, query] = cls(case, query)
+        leverage: Leverage = memo[cls, query]
+        return leverage
+
+    def _joint_with(self, names: tuple[str, ...]) -> Array:
+        evidence = {name: self._evidence[name] for name in names}
+        logs: Array = self._query.gatherer.ask("log_joint", self._query.target, evidence)
+        return logs
+
+    def _log_odds(self, names: Iterable[str], position: int) -> float:
+        logs = self._log_joint(tuple(names))
+        return float(logs[position]) - float(np.logaddexp.reduce(np.delete(logs, position)))
+
+    def prior(self, position: int) -> float:
+        return float(distribution(self._log_joint(()))[position])
+
+    def weights(self, position: int) -> dict[str, float]:
+        """In log odds. A finding that moves nothing either way is left out."""
+        whole, weights = self._log_odds(self._evidence, position), {}
+        for name in self._names:
+            without = self._log_odds((each for each in self._evidence if each != name), position)
+            if not abs(weight := whole - without) > _NO_WEIGHT:
+                weight = self._log_odds([name], position) - self._log_odds([], position)
+            if abs(weight) > _NO_WEIGHT:
+                weights[name] = max(-_DECISIVE, min(_DECISIVE, weight))
+        return weights
 
 
 def _clues(case: Case, name: str, finding: Finding) -> list[Clue]:
@@ -284,78 +319,27 @@ def _change(log_prior: float, log_posterior: float) -> Step:
 
 
 def basis(case: Case, method: Query, value: str) -> Basis:
-    language, phrases = case.model.language, PlainPhrases(case.model, method.variable.instance)
     if not method.is_found(case):
-        return Basis(lack=reason(case, method, value))
-    weighing, position = Weighing.of(case, method), _position(method, value)
-    grounds = [
-        Ground(shift.weight, words=_named(case, method, shift, phrases))
-        if shift.clues[0].item
-        else Ground(shift.weight, keys=[own_key(shift.names[0])])
-        # The weakest findings, which are weighed together, may be on either side.
-        for shift in weighing.shifts(position)
-        if shift.weight and len(shift.clues) == 1
-    ]
-    prior, posterior = weighing.chance(0, position), weighing.chance(-1, position)
-    if isinstance(method, Chance) or not value:
+        lack = _impossibility(case, method)
+        is_clash = method.gatherer.clash(case)
+        return Basis(
+            lack=case.model.language.say("the evidence is impossible: {clash}", clash=lack)
+            if is_clash
+            else lack
+        )
+    position, leverage = _position(method, value), Leverage.of(case, method)
+    grounds = [Ground(weight, keys=[own_key(name)]) for name, weight in leverage.weights(position).items()]
+    if not value and not isinstance(method, Chance):
         return Basis([each._replace(weight=abs(each.weight)) for each in grounds], is_calculated=True)
-    name, usual = method.variable.name, weighing.leader(0)
-    if isinstance(method, Posterior) and usual is not None and usual == weighing.leader(-1):
-        is_denial = usual != position
-        if not is_denial or method.variable.type.is_condition:
-            claim = phrases.claim(name, (value,), is_denial)
-            grounds += usual_case(language, claim, -1.0 if is_denial else 1.0, grounds)
-    change = change_of_chance(language, phrases.claim(name, (value,)), prior, posterior)
-    return Basis(grounds, [change], prior=math.exp(prior))
-
-
-def reason(case: Case, method: Query, value: str) -> str:
-    language, phrases = case.model.language, PlainPhrases(case.model, method.variable.instance)
-    if not method.is_found(case):
-        impossibility = _impossibility(case, method)
-        if not method.gatherer.clash(case):
-            return impossibility
-        return language.say("the evidence is impossible: {clash}", clash=impossibility)
-    weighing, found = Weighing.of(case, method), leading(case, method.variable.name)[0]
-    position = 1 if not value and found is False else _position(method, value)
-    prior, posterior = weighing.chance(0, position), weighing.chance(-1, position)
-    weights = [
-        (_named(case, method, shift, phrases), shift.weight)
-        for shift in weighing.shifts(position)
-        if shift.weight
-    ]
-    if isinstance(method, Chance) and method.given and not weights:
-        return language.say("it follows from what is supposed, and no finding moves it")
-    is_leading = isinstance(method, Posterior) and value in ("", found)
-    return reason_from_prior(language, prior, posterior, weights, is_leading)
-
-
-def why_not(case: Case, method: Query, value: str, negated: bool) -> list[Step]:
-    """Which way each finding counts, and where they leave the probability."""
-    language, phrases = case.model.language, PlainPhrases(case.model, method.variable.instance)
-    if not method.is_found(case):
-        return [Step("note", capitalised(_impossibility(case, method)))]
-    if not value:
-        return []
-    weighing, position, steps = Weighing.of(case, method), _position(method, value), []
-    for shift in weighing.shifts(position):
-        if shift.weight and len(shift.clues) == 1:
-            finding = _named(case, method, shift, phrases)
-            if (shift.weight > 0) != negated:
-                side, text = "for", language.say("It counts for this that {facts}.", facts=finding)
-            else:
-                side, text = "against", language.say("It counts against this that {facts}.", facts=finding)
-            steps.append(Step(side, text, facts=_facts(shift)))
-    if steps and all(step.kind == "for" for step in steps):
-        steps.append(Step("note", language.say("Nothing speaks against it, but that is not enough.")))
-    return steps + [Step("note", remark) for remark in basis(case, method, value).remarks]
+    is_change = isinstance(method, Chance) and method.is_change
+    return Basis(grounds, prior=None if is_change else leverage.prior(position))
 
 
 def describe(case: Case, method: Query) -> list[str]:
     return list(description_of(method)) if isinstance(method, Posterior) else []
 
 
-EXPLAINER = Explainer(how=how, basis=basis, reason=reason, why_not=why_not, describe=describe)
+EXPLAINER = Explainer(how=how, basis=basis, describe=describe)
 
 
 _ROWS_SHOWN, _VALUES_SHOWN = 32, 12

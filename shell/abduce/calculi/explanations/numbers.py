@@ -120,7 +120,7 @@ def basis(case: Case, method: RuleMethod, value: str) -> Basis:
             if amount > 0
             else word("score", "takes off {points}", points=shown)
         )
-        grounds.append(ground_of(case, trial, abs(amount), effect if scoring[1:] else ""))
+        grounds.append(ground_of(case, trial, amount, effect if scoring[1:] or amount < 0 else ""))
     return Basis(grounds or [ground_of(case, trial, 1.0) for trial in trials], lack=lack(case, method))
 
 

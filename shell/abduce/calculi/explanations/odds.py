@@ -5,18 +5,13 @@ import math
 from abduce.calculi.odds import Confirmation, Odds, prior_of
 from abduce.engine.case import Case
 from abduce.engine.evaluation import RuleTrial, Status
-from abduce.engine.results import leading
 from abduce.explain.basis import Basis, Ground, ground_of
 from abduce.explain.chances import show_probability, show_ratio
 from abduce.explain.explainers import Explainer
-from abduce.explain.plain import PlainPhrases
 from abduce.explain.premises import joined
-from abduce.explain.priors import change_of_chance, reason_from_prior, usual_case
 from abduce.explain.proof import Proof
-from abduce.explain.reasons import facts_behind, main_reason
 from abduce.explain.tree import Step
 from abduce.maths.operations import FLOATS
-from abduce.model.formulas import YES
 from abduce.wording.degrees import show_degree
 from abduce.wording.sums import show_term
 
@@ -96,36 +91,7 @@ def basis(case: Case, method: Odds | Confirmation, value: str) -> Basis:
     grounds = [ground_of(case, trial, _logarithm(factor)) for trial, factor in _factors(case, odds)]
     if isinstance(method, Confirmation):
         return Basis(grounds)
-    language, phrases = case.model.language, PlainPhrases(case.model, method.variable.instance)
-    if (prior - 0.5) * (belief.pro[0] - 0.5) > 0:
-        claim = phrases.claim(name, (value,), prior < 0.5)
-        grounds += usual_case(language, claim, math.copysign(1, prior - 0.5), grounds)
-    chances = _logarithm(prior), _logarithm(belief.pro[0])
-    return Basis(grounds, [change_of_chance(language, phrases.claim(name, (value,)), *chances)], prior=prior)
-
-
-def _facts(case: Case, trial: RuleTrial) -> str:
-    return facts_behind(case, [ground_of(case, trial, 1.0)], trial.rule.instance)
-
-
-def reason(case: Case, method: Odds | Confirmation, value: str) -> str:
-    if isinstance(method, Confirmation):
-        return main_reason(case, method.variable.name, value)
-    prior, belief = prior_of(method.variable), case.belief(method.key)
-    found = leading(case, method.variable.name)[0]
-    is_for_no = not value and found is False
-    weights = [
-        (_facts(case, trial), _logarithm(factor)) for trial, factor in _factors(case, method) if factor != 1
-    ]
-    if is_for_no:
-        weights = [(facts, -weight) for facts, weight in weights]
-    chances = (1 - prior, belief.con[0]) if is_for_no else (prior, belief.pro[0])
-    before, after = map(_logarithm, chances)
-    return reason_from_prior(case.model.language, before, after, weights, is_for_no or bool(found))
-
-
-def why_not(case: Case, method: Odds | Confirmation, value: str, negated: bool) -> list[Step]:
-    return [Step("note", remark) for remark in basis(case, method, YES).remarks]
+    return Basis(grounds, prior=prior)
 
 
 def describe(case: Case, method: Odds | Confirmation) -> list[str]:
@@ -137,4 +103,4 @@ def describe(case: Case, method: Odds | Confirmation) -> list[str]:
     ]
 
 
-EXPLAINER = Explainer(how=how, basis=basis, reason=reason, why_not=why_not, describe=describe)
+EXPLAINER = Explainer(how=how, basis=basis, describe=describe)

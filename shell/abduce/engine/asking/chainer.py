@@ -69,7 +69,7 @@ class Walk:
             if need is None:
                 pending.pop()
             elif need is not ASK:
-                if (subgoal := _subgoal_for(need, bounds.model.threshold)) not in followed:
+                if (subgoal := subgoal_for(need, bounds.model.threshold)) not in followed:
                     followed[subgoal] = None
                     chain.append(Link(method, need))
                     self._enter(subgoal)
@@ -122,7 +122,7 @@ def next_questions(bounds: BeliefBounds, goals: Iterable[str]) -> Iterator[list[
         yield chain
 
 
-def _subgoal_for(need: Influence, threshold: float) -> Subgoal:
+def subgoal_for(need: Influence, threshold: float) -> Subgoal:
     """A few floors are enough, and keep equal subgoals equal."""
     floor = threshold if need.floor >= threshold else 0.0 if need.floor >= 0 else -1.0
     return Subgoal(need.key, need.value, need.negated, floor)

@@ -10,7 +10,7 @@ from abduce.ui.terminal.spans import BAR_WIDTH, Span, bar
 from abduce.views.comparison import ComparisonView
 from abduce.views.messages import Caution, ErrorView, HelpView, MessageView, with_colon
 from abduce.views.questions import AnswersView, ChoicesView, QuestionView
-from abduce.views.results import MOST_ASSUMPTIONS, GoalView, ResultLine, ResultsView, assumed, left_open
+from abduce.views.results import MOST_ASSUMPTIONS, GoalView, ResultLine, ResultsView, assumed
 from abduce.views.view import RulesView, SourceView, View
 from abduce.wording.language import Language
 
@@ -82,8 +82,8 @@ def _results(screen: Screen, view: ResultsView, language: Language) -> None:
     for index, goal in enumerate(view.goals):
         if index or view.alerts:
             screen.line()
-        _goal(screen, goal)
-    cautions = [*view.cautions, *_assumed(view.assumptions, language), *left_open(view, language)]
+        _goal(screen, goal, language)
+    cautions = [*view.cautions, *_assumed(view.assumptions, language)]
     if cautions:
         screen.line()
     for each in cautions:
@@ -101,33 +101,43 @@ def _assumed(assumptions: list[str], language: Language) -> list[Caution]:
     return assumed(assumptions, language)
 
 
-def _goal(screen: Screen, goal: GoalView) -> None:
-    screen.line((goal.heading, "bold"))
-    first, *others = (len(line.value) for line in goal.lines)
-    width = max([min(first, _VALUE_WIDTH), *(size for size in others if size <= _VALUE_WIDTH)])
+def _goal(screen: Screen, goal: GoalView, language: Language) -> None:
+    first, *others = goal.lines
+    # A result that needs no measure and has no rivals is one line with its heading.
+    is_alone = not others and not first.certainty
+    if goal.heading and not is_alone:
+        screen.line((goal.heading, "bold"))
+    elif goal.heading:
+        first = first._replace(value=f"{with_colon(goal.heading, language)} {first.value}")
+    sizes = [len(line.value) for line in others]
+    widest = _VALUE_WIDTH if goal.heading else screen.width // 2
+    width = max([min(len(first.value), widest), *(size for size in sizes if size <= widest)])
     digits = max((len(line.certainty.number) for line in goal.lines if line.certainty), default=0)
-    for line in goal.lines:
-        _result_line(screen, line, width, digits)
+    lead = "  " if goal.heading and not is_alone else ""
+    for line in first, *others:
+        _result_line(
+            screen, line, lead, width, digits, is_bold=line.is_result or (not lead and line is first)
+        )
     if goal.more:
-        screen.line((goal.more, "dim"), lead="  ")
+        screen.line((goal.more, "dim"), lead=lead)
 
 
-def _result_line(screen: Screen, line: ResultLine, width: int, digits: int) -> None:
+def _result_line(screen: Screen, line: ResultLine, lead: str, width: int, digits: int, is_bold: bool) -> None:
     value = line.value.ljust(width) if line.certainty else line.value
-    spans: list[Span] = [(value, "bold" if line.is_result else "")]
+    spans: list[Span] = [(value, "bold" if is_bold else "")]
     if line.certainty:
         degree, number, word = line.certainty
         if len(value) + BAR_WIDTH + digits + len(word) + 6 > screen.width:
-            screen.line(*spans, lead="  ")
+            screen.line(*spans, lead=lead)
             spans = []
         spans += ["  ", bar(degree), f" {number.ljust(digits)} {word}".rstrip()]
     if line.proviso:
         spans.append((f"  ({line.proviso})", "yellow"))
-    screen.line(*spans, lead="  ")
-    if line.reason:
-        screen.line((line.reason, "dim"), lead="    ")
+    screen.line(*spans, lead=lead)
     for advice in line.advice:
-        screen.line((advice, "cyan"), lead="    → ")
+        screen.line((advice, "cyan"), lead=f"{lead}  → ")
+    if line.account:
+        screen.tree(line.account.lines_under(line.account.roots[0], (True,) * (1 + bool(lead))))
 
 
 def _comparison(screen: Screen, view: ComparisonView, language: Language) -> None:

@@ -94,9 +94,9 @@ class Screen:
             step, (lead, hang) = line.step, line.guides
             if index and not line.lasts and step.children:
                 self.line()
-            heading_style = "bold" if step.kind != "note" and (step.children or not line.is_prose) else ""
+            heading_style = "bold" if step.kind != "note" else ""
             # Whole paragraphs in colour are hard to read.
-            colour = "" if line.is_prose else _STYLES.get(step.kind, "")
+            colour = "dim" * (not line.bullet) if line.is_prose else _STYLES.get(step.kind, "")
             style = colour if line.lasts else heading_style
             drawn = () if step.bar is None else (bar(step.bar), " ")
             self.line(*drawn, (line.text, style), lead=lead, hang=hang)

@@ -14,7 +14,7 @@ from abduce.views.html.results import (
     goal_html,
 )
 from abduce.views.overview import Overview
-from abduce.views.results import ResultsView, left_open
+from abduce.views.results import ResultsView
 from abduce.wording.language import Language
 
 _NESTED_STYLE = STYLE.replace(":root {", "& {").replace("body {", "& {") + "& { margin: 0; padding: 1rem; }"
@@ -34,7 +34,7 @@ def results_cell(results: ResultsView, language: Language) -> str:
     parts = [
         alerts_html(results.alerts),
         *map(goal_html, results.goals),
-        cautions_html([*results.cautions, *left_open(results, language)]),
+        cautions_html(results.cautions),
     ]
     if results.assumptions:
         heading = text(language.word("heading", "Assumptions"))

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from abduce.explain.tree import Explanation, Line, Step
+from abduce.explain.account import Account
+from abduce.explain.tree import MAX_DEPTH, Explanation, Line, Step
 from abduce.views.html.markup import bar, goal_anchor, text
 from abduce.views.html.svg import svg
 from abduce.wording.language import Language
@@ -14,14 +15,31 @@ _SHORT_PROOF = 40
 
 def proof_html(explanation: Explanation, language: Language, id_prefix: str = "") -> str:
     """A step that is shown elsewhere links to there. Each proof on a page needs its own `id_prefix`."""
-    if explanation.is_prose:
-        return "".join(map(_paragraph, explanation.lines()))
+    if isinstance(explanation, Account):
+        opened = explanation.opened(MAX_DEPTH)
+        return "".join(
+            f'<p class="verdict words">{text(root.text)}</p>\n{_listed(list(opened.lines_under(root)))}'
+            for root in explanation.roots
+        )
     return "".join(_folds(explanation, language, text(id_prefix)))
 
 
-def _paragraph(line: Line) -> str:
-    classes = "prose verdict" if line.step.children and not line.lasts else "prose"
-    return f'<p class="{classes} words">{text(line.text)}</p>\n'
+def account_html(account: Account | None) -> str:
+    """What stands under a result."""
+    return _listed(list(account.lines_under(account.roots[0]))) if account else ""
+
+
+def _listed(lines: list[Line]) -> str:
+    """Each item that opens is a fold."""
+    parts = []
+    for line, following in zip_longest(lines, lines[1:]):
+        depth, next_depth = len(line.lasts), len(following.lasts) if following else 0
+        words, kind = text(line.step.text), f"account-{line.step.kind}{' item' * bool(line.bullet)} words"
+        if next_depth > depth:
+            parts.append(f'<details><summary class="{kind}">{words}</summary>\n')
+        else:
+            parts.append(f'<p class="{kind}">{words}</p>{"</details>" * (depth - next_depth)}\n')
+    return f'<div class="account">{"".join(parts)}</div>\n' if parts else ""
 
 
 def _folds(explanation: Explanation, language: Language, id_prefix: str) -> Iterator[str]:
@@ -34,7 +52,7 @@ def _folds(explanation: Explanation, language: Language, id_prefix: str) -> Iter
     for line, following in zip_longest(lines, lines[1:]):
         step, depth, next_depth = line.step, len(line.lasts), len(following.lasts) if following else 0
         anchor = f' id="{unplaced.pop(step)}"' if step in unplaced and not line.is_repeat else ""
-        words = f'<span class="{step.kind} words"{anchor}>{_words(line, anchors, language)}</span>'
+        words = f'<span class="{step.kind} words"{anchor}>{_words(line, anchors)}</span>'
         figure = f"<figure>{svg(step.plot, language)}</figure>" if step.plot and not line.is_repeat else ""
         if next_depth > depth:
             is_open = (depth < 2 and step.kind == "belief" and not line.section) or len(lines) <= _SHORT_PROOF
@@ -43,13 +61,9 @@ def _folds(explanation: Explanation, language: Language, id_prefix: str) -> Iter
             yield f'<div class="step">{words}{figure}</div>{"</details>" * (depth - next_depth)}\n'
 
 
-def _words(line: Line, anchors: dict[Step, str], language: Language) -> str:
+def _words(line: Line, anchors: dict[Step, str]) -> str:
     step = line.step
     drawn = "" if step.bar is None else f"{bar(step.bar)} "
     if not line.is_repeat:
         return drawn + text(line.text)
-    if line.section:
-        where = language.word("link", "see [{section}]", section=line.section)
-    else:
-        where = language.word("link", "shown above")
-    return f'{drawn}{text(step.text)} <a href="#{anchors[step]}">{text(where)}</a>'
+    return f'{drawn}{text(step.text)} <a href="#{anchors[step]}">{text(line.remark)}</a>'

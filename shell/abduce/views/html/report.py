@@ -30,7 +30,6 @@ def report_html(report: ReportView, language: Language) -> str:
     no_answers = f"<p>{text(language.say('No answers were given.'))}</p>"
     sections = [
         (language.word("heading", "Results"), results_html(report.results, language)),
-        (language.word("heading", "Why"), proof_html(report.account, language)),
         (language.word("heading", "Notices"), cautions_html(report.results.cautions)),
         (language.word("heading", "Assumptions"), assumptions_html(report.results.assumptions, language)),
         (language.word("heading", "Answers"), answers_html(report.answers) or no_answers),

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from abduce.views.html.markup import bar, goal_anchor, text
+from abduce.views.html.proof import account_html
 from abduce.views.messages import Caution
 from abduce.views.questions import AnswerRow, AnswersView
 from abduce.views.results import MOST_ASSUMPTIONS, GoalView, ResultLine, ResultsView
@@ -25,21 +26,21 @@ def alerts_html(alerts: Iterable[str]) -> str:
 
 def goal_html(goal: GoalView, link_html: str = "") -> str:
     more = f'<p class="reason">{text(goal.more)}</p>' if goal.more else ""
-    lines = "".join(map(finding_html, goal.lines))
-    return f"<article>\n<h3>{text(goal.heading)}{link_html}</h3>\n{lines}{more}</article>\n"
+    lines = "".join(finding_html(line, bool(goal.heading or at)) for at, line in enumerate(goal.lines))
+    heading = text(goal.heading or goal.lines[0].value)
+    return f"<article>\n<h3>{heading}{link_html}</h3>\n{lines}{more}</article>\n"
 
 
-def finding_html(line: ResultLine) -> str:
+def finding_html(line: ResultLine, with_value: bool) -> str:
     proviso = f' <span class="proviso">{text(line.proviso)}</span>' if line.proviso else ""
-    parts = [f'<span><span class="value">{text(line.value)}</span>{proviso}</span>']
+    value = f'<span class="value">{text(line.value)}</span>' if with_value else ""
+    parts = [f"<span>{value}{proviso}</span>"]
     if line.certainty:
         degree, number, word = line.certainty
         parts.append(f'<span class="measure">{bar(degree)} {text(number)} {text(word)}</span>')
-    if line.reason:
-        parts.append(f'<p class="reason">{text(line.reason)}</p>')
     parts += [f'<p class="advice words">{text(advice)}</p>' for advice in line.advice]
     classes = "finding leading" if line.is_result else "finding"
-    return f'<div class="{classes}">{" ".join(parts)}</div>\n'
+    return f'<div class="{classes}">{" ".join(parts)}{account_html(line.account)}</div>\n'
 
 
 def cautions_html(cautions: Iterable[Caution]) -> str:

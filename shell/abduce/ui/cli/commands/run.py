@@ -90,6 +90,7 @@ def command(
         }
         print_json(outcome.to_dict(how, why) | {key: extra for key, extra in extras.items() if extra})
         return
+    from abduce.explain.tree import MAX_DEPTH
     from abduce.ui.terminal.drawing import draw
     from abduce.views.results import results_view
     from abduce.views.view import View
@@ -97,8 +98,7 @@ def command(
     screen = Screen()
     # Whoever asks for an expression wants that, and the working of that.
     shown = list(found.values()) or [outcome]
-    views: list[View] = [results_view(each, kb.language) for each in shown]
-    views += [each.why() for each in shown if why]
+    views: list[View] = [results_view(each, kb.language, MAX_DEPTH if why else 0) for each in shown]
     views += [each.how() for each in shown if how]
     for index, view in enumerate([*views, *objections.values()]):
         if index:

@@ -1,0 +1,182 @@
+"""A reason in words: a yes/no's clause, or a label with its value and what that was held against."""
+
+import math
+from collections.abc import Iterator
+
+from abduce.engine.case import Case
+from abduce.engine.results import as_asked, show_value
+from abduce.explain.basis import aim_at, degree_of
+from abduce.explain.chances import as_chance
+from abduce.explain.plain import PlainPhrases
+from abduce.explain.reasons import Reason
+from abduce.explain.statements import is_sourced, sureness
+from abduce.model.beliefs import ASSUMED, Degrees
+from abduce.model.formulas import Among, Compare, Fuzzy, Is, Known, Measure, Number, Read
+from abduce.model.keys import key_of
+from abduce.model.variables import Variable
+from abduce.phrasing.naming import in_singular, question_for
+from abduce.phrasing.phrases import oriented
+from abduce.wording.names import capitalised
+
+_FULL_PLACES = 6
+
+
+def entry(case: Case, phrases: PlainPhrases, variable: Variable, shown: str) -> str:
+    """`Label: value`. Without a label, it is the question and its answer."""
+    word = phrases.language.word
+    if variable.question and (not variable.label or variable.role == "context"):
+        question = question_for(as_asked(case, variable), phrases.language)
+        return word(
+            "question and answer", "{question} {answer}", question=question, answer=capitalised(shown)
+        )
+    return capitalised(word("item", "{label}: {value}", label=phrases.label(variable.name), value=shown))
+
+
+class Item:
+    def __init__(self, case: Case, reason: Reason, instance: str = "") -> None:
+        self._case, self._reason, self._phrases = case, reason, PlainPhrases(case.model, instance)
+        self._language, self._belief = case.model.language, case.belief(reason.aim.key)
+        self.variable = case.method(reason.aim.key).variable
+
+    @property
+    def text(self) -> str:
+        """To stand in a list."""
+        variable, (shown, notes) = self.variable, self._parts()
+        if self._is_clause and (variable.label or variable.anonymous):
+            return capitalised(self.clause)
+        return self._phrases.noted(entry(self._case, self._phrases, variable, shown), *notes)
+
+    @property
+    def clause(self) -> str:
+        """To follow "because"."""
+        phrases, name, (shown, notes) = self._phrases, self.variable.name, self._parts()
+        if self._is_clause:
+            return phrases.noted(phrases.claim(name, (), self._reason.aim.negated), *notes)
+        if self._is_unknown:
+            return self._language.say("{topic} is unknown", topic=phrases.topic(name))
+        if self._reason.aim.value:
+            return phrases.noted(phrases.has(name, *self._values()[:2]), *notes)
+        return phrases.noted(phrases.relation("=", phrases.label(name), shown), *notes)
+
+    @property
+    def _is_clause(self) -> bool:
+        return self.variable.type.is_condition and not self._is_unknown
+
+    @property
+    def _is_unknown(self) -> bool:
+        aim, atoms = self._reason.aim, self._reason.atoms
+        if atoms and all(isinstance(each, Known) and each.negated for each in atoms):
+            return True
+        if self.variable.type.is_condition:
+            return not atoms and degree_of(self._case, aim) <= 0
+        return not aim.value and not self._case.is_known(aim.key) and math.isnan(self._low)
+
+    @property
+    def _low(self) -> float:
+        return getattr(self._belief, "low", math.nan)
+
+    def _parts(self) -> tuple[str, list[str]]:
+        """Its value, and what to say of that in brackets."""
+        case, variable, aim, word = self._case, self.variable, self._reason.aim, self._language.word
+        if self._is_unknown:
+            return word("answer", "unknown"), []
+        if variable.type.is_condition:
+            shown, notes = (
+                variable.type.show(variable, not aim.negated),
+                [self._sureness(degree_of(case, aim))],
+            )
+        elif aim.value:
+            shown, is_denied, degree = self._values()
+            shown, notes = word("negation", "not {words}", words=shown) if is_denied else shown, []
+            notes.append(self._sureness(degree))
+        elif variable.type.is_quantity:
+            shown, notes = self._amount(), [self._standing(), self._sureness(self._belief.cf)]
+        else:
+            shown, notes = show_value(case, variable.name), []
+        if self._belief.origin == ASSUMED:
+            notes.append(word("certainty", "assumed"))
+        if is_sourced(case, variable.name):
+            notes.append(self._language.say("came from a source"))
+        return shown, [*notes, self._reason.effect]
+
+    def _sureness(self, degree: float) -> str:
+        return sureness(self._case, self._reason.aim.key, degree) if degree > 0 else ""
+
+    def _values(self) -> tuple[str, bool, float]:
+        """Of a `one of` or an `any of`: in words, whether they are denied, and the degree of that."""
+        case, aim, name, language = self._case, self._reason.aim, self.variable.name, self._language
+        values, atoms = [aim.value], self._reason.atoms
+        among = next((each for each in atoms if isinstance(each, Among)), None)
+        if self.variable.type.values_stand_alone:
+            values = list(dict.fromkeys(each.value for each in atoms if isinstance(each, Is))) or values
+        elif among and (aim.value in among.values) == among.negated:
+            shown = language.one_of([self._phrases.value(name, each) for each in among.values])
+            return shown, among.negated, case.degree(among)
+        elif aim.negated and (found := aim_at(case, aim.key)).value not in ("", aim.value):
+            # It says more to tell what it is than what it is not.
+            aim, values = found, [found.value]
+        join = language.one_of if aim.negated else language.all_of
+        degree = min(degree_of(case, aim._replace(value=each)) for each in values)
+        return join([self._phrases.value(name, each) for each in values], len(values)), aim.negated, degree
+
+    def _limits(self) -> Iterator[tuple[str, float, bool]]:
+        """Each relation in which it stood to a number, with whether the author wrote that number."""
+        for atom in (each for each in self._reason.atoms if isinstance(each, Compare)):
+            relation, subject, limit = oriented(atom)
+            if isinstance(subject, Read) and subject.variable == self.variable.name and relation != "=":
+                number = self._case.amount(limit).value
+                yield from [] if math.isnan(number) else [(relation, number, isinstance(limit, Number))]
+
+    def _amount(self) -> str:
+        """It is never rounded onto a limit that it passes."""
+        number, name = self._belief.value, self.variable.name
+        if math.isnan(number):
+            return show_value(self._case, name)
+        shown = self._number(number, in_full=False)
+        limits = (limit for _, limit, _ in self._limits() if limit != number)
+        return self._number(number, any(self._number(limit, False) == shown for limit in limits))
+
+    def _number(self, number: float, in_full: bool) -> str:
+        variable = self.variable
+        if is_probability(self._case, variable):
+            return as_chance(self._language, number, _FULL_PLACES if in_full else 2)
+        is_given = self._belief.value == number and self._case.answers.get(variable.name) is not None
+        return in_singular(variable.type.show_amount(variable, number, stated=in_full or is_given), variable)
+
+    def _standing(self) -> str:
+        """What made a number count: its terms, or the limit on each side."""
+        language, type_, bounds = self._language, self.variable.type, dict[str, tuple[str, str]]()
+        if graded := [each for each in self._reason.atoms if isinstance(each, Fuzzy)]:
+            return self._terms(graded)
+        own = self._number(self._belief.value, False) if not math.isnan(self._belief.value) else ""
+        for relation, limit, is_written in self._limits():
+            in_full = is_written or self._number(limit, False) == own
+            bounds.setdefault(relation[0], (relation, self._number(limit, in_full)))
+        sides = [bounds[side] for side in "><!" if side in bounds]
+        if [relation for relation, _ in sides] == [">=", "<="]:
+            return language.word("interval", "{low} to {high}", low=sides[0][1], high=sides[1][1])
+        return language.all_of([type_.bound(language, *each) for each in sides])
+
+    def _terms(self, atoms: list[Fuzzy]) -> str:
+        language, words = self._language, []
+        for atom in [each for each in atoms if not each.negated] or atoms[:1]:
+            term = self._phrases.term(self.variable.name, atom.term, atom.hedges)
+            if atom.negated:
+                is_wholly = self._case.degree(atom.negation) <= 0
+                term = term if is_wholly else language.word("hedge", "wholly {term}", term=term)
+                words.append(language.word("negation", "not {words}", words=term))
+            elif self._case.degree(atom) > 0.5:
+                words.append(term)
+            else:
+                words.append(language.word("hedge", "partly {term}", term=term))
+        return language.all_of(list(dict.fromkeys(words)))
+
+
+def is_probability(case: Case, variable: Variable) -> bool:
+    measure = variable.formula
+    if not isinstance(measure, Measure) or variable.decimals is not None:
+        return False
+    if measure.function == "certainty" and isinstance(measure.part, Is):
+        belief = case.belief(key_of(case.model, measure.part))
+        return isinstance(belief, Degrees) and bool(belief.probable)
+    return measure.function == "probability"
