@@ -57,6 +57,8 @@ def random_driver(seed, ignorance=0.25):
     def reply(question):
         if chance.random() < ignorance:
             return None
+        if question.name == "fuel-drips":
+            return chance.random() < 0.05
         if question.kind == "yes/no":
             return chance.random() < (0.75 if question.name in ("ready", "pump-hums") else 0.25)
         if question.name == "recent-use":
@@ -94,7 +96,7 @@ def test_a_story_told_in_a_consultation(car, title, given, fault):
     replies = replies_in(given)
     said, found = consult(car, lambda question: replies.get(question.name))
     assert (found, car.run(replies)["fault"].value) == (fault, fault)
-    assert len(said) <= (20 if said["sound"] in (None, "unknown") else 14)
+    assert len(said) <= (20 if said["sound"] in (None, "unknown") else 15)
 
 
 def test_every_fault_has_a_story(car):
@@ -105,3 +107,14 @@ def test_random_drivers_get_a_sensible_diagnosis(car):
     consultations = [consult(car, random_driver(seed)) for seed in range(300)]
     assert [(said, fault) for said, fault in consultations if fault in ruled_out(said)] == []
     assert sum(fault is None for _, fault in consultations) <= 9
+
+
+def test_a_leak_is_asked_about_before_any_jump_start_is_advised(car):
+    consultations = [consult(car, random_driver(seed)) for seed in range(100)]
+    advised = [said for said, fault in consultations if fault in BATTERY]
+    assert len(advised) > 10
+    assert all("fuel-drips" in said and not said["fuel-drips"] for said in advised)
+
+
+def test_no_means_that_no_jump_start_was_tried(car):
+    assert car.run({"jump-start": "no"}).answers == {"jump-start": "not-tried"}

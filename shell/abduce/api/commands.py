@@ -50,7 +50,7 @@ class Command(NamedTuple):
 def commands_in(language: Language) -> tuple[Command, ...]:
     say, word, spellings = language.say, language.word, language.spellings
     claim = Argument(word("argument", "X [is V]"), "variable")
-    file = Argument(word("argument", "FILE"), "file")
+    file = Argument(word("argument", "[FILE]"), "file", is_optional=True)
     return (
         Command(
             "why",
@@ -59,7 +59,7 @@ def commands_in(language: Language) -> tuple[Command, ...]:
                 "why, why do you ask, why do you ask that, why do you want to know, "
                 "why are you asking, why ask, why is that, how come",
             ),
-            say("why this is asked, or what decided it; again for more"),
+            say("why it is asked, or decided; again for more"),
             Argument("[X]", "variable", is_optional=True),
         ),
         Command(
@@ -68,14 +68,12 @@ def commands_in(language: Language) -> tuple[Command, ...]:
             say("the full working"),
             Argument(f"[{claim.form}]", "variable", is_optional=True),
         ),
-        Command(
-            "why not", spellings("command", "why not, why-not"), say("what stopped each rule for it"), claim
-        ),
+        Command("why not", spellings("command", "why not, why-not"), say("what each way to it lacks"), claim),
         Command(
             "what if",
             spellings("command", "what if, what-if"),
             say("the results as they would be"),
-            Argument(word("argument", "ANSWER-TO = NEW"), "question"),
+            Argument(word("argument", "[ANSWER-TO = NEW]"), "question", is_optional=True),
         ),
         Command(
             "what would make",
@@ -197,20 +195,28 @@ def find_command(line: str, language: Language) -> tuple[Command, str] | None:
     return None
 
 
-def command_suggestion(line: str, language: Language) -> str:
+def command_suggestion(line: str, language: Language, at_question: bool = False) -> str:
     """A sentence that offers the nearest command, or nothing."""
     words = line.strip(": ").split()
-    # It is a letter away from `done`.
-    if words == [language.word("answer", "none")]:
-        return ""
     names = [command.name for command in commands_in(language)]
     name = nearest(" ".join(words[:2]), names) or nearest("".join(words[:1]), names)
+    # `black` is an answer, and no slip for `back`. A slip has the same letters, or all but the last.
+    letters = set("".join(words).lower())
+    if name and at_question and letters not in (set(name.replace(" ", "")), set(name[:-1].replace(" ", ""))):
+        return ""
     return language.say("Did you mean the command `{name}`?", name=name) if name else ""
 
 
-def help_view(language: Language) -> HelpView:
+def help_view(language: Language, has_tables: bool) -> HelpView:
+    """It fits a screen of 80 × 24, since the commands whose names say it all share a row."""
+    left_out = ("help",) if has_tables else ("help", "most probable", "independent")
+    commands = [each for each in commands_in(language) if each.action not in left_out]
+    plain = [
+        each for each in commands if each.action in ("answers", "assumptions", "restart", "reload", "quit")
+    ]
     return HelpView(
-        [(command.usage, command.summary) for command in commands_in(language)],
+        [(each.usage, each.summary) for each in commands if each not in plain]
+        + [(language.say("also"), ", ".join(each.name for each in plain))],
         language.say(
             "A colon, as in :back, tells a command from a value. Ctrl-C drops the line; Ctrl-D ends."
         ),

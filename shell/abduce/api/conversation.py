@@ -1,18 +1,23 @@
 """Turns each line that is typed in a consultation into views. It does no input or output."""
 
+import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Literal, NamedTuple, TypeAlias, assert_never
 
 from abduce.api.commands import Action, any_phrase, command_suggestion, command_words, find_command, help_view
 from abduce.api.consultation import Consultation
+from abduce.api.guesses import answer_within
 from abduce.api.naming import question_meant, questions_labelled
 from abduce.engine.asking.chainer import Link
 from abduce.engine.case import Case
 from abduce.errors import AbduceError, AnswerError
 from abduce.explain.describe import find_rules
+from abduce.explain.plain import PlainPhrases
+from abduce.explain.tree import Explanation
 from abduce.model.answers import read_answer
 from abduce.model.domains import Answer
 from abduce.model.reading import Unreadable
@@ -57,6 +62,8 @@ class Conversation:
         self.consultation = consultation
         # After `change X`, the next line is its new answer.
         self._changing: Question | None = None
+        # What an empty line would agree to.
+        self._offer: Callable[[], Iterable[Reply]] | None = None
         self._shown_chain: list[Link] | None = None
         self._shown_alerts: list[str] = []
         # How often `why` has been asked of each subject, since the answers last changed.
@@ -124,8 +131,11 @@ class Conversation:
     def take(self, line: str) -> list[Reply]:
         """Takes an answer or a command. One that is refused gives an `ErrorView`."""
         self._replies, changing = [], self._changing
+        offer, self._offer = self._offer, None
         try:
-            if changing:
+            if offer and not line.strip():
+                self._reply(*offer())
+            elif changing:
                 self._take_change(changing, line.strip())
             else:
                 self._take(line, self.consultation.question)
@@ -137,7 +147,55 @@ class Conversation:
 
     def interrupt(self) -> None:
         """Gives up a change that has been begun."""
-        self._changing = None
+        self._changing = self._offer = None
+
+    def _offered(self, words: str, act: Callable[[], Iterable[Reply]]) -> MessageView:
+        self._offer = act
+        return MessageView(self.language.say("{guess}? Enter to agree", guess=capitalised(words)))
+
+    def _answer_with(self, value: str) -> Iterable[Reply]:
+        self.consultation.answer(f'"{value}"')
+        return ()
+
+    def _supposing(self, argument: str) -> Iterator[Reply]:
+        consultation, language = self.consultation, self.language
+        if not argument:
+            yield (answers := answers_view(consultation.outcome.inquiry, language))
+            hint = language.say("Type what if, its number and another answer, as in: what if 1 = no")
+            yield from [MessageView(hint, "aside")] if answers.rows else ()
+            return
+        try:
+            yield from self._compared(self._assignments(argument))
+        except AbduceError:
+            questions = (each for each in consultation.outcome.case.model.variables.values() if each.askable)
+            if "=" in argument or not (guess := answer_within(argument, questions, with_names=True)):
+                raise
+            variable, value = guess
+            answer = self._read(variable, value if variable.type.is_condition else f'"{value}"')
+            claim = PlainPhrases(consultation.outcome.case.model).claim(variable.name, [value])
+            words = language.say("what if {claim}", claim=claim)
+            yield self._offered(words, partial(self._compared, {variable.name: answer}))
+
+    def _compared(self, changes: Mapping[str, object]) -> list[Reply]:
+        then = self.consultation.what_if(changes)
+        return [comparison_view(self.consultation.outcome, then, self.language)]
+
+    def _to_file(self, action: Literal["save", "report"], path: str) -> Reply:
+        suffix = ".json" if action == "save" else ".html"
+        if path:
+            is_bare = not os.path.splitext(path)[1] and not os.path.exists(os.path.expanduser(path))
+            return Request(action, path + suffix * is_bare)
+        request = Request(action, self.consultation.kb.model.name + suffix)
+        return self._offered(self.language.say("write it to {path}", path=request.path), lambda: [request])
+
+    def _most_probable(self, argument: str) -> Iterator[Reply]:
+        from abduce.calculi.explanations.elimination import working_of
+
+        outcome = self.consultation.outcome
+        values, probability = outcome.most_probable(self._names(argument) or None)
+        yield joint_view(outcome.case.model, values, probability)
+        if steps := working_of(outcome.case, values):
+            yield Explanation(*steps)
 
     def _reply(self, *replies: Reply) -> None:
         self._replies += replies
@@ -166,6 +224,11 @@ class Conversation:
             try:
                 answer = self._understand(question.variable, line)
             except AnswerError as error:
+                is_unread = isinstance(error, Unreadable) and not error.is_complete
+                if is_unread and (guess := answer_within(line, [question.variable])):
+                    label = question.variable.label_of(guess[1])
+                    self._reply(self._offered(label, partial(self._answer_with, guess[1])))
+                    return
                 raise AnswerError(capitalised(self._refusal(error, question, line))) from None
             try:
                 self.consultation.answer(answer)
@@ -189,7 +252,7 @@ class Conversation:
     def _refusal(self, error: AnswerError, question: Question, line: str) -> str:
         language = self.language
         if not (question.is_long_list and isinstance(error, Unreadable)):
-            return sentences(language.text_of(error), command_suggestion(line, language))
+            return sentences(language.text_of(error), command_suggestion(line, language, at_question=True))
         # The start of a long list is of no use, but what fits the line may be.
         if fitting := language.one_of(answers_fitting(line, question.variable), _MOST_OFFERED):
             return sentences(error.reason, language.say("These are like it: {values}.", values=fitting))
@@ -215,8 +278,7 @@ class Conversation:
             case "why not":
                 yield consultation.why_not(argument)
             case "what if":
-                then = consultation.what_if(self._assignments(argument))
-                yield comparison_view(consultation.outcome, then, language)
+                yield from self._supposing(argument)
             case "what would make":
                 yield consultation.what_would_make(argument)
             case "back":
@@ -243,8 +305,7 @@ class Conversation:
             case "find":
                 yield results_view(consultation.outcome.about(argument), language)
             case "most probable":
-                outcome = consultation.outcome
-                yield joint_view(outcome.case.model, *outcome.most_probable(self._names(argument) or None))
+                yield from self._most_probable(argument)
             case "independent":
                 yield self._independence(argument)
             case "save test":
@@ -261,9 +322,11 @@ class Conversation:
             case "?" if question:
                 yield from question_help(question, language)
             case "?" | "help":
-                yield help_view(language)
-            case "save" | "report" | "reload" | "quit":
-                yield Request(action, argument.strip("\"'"))
+                yield help_view(language, bool(consultation.kb.model.tables))
+            case "save" | "report":
+                yield self._to_file(action, argument.strip("\"'"))
+            case "reload" | "quit":
+                yield Request(action)
             case _:
                 assert_never(action)
 

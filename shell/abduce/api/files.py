@@ -15,10 +15,14 @@ from abduce.wording.names import fold, sentences, suggestion
 
 FilePath: TypeAlias = str | PathLike[str]
 
+ADVISORS = ("car", "flight", "flight-fr", "animals", "news2", "infection", "showcase")
+
 
 def bundled() -> dict[str, Path]:
+    """The advisors first, and then the textbook examples."""
     folder = Path(str(files("abduce.knowledgebases")))
-    return {path.stem: path for path in sorted(folder.glob("*.kb"))}
+    paths = {path.stem: path for path in sorted(folder.glob("*.kb"))}
+    return {name: paths[name] for name in ADVISORS} | paths
 
 
 def locate(name: FilePath) -> Path:

@@ -13,6 +13,7 @@ from abduce.engine.evaluation import Notice
 from abduce.engine.inquiry import Inquiry, without_outdated
 from abduce.engine.results import Result, result_of
 from abduce.errors import AbduceError, refuse
+from abduce.model.domains import Answers
 from abduce.model.instances import amended
 from abduce.views.findings import shown_goals
 from abduce.wording.language import Language
@@ -208,13 +209,19 @@ class Outcome(Mapping[str, Result]):
         from abduce.explain.describe import describe_variable
         from abduce.explain.tree import Explanation
 
-        roots = [describe_variable(self.case, claim.variable) for claim in self._claims(name)]
+        roots = [
+            describe_variable(self.inquiry.programs.model, self.case, claim.variable)
+            for claim in self._claims(name)
+        ]
         return displayable(Explanation(*roots), self.language)
 
     def what_if(self, changes: Mapping[str, object]) -> "Outcome":
         """The outcome as it would be with these answers changed."""
-        inquiry, model = self.inquiry, self.inquiry.programs.model
-        answers = read_case(model, changes, today_in(model, inquiry.stated))
+        model = self.inquiry.programs.model
+        return self._with(read_case(model, changes, today_in(model, self.inquiry.stated)))
+
+    def _with(self, answers: Answers) -> "Outcome":
+        inquiry = self.inquiry
         if self._transcript is None:
             return Outcome(inquiry.with_answers(amended(inquiry.stated, answers.items())))
         ended = Interview(self._transcript.changed(answers, inquiry.answers)).ending()
@@ -231,7 +238,8 @@ class Outcome(Mapping[str, Result]):
             raise AbduceError(
                 self.language.say("say which instance you mean, as in `{name}`", name=claim.variable)
             )
-        return displayable(what_would_make(self.inquiry, claim, budget), self.language)
+        ways = what_would_make(self.inquiry, claim, budget, lambda answers: self._with(answers).inquiry)
+        return displayable(ways, self.language)
 
     def about(self, text: str) -> "Outcome":
         """The outcome of the same answers, with an expression or a condition as the only goal."""

@@ -15,9 +15,12 @@ from abduce.engine.lets import NamedCondition
 from abduce.engine.method import Finder, Method, RuleMethod
 from abduce.maths import odds
 from abduce.maths.certainty import confirmation, guarded
+from abduce.maths.decimals import inexact
+from abduce.maths.figures import plain
 from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, NUMBER_TOLERANCE, Mask, Num, Operations
-from abduce.model.beliefs import CONCLUDED, UNDECIDED, Degrees, State
-from abduce.model.formulas import Aggregate, Among, Atom, Condition, Formula, Is, Stage, with_atoms
+from abduce.model.beliefs import CONCLUDED, UNDECIDED, Degrees, Quantity, State, quantity_of
+from abduce.model.formulas import Aggregate, Among, Atom, Condition, Formula, Is, Measure, Stage, with_atoms
+from abduce.model.instances import declared_name
 from abduce.model.keys import key_for
 from abduce.model.model import Model
 from abduce.model.named import named_conditions
@@ -174,6 +177,41 @@ class Confirmation(Method):
         ends = (max(0.0, end[self.variable.name].pro[0]) for end in (bounds.low, bounds.high))
         low, high = (confirmation(prior_of(self.variable), end, FLOATS) for end in ends)
         return Degrees((low,), (-high,)), Degrees((high,), (-low,))
+
+
+def odds_in(model: Model, formula: Formula | None) -> Is | None:
+    """The claim of `probability(h)` or `confirmation(h)`, if h is found by odds."""
+    match formula:
+        case Measure("probability" | "confirmation", Is(name) as claim, None):
+            variable = model.variables.get(name) or model.variables[declared_name(name)]
+            return claim if variable.combination.has_prior and variable.name not in model.tabled else None
+    return None
+
+
+class OddsChance(Method):
+    """`probability(h)` and `confirmation(h)`. An answer to h is how far it has moved from its prior."""
+
+    def __init__(self, model: Model, variable: Variable, claim: Is) -> None:
+        super().__init__(model, variable)
+        self.claim, self.is_change = claim, getattr(variable.formula, "function", "") == "confirmation"
+        self.reads = (claim.variable, key_for(claim.variable, Stage.CONFIRMED))
+
+    def compile(self, compiler: Compiler) -> Finder:
+        ops, (name, confirmed), negated = compiler.ops, self.reads, self.claim.negated
+        prior = prior_of(self.model.variables[name])
+
+        def find(state: State) -> Quantity:
+            belief, change = state[name], state[confirmed].pro[0]
+            moved = prior + change * ops.where(change > 0, 1 - prior, prior)
+            sides = (belief.con[0], 1 - moved) if negated else (belief.pro[0], moved)
+            found = (
+                (0.0 - change if negated else change)
+                if self.is_change
+                else ops.where(belief.probable, *sides)
+            )
+            return quantity_of(ops, plain(inexact(ops, found)), 1.0)
+
+        return find
 
 
 class NamedConfirmation(NamedCondition):

@@ -15,7 +15,7 @@ from abduce.calculi.certainty import CertaintyRules
 from abduce.calculi.extremes import Extreme
 from abduce.calculi.fuzzy.checks import AVERAGE, DEFUZZIFIERS, check_outputs
 from abduce.calculi.numbers import AgreedNumber, Sum
-from abduce.calculi.odds import Confirmation, Odds, Priors, check_odds
+from abduce.calculi.odds import Confirmation, Odds, OddsChance, Priors, check_odds, odds_in
 from abduce.calculi.ordered import First
 from abduce.engine.method import Calculus, Method, RuleMethod
 from abduce.language.checks import Statements
@@ -104,7 +104,7 @@ class BeliefNetworks(Calculus):
     def functions(self, scope: Scope) -> Mapping[str, Function]:
         from abduce.calculi.networks.checks import FUNCTIONS, chance
 
-        return dict.fromkeys(FUNCTIONS, Function(partial(chance, scope)))
+        return dict.fromkeys((*FUNCTIONS, "p"), Function(partial(chance, scope)))
 
     def declare(self, scope: Scope, statements: Statements) -> None:
         from abduce.calculi.networks.checks import declare_tables
@@ -199,9 +199,13 @@ class ProspectorOdds(Calculus):
 
     def methods(self, model: Model) -> Iterable[Method]:
         found = [Confirmation(model, each) for each in model.variables.values() if each.combination.has_prior]
-        return [*found, *Priors(model).methods()] if found else ()
+        if not found:
+            return ()
+        claims = ((each, odds_in(model, each.formula)) for each in model.variables.values())
+        chances = [OddsChance(model, each, claim) for each, claim in claims if claim]
+        return [*found, *chances, *Priors(model).methods()]
 
-    def explainer(self) -> Explainer[Odds | Confirmation]:
+    def explainer(self) -> Explainer[Any]:
         from abduce.calculi.explanations.odds import EXPLAINER
 
         return EXPLAINER

@@ -48,9 +48,10 @@ def describe_rules(model: Model, rules: list[Rule]) -> Explanation:
     return Explanation(*steps)
 
 
-def describe_variable(case: Case, name: str) -> Step:
+def describe_variable(template: Model, case: Case, name: str) -> Step:
+    """`template` has the formulas as they were written, before they were spelt out for the instances."""
     variable, belief, phrases = case.model.variables[name], case.belief(name), Phrases(case.model)
-    steps = [Step("note", line) for line in _how_it_is_found(case, name, phrases) if line]
+    steps = [Step("note", line) for line in _how_it_is_found(template, case, name, phrases) if line]
     text = phrases.language.say(
         "So far {claim}, because {reason}",
         claim=statement_of(case, name),
@@ -77,14 +78,14 @@ def describe_variable(case: Case, name: str) -> Step:
     return Step("belief", f"{heading}: {variable.label}" if variable.label else heading, steps)
 
 
-def _how_it_is_found(case: Case, name: str, phrases: Phrases) -> Iterator[str]:
+def _how_it_is_found(template: Model, case: Case, name: str, phrases: Phrases) -> Iterator[str]:
     variable, method, language = case.model.variables[name], case.program.methods[name], phrases.language
     yield variable.help
     if variable.askable:
         question, answers = question_for(as_asked(case, variable), language), variable.type.accepts(variable)
         yield language.say("Asked as: {question} Answer {answers}.", question=question, answers=answers)
-    if variable.formula is not None:
-        yield language.say("Defined as: {formula}", formula=phrases.formula(variable.formula))
+    if (formula := template.variables[variable.declared_name].formula) is not None:
+        yield language.say("Defined as: {formula}", formula=Phrases(template).formula(formula))
     if isinstance(method, RuleMethod) and method.clauses:
         rules = language.all_of(list(dict.fromkeys(phrases.title(rule) for rule, _ in method.clauses)), 8)
         if variable.by:

@@ -147,7 +147,7 @@ class Item:
         """What made a number count: its terms, or the limit on each side."""
         language, type_, bounds = self._language, self.variable.type, dict[str, tuple[str, str]]()
         if graded := [each for each in self._reason.atoms if isinstance(each, Fuzzy)]:
-            return self._terms(graded)
+            return "" if self._belief.term >= 0 else self._terms(graded)
         own = self._number(self._belief.value, False) if not math.isnan(self._belief.value) else ""
         for relation, limit, is_written in self._limits():
             in_full = is_written or self._number(limit, False) == own

@@ -52,14 +52,22 @@ def _extent(variable: Variable, value: float) -> tuple[float, float]:
     return (low, high) if low < high else (low - max(1.0, abs(low)), high + max(1.0, abs(high)))
 
 
+def terms_plot(variable: Variable, number: float = math.nan) -> Plot:
+    """It is wide enough to take in the number."""
+    low, high = _extent(variable, number)
+    curves = [
+        Curve(variable.label_of(term), traced(membership(shape, FLOATS), [shape], low, high))
+        for term, shape in variable.terms.items()
+    ]
+    return Plot(low, high, variable.unit, curves)
+
+
 def terms_step(case: Case, name: str, held_only: bool = False) -> Step:
     """A variable's terms, with its value marked. With `held_only`, terms at 0 are drawn but not listed."""
     variable, number = case.model.variables[name], case.belief(name)
-    low, high = _extent(variable, number.value)
-    phrases, curves, steps = Phrases(case.model), [], []
+    phrases, steps, plot = Phrases(case.model), [], terms_plot(variable, number.value)
     for term, shape in variable.terms.items():
         words = phrases.value(name, term)
-        curves.append(Curve(words, traced(membership(shape, FLOATS), [shape], low, high)))
         condition = Fuzzy(name, term)
         degree = case.compiler.membership(condition)(case.state)
         if math.isnan(degree):
@@ -75,10 +83,10 @@ def terms_step(case: Case, name: str, held_only: bool = False) -> Step:
             "condition",
             say("The terms of {subject}", subject=label),
             steps,
-            plot=Plot(low, high, variable.unit, curves),
+            plot=plot,
         )
     shown = phrases.number(number.value, name)
-    plot = Plot(low, high, variable.unit, curves, (number.value, shown))
+    plot = plot._replace(mark=(number.value, shown))
     text = say("The memberships of {subject} at {value}", subject=label, value=shown)
     return Step("condition", text, steps, {"variable": name}, plot=plot)
 

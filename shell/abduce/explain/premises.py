@@ -185,8 +185,15 @@ class Premises(ABC):
         steps, rank = [self.condition(part) for part in condition.parts], condition.rank
         if len(steps) == 1 or all(own == 0 or is_certain(own) for own in degrees):
             return show_degree(degree), steps
-        function = "max" if rank == 1 else "min" if rank == len(steps) else f"{_ordinal(rank)} highest of "
-        return f"{function}({joined(list(map(show_degree, degrees)), ', ')})", steps
+        listed = joined(list(map(show_degree, degrees)), ", ")
+        if 1 < rank < len(steps):
+            return self.ranked(rank, listed), steps
+        return f"{'max' if rank == 1 else 'min'}({listed})", steps
+
+    def ranked(self, rank: int, degrees: str) -> str:
+        return self.language.say(
+            "the lowest of the highest {count} of ({degrees})", count=rank, degrees=degrees
+        )
 
     def _membership(self, condition: Fuzzy) -> list[Step]:
         case, compiler = self.case, self.case.compiler
@@ -195,19 +202,27 @@ class Premises(ABC):
         plain = compiler.membership(Fuzzy(name, term))(case.state)
         if math.isnan(plain) or (number.term >= 0 and number.cf == 1):
             return []
-        of = "" if number.term >= 0 else f" of {show_number(number.value)}"
-        text = f"membership{of} in {term}, {self.model.variables[name].terms[term]}, is {show_degree(plain)}"
+        value = (
+            self.phrases.value(name, list(self.model.variables[name].terms)[number.term])
+            if number.term >= 0
+            else show_number(number.value)
+        )
+        text = self.language.say(
+            "membership of {value} in {term}, {shape}, is {degree}",
+            value=value,
+            term=self.phrases.value(name, term),
+            shape=self.model.variables[name].terms[term],
+            degree=show_degree(plain),
+        )
         hedged = compiler.membership(condition)(case.state)
         if hedges:
             power = f"{show_degree(plain)} ^ {hedge_power(hedges):g}"
-            text += f"; {' '.join(hedges)}: {power} = {show_degree(hedged)}"
+            text += f"; {self.phrases.term(name, term, hedges)}: {power} = {show_degree(hedged)}"
         if condition.negated:
-            text += f"; not: 1 − {show_degree(hedged)} = {show_degree(1 - hedged)}"
+            denied = self.language.word(
+                "negation", "not {words}", words=self.phrases.term(name, term, hedges)
+            )
+            text += f"; {denied}: 1 − {show_degree(hedged)} = {show_degree(1 - hedged)}"
         if number.cf != 1:
             text += f"; × cf {show_degree(number.cf)} = {show_degree(case.degree(condition))}"
         return [Step("arithmetic", text, facts={"membership": plain})]
-
-
-def _ordinal(number: int) -> str:
-    ending = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
-    return f"{number}{ending}"

@@ -8,7 +8,19 @@ from abduce.engine.method import Asked, Method, RuleMethod
 from abduce.explain.basis import Aim, Basis, Ground, aim_at, atoms_of, failures
 from abduce.explain.explainers import explainer_of
 from abduce.model.beliefs import ASSUMED
-from abduce.model.formulas import Atom, Compare, Fuzzy, Is, Known, Measure
+from abduce.model.formulas import (
+    AtLeast,
+    Atom,
+    Call,
+    Compare,
+    Count,
+    Formula,
+    Fuzzy,
+    Is,
+    Known,
+    Measure,
+    parts_of,
+)
 from abduce.model.keys import key_of, keys_in
 from abduce.model.rules import Rule
 
@@ -72,12 +84,33 @@ def _indirect(case: Case, method: Method, aim: Aim) -> list[Ground]:
     return failures(case, case.trials(method)) if is_by_default or not aim.value else []
 
 
+def _gathers_nothing(method: Method, basis: Basis) -> bool:
+    conditions = (
+        each for ground in basis.grounds if ground.rule and not ground.rule.row for each in ground.conditions
+    )
+    pending: list[Formula] = [*filter(None, [method.variable.formula]), *conditions]
+    while pending:
+        parts = parts_of(formula := pending.pop())
+        if isinstance(formula, AtLeast | Call | Count) and not parts:
+            return True
+        pending += parts
+    return False
+
+
 class Reasons:
     """Works each belief's reasons out once, however many results rest on it."""
 
     def __init__(self, case: Case) -> None:
         self.case = case
         self._found: dict[Aim, Support] = {}
+        counts = (
+            each for each in case.answers.items() if case.model.contexts and each[0] in case.model.variables
+        )
+        self._empty = [
+            name
+            for name, answer in counts
+            if case.model.variables[name].role == "context" and answer and not answer.number
+        ]
 
     def of(self, aim: Aim) -> Support:
         """From the bottom up, with no recursion, so that a chain can be of any length."""
@@ -88,11 +121,21 @@ class Reasons:
             elif top in begun:
                 self._found[top] = self._gathered(top, *begun[top])
             else:
-                basis = basis_of(self.case, top) if is_worked_out(self.case, top.key) else Basis()
+                basis = self._basis(top)
                 begun[top] = basis, (leads := list(self._leads(basis.grounds)))
                 unseen = (each.reason.aim for each in leads if self._is_unseen(top, each))
                 pending += [each for each in unseen if each not in begun]
         return self._found[aim]
+
+    def _basis(self, aim: Aim) -> Basis:
+        """No formula reads a count of instances, so where there are none it is added here."""
+        if not is_worked_out(self.case, aim.key):
+            return Basis()
+        basis, method = basis_of(self.case, aim), self.case.method(aim.key)
+        empty = [name for name in self._empty if name.startswith(method.variable.instance)]
+        if not (empty and _gathers_nothing(method, basis)):
+            return basis
+        return basis._replace(grounds=[*basis.grounds, Ground(1.0, keys=empty)])
 
     def behind(self, aim: Aim, grounds: Sequence[Ground]) -> Support:
         """For other grounds than the aim's own, such as what stopped its rules."""

@@ -1,6 +1,6 @@
 """The one kind of tree that every explanation is, with its plain text and its JSON."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -26,11 +26,13 @@ class Plot(NamedTuple):
     curves: list[Curve]
     # A number to point at, and what to call it.
     mark: tuple[float, str] | None = None
+    # Those of the filled curve, where the working speaks of them.
+    corners: Sequence[tuple[float, float]] = ()
 
     def to_dict(self) -> dict[str, Any]:
         curves = [{**curve._asdict(), "points": list(map(list, curve.points))} for curve in self.curves]
         mark = self.mark and {"value": self.mark[0], "text": self.mark[1]}
-        return {**self._asdict(), "curves": curves, "mark": mark}
+        return {**self._asdict(), "curves": curves, "mark": mark, "corners": list(map(list, self.corners))}
 
 
 @dataclass(slots=True, eq=False)

@@ -20,7 +20,7 @@ from abduce.explain.tree import Explanation, Step
 from abduce.explain.ways import Ways, is_choice, is_for, unmet, ways_to
 from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.model.formulas import AtLeast, Compare, Condition, Fuzzy, Is, Number, Read, leaves
-from abduce.phrasing.phrases import oriented
+from abduce.phrasing.phrases import Phrases, oriented
 from abduce.wording.names import capitalised
 
 _WAYS_SHOWN, _WAYS_SHOWN_BELOW, _MOST_LEVELS = 8, 3, 2
@@ -43,7 +43,7 @@ def why_not(accounts: Accounts, claim: Claim) -> Explanation:
         steps += _Needs(case).listed(ways_to(case, claim.condition)) or _no_rule(case, claim)
         method = case.method(name)
         steps += explainer_of(method).why_not(case, method, claim.value, claim.negated)
-    head = say("Why not “{claim}”?", claim=PlainPhrases(case.model).condition(claim.condition))
+    head = say("Why not “{claim}”?", claim=Phrases(case.model).condition(claim.condition))
     return Explanation(Step("belief", head, steps, {"variable": name}))
 
 

@@ -17,6 +17,7 @@ from abduce.model.formulas import Is, Known
 def why_result(inquiry: Inquiry, claims: Sequence[Claim] | None = None, level: int = 0) -> Explanation:
     """Of the claims, or else of all the goals. Each level opens the reasons a step further."""
     case, say = inquiry.case, inquiry.case.model.language.say
+    is_of_all = claims is None
     if claims is None:
         goals = [goal for goal in inquiry.goals if applies(case, goal) is not False] or inquiry.goals
         claims = [Claim(goal, "", False, Known(goal)) for goal in goals]
@@ -33,6 +34,9 @@ def why_result(inquiry: Inquiry, claims: Sequence[Claim] | None = None, level: i
             roots.append(accounts.of(aim_at(case, name, claim.value, claim.negated)))
         else:
             roots += accounts.of_result(name)
+    for name, assumed in inquiry.assumptions().items() if is_of_all else ():
+        text = say("Assumed: {claim}", claim=assumed)
+        roots.append(Step("default", text, facts={"variables": [name]}))
     account = Account(accounts, *roots, depth=level)
     if level and not any(line.remark for line in account.opened(level - 1).lines()):
         return Explanation(Step("note", say("There is nothing deeper. `how` shows the full working.")))

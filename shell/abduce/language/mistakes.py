@@ -60,6 +60,21 @@ _FOREIGN = {
     "%": "A percent sign goes straight after its number: `70%`.",
     "\0": "The file is probably UTF-16. Save it with the encoding UTF-8.",
 }
+_OPTIONS = {
+    "say": 'infer NAME: yes/no say "Advice."',
+    "alert": 'infer NAME: yes/no alert "Warning."',
+    "term": "ask NAME: number term high = rise(38, 40)",
+    "label": 'ask NAME: number label "the name"',
+    "help": 'ask NAME: number help "Text."',
+    "unit": 'ask NAME: number unit "kg"',
+    "default": "infer NAME: number default 0",
+}
+_IN_WORDS = {
+    **dict.fromkeys(
+        ("greater", "more", "higher", "bigger", "larger", "older", "longer", "above", "over"), ">"
+    ),
+    **dict.fromkeys(("less", "fewer", "lower", "smaller", "younger", "shorter", "below", "under"), "<"),
+}
 _COMMA_IN_NUMBER = "a number cannot have a comma in it"
 _STRUCTURE = frozenset(
     {"if", "then", "and", "or", "unless", "assuming", "because", "cf", "given", "expect", "is"}
@@ -188,6 +203,16 @@ def _number(site: _Site) -> tuple[str, str] | None:
     return None
 
 
+def _comparison_in_words(site: _Site) -> tuple[str, str] | None:
+    word, following = site.token.lower(), [each.lower() for each in site.after]
+    sign = _IN_WORDS.get(site.previous.lower()) if word == "than" or site.token.type == "NUMBER" else None
+    sign = sign or (_IN_WORDS.get(word) if following[:1] == ["than"] else None)
+    if not sign:
+        return None
+    sign += "=" * ("equal" in following)
+    return "a comparison is written with a sign", f"Write, for example, `x {sign} 5`, with no `is`."
+
+
 def _assignment(site: _Site) -> tuple[str, str] | None:
     if site.right.startswith(("+=", "-=", "++")) and site.within("THEN"):
         name, points = site.previous, re.match(r"[+-]=\s*([\w.]+)|", site.right)
@@ -225,6 +250,11 @@ def _statement_start(site: _Site) -> tuple[str, str] | None:
         )
     if word == "or" and site.within("THEN", "GIVEN"):
         return "conclusions cannot be joined by `or`", "Join them by `and`, each with its own cf."
+    if site.after[:1] == [":"] and "".join(site.after[1:2]).lower() == "if":
+        return f"`{site.token}` needs `rule` before it", f"Write `rule {site.token}: if …`."
+    if word in _OPTIONS and site.before and site.before[0].lower() not in ("ask", "infer", "let", "context"):
+        hint = f"Move it under the variable's own `ask` or `infer`, as in `{_OPTIONS[word]}`."
+        return f"`{word}` belongs to the declaration of a variable", hint
     if site.token.type == "NAME" and site.after[:1] == [":"] and word not in grammar().terminals:
         return (
             f"`{site.token}` needs a keyword before it",
@@ -317,6 +347,7 @@ def _shown(token: Token) -> str:
 
 
 _EXPLANATIONS: list[Callable[[_Site], tuple[str, str] | None]] = [
+    _comparison_in_words,
     _number,
     _assignment,
     _stray,

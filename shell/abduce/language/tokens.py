@@ -28,6 +28,7 @@ STATEMENTS = frozenset(
 
 
 # The keywords that are a whole type, and those that begin a test of a text.
+_LONGEST_EVENT = 400
 TYPE_WORDS = frozenset(each.word for each in TYPES.values() if each.is_moment or each.is_text)
 TEST_WORDS = frozenset(test.split()[0] for test in WORDED_TESTS)
 
@@ -97,7 +98,19 @@ def tokenize(text: str) -> list[Token]:
             token.start_pos = match.start(group)
             if kind == "LITERAL" and ":" in token and _ends_a_heading(tokens, text):
                 tokens[-1:] = _parts_of(token)
+            elif kind == STRAY and token == "|" and _is_in_a_probability(tokens):
+                token.type = "GIVEN"
     return tokens
+
+
+def _is_in_a_probability(tokens: list[Token]) -> bool:
+    """Whether the bracket that is open is that of `P(A | B)`."""
+    depth = 0
+    for at in range(len(tokens) - 1, max(0, len(tokens) - _LONGEST_EVENT), -1):
+        depth += (tokens[at] == ")") - (tokens[at] == "(")
+        if depth < 0:
+            return tokens[at - 1].lower() in ("p", "probability", "confirmation")
+    return False
 
 
 def _ends_a_heading(tokens: list[Token], text: str) -> bool:

@@ -20,6 +20,8 @@ class Domain:
     """The values that a variable can take, and how they are written. Every `Variable` is one."""
 
     _: KW_ONLY
+    # Of a yes/no that is found by odds.
+    prior: float | None = None
     values: tuple[str, ...] = ()
     low: float = -INF
     high: float = INF

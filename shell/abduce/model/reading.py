@@ -22,6 +22,7 @@ UNKNOWN_WORDS = ("unknown", "don't-know", "don’t-know", "dont-know")
 EMPTY_CELLS = ("", "null", "?", "na", "n/a", "nan", "#n/a")
 DEGREE = r"[-+−]?(?:\d+(?:\.\d*|,\d+)?|[.,]\d+)(?:[eE][-+]?\d+)?(?: ?%|/\d+)?"
 _LONGEST_PHRASE = 40
+_DENYING_PREFIX = re.compile(r"(?:un|in|im|il|ir|non|dis|des|dé|de|ab|a|anti)-?")
 # The space of no width, and the marks of direction that go round numbers in right-to-left text.
 _INVISIBLE = "\u200b\u200e\u200f\u061c"
 
@@ -268,8 +269,21 @@ class AnswerReader:
             raise Unreadable(reason, self.suggestion(raw))
         return found
 
+    def _are_opposites(self, first: str, second: str) -> bool:
+        """As `unhealthy` and `healthy` are, however alike they look."""
+        shorter, longer = sorted((loosely(first), loosely(second)), key=len)
+        denials = [
+            not self.everyday.negations.isdisjoint(each.split("-"))
+            for each in (shorter, longer)
+            if "-" in longer
+        ]
+        has_prefix = longer.endswith(shorter) and _DENYING_PREFIX.fullmatch(longer.removesuffix(shorter))
+        return bool(has_prefix) or len(set(denials)) > 1
+
     def suggestion(self, raw: object, words: Iterable[str] = ()) -> str:
         """A sentence that offers the nearest of the words, or else of the values. It may be empty."""
         words = words or [each for word in self.words for each in self.domain.vocabulary.spellings(word)]
         near = nearest(raw, words) if isinstance(raw, str) else None
+        if near and self._are_opposites(str(raw), near):
+            return ""
         return self.language.say("Did you mean `{word}`?", word=near) if near else ""

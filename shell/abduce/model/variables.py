@@ -38,7 +38,6 @@ class Variable(Domain):
     advice: tuple[Advice, ...] = ()
     default: Answer | None = None
     combination: Combination = PLAIN
-    prior: float | None = None
     # The fuzzy operators chosen for `and`, `or`, `implication` and `aggregation`.
     operators: Mapping[str, str] = field(default_factory=dict)
     formula: Formula | None = None

@@ -76,6 +76,18 @@ class EverydayWords:
         none = language.spellings("typed for none", "none, nothing, none of these, none of them")
         self.unknown, self.none = _loose(unknown), _loose(none)
         self.denial = _loose(language.spellings("typed before a value to deny it", "not"))
+        self.negations = self.denial | _loose(
+            language.spellings(
+                "words that deny, anywhere in a reply",
+                "no, never, without, neither, nor, none, hardly, stopped, cannot, "
+                "isn't, wasn't, aren't, doesn't, don't, didn't, hasn't, haven't, won't, can't",
+            )
+        )
+        self.neither = _loose(language.spellings("typed for none, of several values", "neither"))
+        self.all = _loose(language.spellings("typed for all the values", "all, all of them, all of these"))
+        self.both = _loose(language.spellings("typed for two values of two", "both, both of them"))
+        self.ands = language.spellings("between names or changes", "and")
+        self.probability = _loose(language.spellings("typed before a probability", "probability"))
         self.fillers = _loose(
             language.spellings(
                 "typed before an answer, and ignored",
@@ -83,15 +95,19 @@ class EverydayWords:
             )
         )
         doubts = {
-            0.6: language.spellings("typed for cf 0.6", "probably"),
+            0.6: language.spellings("typed for cf 0.6", "probably, likely, I think so"),
             0.4: language.spellings("typed for cf 0.4", "maybe, perhaps, possibly"),
-            -0.6: language.spellings("typed for cf -0.6", "probably not"),
+            -0.6: language.spellings("typed for cf -0.6", "probably not, unlikely, I don't think so"),
             0.8: language.spellings("typed for cf 0.8", "almost certainly"),
             -0.8: language.spellings("typed for cf -0.8", "almost certainly not"),
         }
         certainties = {
-            1.0: language.spellings("typed for yes", "yes, y, true, yeah, yep, yup"),
-            -1.0: language.spellings("typed for no", "no, n, false, nope, nah"),
+            1.0: language.spellings(
+                "typed for yes", "yes, y, true, yeah, yep, yup, definitely, certainly, sure"
+            ),
+            -1.0: language.spellings(
+                "typed for no", "no, n, false, nope, nah, definitely not, certainly not"
+            ),
         }
         self.degrees = {loosely(word): cf for cf, words in doubts.items() for word in words}
         self.yes_no = {loosely(word): cf for cf, words in certainties.items() for word in words}

@@ -48,7 +48,7 @@ def read_number(domain: Domain, typed: str, decimal_mark: str | None = None) -> 
     if unit[:1].isnumeric() or unit.startswith(("⁻", "⁺", "^")):
         raise Unreadable(
             language.say(
-                "{typed} is not in plain digits. Write 1e5 for 10⁵, and 0.5 for ½.", typed=shown(typed)
+                "{typed} is not in plain digits. Write 100000 for 10⁵, and 0.5 for ½.", typed=shown(typed)
             )
         )
     is_a_unit = not unit or is_its_unit(domain, unit)

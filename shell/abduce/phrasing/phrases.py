@@ -26,6 +26,7 @@ from abduce.model.formulas import (
     SequenceIs,
     Settled,
     TextMatch,
+    all_of,
 )
 from abduce.model.functions import PRODUCT, TEXT_TESTS, WHOLE
 from abduce.model.rules import Conclusion, Rule
@@ -179,12 +180,15 @@ class Phrases(Naming):
                 ahead = [] if steps == Number(0) else [self.formula(steps)]
                 return f"{function}({', '.join([*models, *ahead])})"
             case Aggregate(function, context, part) if function not in ("some", "every"):
-                return self.language.say(
-                    "the {function} over each {thing} of ({formula})",
-                    function=function,
-                    thing=context,
-                    formula=self.formula(part),
-                )
+                say, over = self.language.say, {"thing": context, "formula": self.formula(part)}
+                if part == all_of():
+                    return self.label(context)
+                return {
+                    "count": say("the count over each {thing} of ({formula})", **over),
+                    "sum": say("the sum over each {thing} of ({formula})", **over),
+                    "min": say("the least over each {thing} of ({formula})", **over),
+                    "max": say("the greatest over each {thing} of ({formula})", **over),
+                }[function]
         return self.condition(formula)
 
     def concluded(self, conclusion: Conclusion) -> str:

@@ -92,7 +92,7 @@ def _goal_view(inquiry: Inquiry, goal: str, accounts: Accounts, depth: int) -> G
         has_degree = is_known and variable.type.takes_certainty
         lines.append(
             ResultLine(
-                language.say("unknown: {range}", range=shown) if result.range else shown,
+                language.say("unknown ({range})", range=shown) if result.range else shown,
                 _certainty(case, goal, result.cf, language) if has_degree else None,
                 told[0],
                 [text for _, text in advice],

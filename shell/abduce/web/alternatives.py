@@ -7,11 +7,14 @@ from typing import NamedTuple
 from abduce.api.outcome import Outcome
 from abduce.cases.answers import read_case
 from abduce.cases.claims import Claim, comparison, having_state
+from abduce.explain.plain import PlainPhrases
 from abduce.model.instances import declared_name
 from abduce.views.labels import heading_for
 from abduce.web.controls import answer_in_words
 from abduce.web.limits import search_budget
 from abduce.web.visit import Visit
+
+_MOST_QUESTIONS = 3
 
 
 class Alternative(NamedTuple):
@@ -31,6 +34,8 @@ class Way(NamedTuple):
     changes: list[Change]
     # The changes as a case.
     case: str
+    # Empty if it is sure to give the result.
+    proviso: str
 
 
 class Ways(NamedTuple):
@@ -75,8 +80,16 @@ def _alternatives(outcome: Outcome, goal: str) -> Iterator[Alternative]:
 def ways_to(visit: Visit, outcome: Outcome, claim: Claim) -> Ways:
     language = visit.service.language
     found = outcome.what_would_make(claim, search_budget(outcome.case.model, visit.answers))
-    ways = [Way(list(_changes(visit, case)), json.dumps(case)) for case in found.changes if case]
-    if ways:
+    lefts = (step.facts["depends_on"] for step in found.roots[0].children)
+    ways = [
+        Way(list(_changes(visit, case)), json.dumps(case), _proviso(outcome, left))
+        for case, left in zip(found.changes, lefts, strict=False)
+    ]
+    if any(way.proviso for way in ways):
+        summary = ""
+        sure = language.plural("This would give that result.", "Any one of these would give that result.", 1)
+        ways = [way._replace(proviso=way.proviso or sure) for way in ways]
+    elif ways:
         summary = language.plural(
             "This would give that result.", "Any one of these would give that result.", len(ways)
         )
@@ -85,6 +98,20 @@ def ways_to(visit: Visit, outcome: Outcome, claim: Claim) -> Ways:
     else:
         summary = language.say("No way to get that result was found, but not every answer could be tried.")
     return Ways(summary, ways)
+
+
+def _proviso(outcome: Outcome, left: list[str]) -> str:
+    if not left:
+        return ""
+    # A change of a count brings questions about instances that this case does not have.
+    model = outcome.case.model
+    model = model if all(name in model.variables for name in left) else outcome.inquiry.programs.model
+    phrases, names = (
+        PlainPhrases(model),
+        [each if each in model.variables else declared_name(each) for each in left],
+    )
+    topics = phrases.some_of(list(dict.fromkeys(map(phrases.topic, names))), _MOST_QUESTIONS)
+    return outcome.language.say("This could give that result, depending on {topics}.", topics=topics)
 
 
 def _changes(visit: Visit, case: dict[str, object]) -> Iterator[Change]:

@@ -19,9 +19,11 @@ from starlette.routing import Route
 from abduce.api.files import bundled, locate
 from abduce.api.knowledge_base import KnowledgeBase, load
 from abduce.api.sources import SourceError, SourceFunctions
+from abduce.authoring.book.page import book_html
 from abduce.errors import AbduceError
 from abduce.model.source import Source
-from abduce.web import api, journey, openapi, rule_book
+from abduce.views.html.report import STYLE_SOURCE
+from abduce.web import api, journey, openapi
 from abduce.web.exchange import Form, Reply, json_reply
 from abduce.web.limits import MAX_BODY_BYTES, TooLarge, too_long
 from abduce.web.rendering import ASSETS, Frame, page, problem_page
@@ -30,8 +32,8 @@ from abduce.web.service import Refusal, Service
 from abduce.wording.language import ENGLISH, Message
 
 _HEADERS = {
-    "content-security-policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "content-security-policy": f"default-src 'none'; style-src 'self' {STYLE_SOURCE}; script-src 'self'; "
+    "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     "x-content-type-options": "nosniff",
     "referrer-policy": "no-referrer",
     # With `no-store`, the browser's Back would fail on a page that a form led to.
@@ -105,8 +107,7 @@ class Site:
         if any(isinstance(each, Draft) for each in self._advisors.values()):
             routes += [
                 Route("/{kb}/stamp", self._stamp),
-                Route("/{kb}/rules/", self._fetched(rule_book.contents)),
-                Route("/{kb}/rules/{variable}", self._variable),
+                Route("/{kb}/rules/", self._fetched(lambda service, _: Reply(book_html(service.kb.model)))),
             ]
         handlers = dict.fromkeys((HTTPException, TooLarge, ClientDisconnect), self._refuse)
         application = Starlette(routes=routes, exception_handlers=handlers)
@@ -141,10 +142,6 @@ class Site:
         return await self._work(
             request, lambda service, frame: journey.respond(service, frame, form), journey.SEARCH in form
         )
-
-    async def _variable(self, request: Request) -> Response:
-        name = request.path_params["variable"]
-        return await self._work(request, lambda service, frame: rule_book.variable_page(service, frame, name))
 
     def _fetched(self, work: _Work) -> _Endpoint:
         async def endpoint(request: Request) -> Response:

@@ -1,6 +1,7 @@
 """Explains certainty factors: the rules for and against, and how they combine."""
 
 import math
+from itertools import pairwise
 
 from abduce.calculi.certainty import CertaintyRules
 from abduce.engine.case import Case
@@ -15,6 +16,9 @@ from abduce.maths.certainty import certain_values, combine
 from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS
 from abduce.model.beliefs import ASSUMED, Degrees, ranked, weights_of
 from abduce.wording.degrees import show_degree
+from abduce.wording.language import Language
+
+_MOST_IN_TURN = 5
 
 
 def how(proof: Proof, method: CertaintyRules, value: str) -> list[Step]:
@@ -50,7 +54,7 @@ def how(proof: Proof, method: CertaintyRules, value: str) -> list[Step]:
         text = proof.language.say("Certain against certain is a contradiction, so nothing is concluded")
         steps.append(Step("arithmetic", text, facts={"cf": own}))
     elif not all(map(is_sure, acting)):
-        steps += _combination(contributions)
+        steps += _combination(proof.language, contributions)
     if method.variable.type.values_are_rivals and belief.origin != ASSUMED:
         steps += _rivalry(proof, method, value, own)
     if steps := steps + proof.unfired(method, trials):
@@ -69,30 +73,54 @@ def _contribution(proof: Proof, trial: RuleTrial) -> Step:
     return proof.rule("against", trial, say("Against: {rule}", rule=text), parts)
 
 
-def _combination(contributions: list[float]) -> list[Step]:
-    if len(contributions) < 2:
-        return []
-    steps, measures = [], []
+def _one_side(sizes: list[float], sign: str) -> list[str]:
+    """A few are combined one at a time, as by hand."""
+    if len(sizes) > _MOST_IN_TURN:
+        product = joined([f"(1 − {show_degree(size)})" for size in sizes], " × ")
+        return [f"{sign}1 {'+' if sign else '−'} {product} = {sign}{show_degree(combine(FLOATS, sizes)[0])}"]
+    totals = [show_degree(combine(FLOATS, sizes[: at + 1])[0]) for at in range(len(sizes))]
+    return [
+        f"{sign}{before} {sign or '+'} {show_degree(size)} × (1 − {before}) = {sign}{after}"
+        for size, (before, after) in zip(sizes[1:], pairwise(totals), strict=True)
+    ]
+
+
+def _combination(language: Language, contributions: list[float]) -> list[Step]:
     sides = {
-        "MB": [each for each in contributions if each > 0],
-        "MD": [-each for each in contributions if each < 0],
+        "mb": [each for each in contributions if each > 0],
+        "md": [-each for each in contributions if each < 0],
     }
-    for name, sizes in sides.items():
-        measures.append(combine(FLOATS, sizes)[0])
-        working = show_degree(measures[-1])
-        if sizes[1:]:
-            working = f"1 − {joined([f'(1 − {show_degree(size)})' for size in sizes], ' × ')} = {working}"
-        if sizes:
-            title = "Belief MB" if name == "MB" else "Disbelief MD"
-            steps.append(Step("arithmetic", f"{title} = {working}", facts={name.lower(): measures[-1]}))
-    cf, total = combine(FLOATS, contributions)
-    belief, disbelief = map(show_degree, measures)
+    measures = {name: combine(FLOATS, sizes)[0] for name, sizes in sides.items()}
     if not all(sides.values()):
-        return steps
-    if min(measures) >= 1 - 1e-9:
-        text = f"MB and MD are all but 1. The sum of ±ln(1 − |c|) is {total:.4g}, so cf = {show_degree(cf)}"
+        name = "mb" if sides["mb"] else "md"
+        lines = _one_side(sides[name], "" if name == "mb" else "−") if sides[name] else []
+        return [
+            Step("arithmetic", line, facts={name: measures[name]} if line is lines[-1] else {})
+            for line in lines
+        ]
+    belief, disbelief = map(show_degree, measures.values())
+    titles = {
+        "mb": language.say("Belief MB = {degree}", degree=belief),
+        "md": language.say("Disbelief MD = {degree}", degree=disbelief),
+    }
+    steps = [
+        Step(
+            "arithmetic",
+            titles[name],
+            [Step("arithmetic", line) for line in _one_side(sizes, "")],
+            {name: measures[name]},
+        )
+        for name, sizes in sides.items()
+    ]
+    (cf, total), least = combine(FLOATS, contributions), min(measures.values())
+    if least >= 1 - 1e-9:
+        text = language.say(
+            "MB and MD are all but 1. The sum of ±ln(1 − |c|) is {total}, so cf = {cf}",
+            total=f"{total:.4g}",
+            cf=show_degree(cf),
+        )
     else:
-        worked = f"({belief} − {disbelief}) / (1 − {show_degree(min(measures))})"
+        worked = f"({belief} − {disbelief}) / (1 − {show_degree(least)})"
         text = f"cf = (MB − MD) / (1 − min(MB, MD)) = {worked} = {show_degree(cf)}"
     return [*steps, Step("arithmetic", text, facts={"cf": cf})]
 

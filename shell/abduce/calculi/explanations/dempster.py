@@ -1,5 +1,9 @@
 """Explains Dempster-Shafer beliefs: the bodies of evidence, their conflict, and the focal sets."""
 
+import math
+from collections import defaultdict
+from itertools import groupby
+
 from abduce.calculi.dempster import HIGH_CONFLICT, Dempster
 from abduce.engine.case import Case
 from abduce.engine.evaluation import RuleTrial
@@ -14,8 +18,9 @@ from abduce.maths.dempster import Combination, Support
 from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.phrasing.phrases import Phrases
 from abduce.wording.degrees import show_degree
+from abduce.wording.sums import show_sum
 
-_SETS_SHOWN = 12
+_SETS_SHOWN, _MOST_TABLES, _MOST_CELLS = 12, 5, 24
 
 
 def _masses(case: Case, method: Dempster) -> Combination:
@@ -27,11 +32,7 @@ def _masses(case: Case, method: Dempster) -> Combination:
 
 def _set(method: Dempster, subset: int) -> str:
     values = [Phrases(method.model).value(method.variable.name, each) for each in method.members(subset)]
-    return "any value" if subset == method.frame else f"{{{joined(values, ', ')}}}"
-
-
-def _mass(method: Dempster, support: Support) -> str:
-    return f"{show_degree(support.mass)} on {_set(method, support.subset)}"
+    return method.model.language.say("any value") if subset == method.frame else f"{{{joined(values, ', ')}}}"
 
 
 def how(proof: Proof, method: Dempster, value: str) -> list[Step]:
@@ -41,10 +42,14 @@ def how(proof: Proof, method: Dempster, value: str) -> list[Step]:
     if not bodies:
         return unfired
     steps = [_body(proof, method, trial, support, value) for trial, support in bodies]
+    steps += _intersections(proof, method, bodies)
     if masses.conflict:
-        text = f"Conflict: {show_degree(masses.conflict)} falls on no value"
+        figures = {"conflict": show_degree(masses.conflict), "rest": show_degree(1 - masses.conflict)}
+        text = proof.language.say("Conflict: {conflict} falls on no value", **figures)
         if masses.focal_sets:
-            text += f", so the rest is divided by {show_degree(1 - masses.conflict)}"
+            text = proof.language.say(
+                "Conflict: {conflict} falls on no value, so the rest is divided by {rest}", **figures
+            )
         steps.append(Step("arithmetic", text, facts={"conflict": masses.conflict}))
     if masses.focal_sets:
         steps += [_focal_sets(method, masses), *_intervals(method, masses, value)]
@@ -54,8 +59,43 @@ def how(proof: Proof, method: Dempster, value: str) -> list[Step]:
 def _body(proof: Proof, method: Dempster, trial: RuleTrial, support: Support, value: str) -> Step:
     product, parts = proof.product(trial, abs(trial.conclusion.cf))
     side = "against" if value and not support.subset & method.subset(value) else "for"
-    text = f"{proof.title(trial)} puts {_mass(method, support)}: {product}"
+    text = proof.language.say(
+        "{rule} puts {mass} on {values}: {working}",
+        rule=proof.title(trial),
+        mass=show_degree(support.mass),
+        values=_set(method, support.subset),
+        working=product,
+    )
     return proof.rule(side, trial, text, parts)
+
+
+def _intersections(proof: Proof, method: Dempster, bodies: list[tuple[RuleTrial, Support]]) -> list[Step]:
+    """Each rule's masses against those of the rules before it. The conflict is divided out at the end."""
+    steps, so_far = list[Step](), dict[int, float]()
+    for _, own in groupby(bodies, key=lambda body: id(body[0].rule)):
+        trials, supports = zip(*own, strict=True)
+        doubt = 1 - math.fsum(mass for _, mass in supports)
+        masses = [each for each in (*supports, (method.frame, doubt)) if each[1] > DEGREE_TOLERANCE]
+        cells = [(a, b, x, y) for a, x in (so_far or {method.frame: 1.0}).items() if a for b, y in masses]
+        if len(cells) > _MOST_CELLS or len(steps) == _MOST_TABLES:
+            return []
+        if so_far:
+            heading = proof.language.say("Intersections with {rule}", rule=proof.title(trials[0]))
+            steps.append(Step("arithmetic", heading, [_cell(method, *each) for each in cells]))
+        so_far = defaultdict(float)
+        for a, b, x, y in cells:
+            so_far[a & b] += x * y
+    return steps
+
+
+def _cell(method: Dempster, a: int, b: int, x: float, y: float) -> Step:
+    common = _set(method, a & b) if a & b else method.model.language.say("∅, a conflict")
+    text = f"{_set(method, a)} ∩ {_set(method, b)} = {common}: {show_sum([[x, y]])}"
+    return Step(
+        "arithmetic" if a & b else "against",
+        text,
+        facts={"values": list(method.members(a & b)), "mass": x * y},
+    )
 
 
 def _focal_sets(method: Dempster, masses: Combination) -> Step:
@@ -69,9 +109,12 @@ def _focal_sets(method: Dempster, masses: Combination) -> Step:
         )
         for subset, mass in focal[:_SETS_SHOWN]
     ]
-    if len(focal) > len(rows):
-        rows.append(Step("ignored", f"… and {len(focal) - len(rows):,} lighter sets"))
-    return Step("arithmetic", "Focal sets, by Dempster's rule", rows)
+    language = method.model.language
+    if rest := len(focal) - len(rows):
+        rows.append(
+            Step("ignored", language.plural("… and {count} lighter set", "… and {count} lighter sets", rest))
+        )
+    return Step("arithmetic", language.say("Focal sets, by Dempster's rule"), rows)
 
 
 def _interval(method: Dempster, masses: Combination, value: str) -> tuple[float, float]:
@@ -93,7 +136,9 @@ def _spans(method: Dempster, masses: Combination, values: tuple[str, ...]) -> li
 
 
 def _intervals(method: Dempster, masses: Combination, value: str) -> list[Step]:
-    text = "From belief (the mass on that value alone) to plausibility (on all sets that have it)"
+    text = method.model.language.say(
+        "From belief (the mass on that value alone) to plausibility (on all sets that have it)"
+    )
     return [Step("arithmetic", text, _spans(method, masses, (value,) if value else method.values))]
 
 

@@ -1,12 +1,16 @@
 """A posterior as a textbook works it out: multiply the tables' numbers, sum out, and normalise."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
+from abduce.calculi.networks.evidence import NetworkEvidence
+from abduce.calculi.networks.method import Posterior
+from abduce.engine.case import Case
 from abduce.explain.tree import Step
 from abduce.maths import events
 from abduce.maths.logarithms import peak
@@ -156,6 +160,7 @@ class Blackboard:
 
     def __init__(self, model: Model, network: Network, evidence: Evidence) -> None:
         self.variables, self.network, self.evidence = model.variables, network, evidence
+        self.say = model.language.say
 
     def posterior(self, name: str, position: int) -> list[Step]:
         working = worked(self.network, [name], self.evidence)
@@ -163,11 +168,11 @@ class Blackboard:
             return []
         lines = working.stages[-1].lines
         steps = self._stages(working)
-        return steps and steps + _division(lines[position].total, [line.total for line in lines])
+        return steps and steps + self._division(lines[position].total, [line.total for line in lines])
 
     def probability(self, event: events.Event | events.Given) -> list[Step]:
         literals = None if isinstance(event, events.Given) else self._literals(event)
-        return self._by_cases(event) if literals is None else self._chain_rule(literals)
+        return self._by_cases(event) if literals is None else self.chain_rule(literals)
 
     def _literals(self, event: events.Event) -> dict[str, int] | None:
         """If the event is a single value for each of some variables that have no finding."""
@@ -181,7 +186,7 @@ class Blackboard:
         values = [value for value in range(self.network.sizes[name]) if events.holds(event, {name: value})]
         return {name: values[0]} if len(values) == 1 else None
 
-    def _chain_rule(self, literals: dict[str, int]) -> list[Step]:
+    def chain_rule(self, literals: dict[str, int]) -> list[Step]:
         both, alone = (
             worked(self.network, [], known) for known in ({**literals, **self.evidence}, self.evidence)
         )
@@ -189,12 +194,16 @@ class Blackboard:
             return []
         if not self.evidence:
             steps = self._stages(both)
-            return steps and [Step("arithmetic", "By the chain rule", steps)]
+            return steps and [Step("arithmetic", self.say("By the chain rule"), steps)]
         (above,), (below,) = both.stages[-1].lines, alone.stages[-1].lines
         return [
-            Step("arithmetic", "The event together with the evidence, by the chain rule", self._stages(both)),
-            Step("arithmetic", "The evidence alone", self._stages(alone)),
-            *_division(above.total, [below.total]),
+            Step(
+                "arithmetic",
+                self.say("The event together with the evidence, by the chain rule"),
+                self._stages(both),
+            ),
+            Step("arithmetic", self.say("The evidence alone"), self._stages(alone)),
+            *self._division(above.total, [below.total]),
         ]
 
     def _by_cases(self, event: events.Event | events.Given) -> list[Step]:
@@ -209,8 +218,11 @@ class Blackboard:
             return [line.total for world, line in worlds if events.holds(events.And(conditions), world)]
 
         above, below = totals(sides), totals(sides[1:])
-        adding = Step("arithmetic", f"Add up where the event holds: {show_sum([[each] for each in above])}")
-        return [*self._stages(working), adding, *_division(math.fsum(above), below)]
+        adding = Step(
+            "arithmetic",
+            self.say("Add up where the event holds: {working}", working=show_sum([[each] for each in above])),
+        )
+        return [*self._stages(working), adding, *self._division(math.fsum(above), below)]
 
     def _stages(self, working: Working) -> list[Step]:
         terms = [term for stage in working.stages for term in stage.terms]
@@ -219,11 +231,18 @@ class Blackboard:
             product = " × ".join(self._term(term, working.certain) for term in stage.terms)
             if stage.summed is not None:
                 result = self._term(Term(number, stage.remaining, {}), {})
-                steps.append(self._stage(f"Sum out {stage.summed}: {result} = Σ {product}", stage))
+                steps.append(
+                    self._stage(
+                        self.say(
+                            "Sum out {name}: {working}", name=stage.summed, working=f"{result} = Σ {product}"
+                        ),
+                        stage,
+                    )
+                )
             elif len(stage.terms) > 1:
-                steps.append(self._stage(f"Multiply {product}", stage))
+                steps.append(self._stage(self.say("Multiply {factors}", factors=product), stage))
             elif number == 1 and working.certain:
-                steps.append(self._stage(f"Look up {product}", stage))
+                steps.append(self._stage(self.say("Look up {factors}", factors=product), stage))
         return steps
 
     def _stage(self, heading: str, stage: Stage) -> Step:
@@ -236,9 +255,17 @@ class Blackboard:
     def _source(self, term: Term, certain: Mapping[str, int]) -> Iterator[Step]:
         """The numbers that stand in no table."""
         if isinstance(term.origin, str):
-            states = self.variables[term.origin].states
-            weights = ", ".join(f"{states[at]} {show_term(each)}" for (at,), each in term.numbers.items())
-            yield Step("arithmetic", f"The doubtful finding {self._term(term, certain)} weighs: {weights}")
+            weights = ", ".join(
+                f"{self._state(term.origin, at)} {show_term(each)}" for (at,), each in term.numbers.items()
+            )
+            yield Step(
+                "arithmetic",
+                self.say(
+                    "The doubtful finding {name} weighs: {weights}",
+                    name=self._term(term, certain),
+                    weights=weights,
+                ),
+            )
         elif isinstance(noisy := term.origin, NoisyOr):
             (effect,), rows = noisy.variables, []
             for values, chance in term.numbers.items():
@@ -251,7 +278,9 @@ class Blackboard:
                         Step("arithmetic", f"{self._term(term, world)}: {formula} = {show_term(chance)}")
                     )
             yield Step(
-                "arithmetic", f"Noisy-OR: {effect} is absent only if each cause that is present fails", rows
+                "arithmetic",
+                self.say("Noisy-OR: {name} is absent only if each cause that is present fails", name=effect),
+                rows,
             )
 
     def _term(self, term: Term, world: Mapping[str, int]) -> str:
@@ -262,17 +291,38 @@ class Blackboard:
         own, parents = self._world(term.origin.variables, world), self._world(term.origin.parents, world)
         return f"P({own} | {parents})" if parents else f"P({own})"
 
+    def _state(self, name: str, position: int) -> str:
+        variable = self.variables[name]
+        state = variable.states[position]
+        return variable.type.show_state(variable, state) if variable.type.is_condition else state
+
     def _world(self, names: Iterable[str], world: Mapping[str, int]) -> str:
         return ", ".join(
-            f"{name}={self.variables[name].states[world[name]]}" if name in world else name for name in names
+            f"{name}={self._state(name, world[name])}" if name in world else name for name in names
         )
 
+    def _division(self, above: float, below: list[float]) -> list[Step]:
+        total = math.fsum(below)
+        if not total or math.isclose(total, 1):
+            return []
+        terms = " + ".join(map(show_term, below))
+        divisor = f"({terms})" if below[1:] else terms
+        text = self.say(
+            "Normalise: {working}", working=f"{show_term(above)} / {divisor} = {show_term(above / total)}"
+        )
+        return [Step("arithmetic", text)]
 
-def _division(above: float, below: list[float]) -> list[Step]:
-    total = math.fsum(below)
-    if not total or math.isclose(total, 1):
-        return []
-    terms = " + ".join(map(show_term, below))
-    divisor = f"({terms})" if below[1:] else terms
-    text = f"Normalise: {show_term(above)} / {divisor} = {show_term(above / total)}"
-    return [Step("arithmetic", text)]
+
+def working_of(case: Case, values: Mapping[str, object]) -> list[Step]:
+    """The product behind some values taken together, for each network that they are in."""
+    groups: dict[NetworkEvidence, dict[str, int]] = defaultdict(dict)
+    for name, value in values.items():
+        method = case.program.methods[name]
+        assert isinstance(method, Posterior)
+        groups[method.gatherer][name] = list(method.variable.type.outcomes(method.variable)).index(value)  # type: ignore[arg-type]
+    steps = []
+    for gatherer, literals in groups.items():
+        evidence = gatherer.findings(case).evidence
+        if evidence.keys().isdisjoint(literals):
+            steps += Blackboard(case.model, gatherer.network, evidence).chain_rule(literals)
+    return steps

@@ -1,6 +1,7 @@
 """Explains fuzzy outputs: the inputs' memberships, each rule's strength, and how they become one number."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 from abduce.calculi.explanations import numbers
@@ -17,14 +18,19 @@ from abduce.explain.proof import Proof
 from abduce.explain.tree import Curve, Plot, Step
 from abduce.maths.defuzzify import FuzzySet, aggregated
 from abduce.maths.operations import FLOATS
+from abduce.maths.pieces import corners_of, crossings, pieces_of
+from abduce.maths.shapes import corners
 from abduce.model.formulas import AtLeast, Condition, Fuzzy, leaves
 from abduce.model.rules import Conclusion
 from abduce.model.types.number import NUMBER
 from abduce.phrasing.phrases import Phrases
 from abduce.wording.degrees import show_degree
 from abduce.wording.figures import show_number
+from abduce.wording.language import Language
+from abduce.wording.names import sentences
+from abduce.wording.sums import show_term
 
-_IMPLIED = {"minimum": "clipped at", "product": "scaled by"}
+_MOST_PIECES = 16
 _SHORT = {"minimum": "min", "maximum": "max"}
 
 
@@ -46,9 +52,11 @@ def how(proof: Proof, method: FuzzyRules, value: str) -> list[Step]:
     if fired and not math.isnan(belief.value):
         steps.append(_shape(case, method) if isinstance(method, Mamdani) else _average(case, method))
         if belief.cf < 1:
-            text = f"Its cf, {show_degree(belief.cf)}, is the highest strength if each μ above 0 counts as 1"
-            capped = "" if isinstance(method, Mamdani) else ", capped by the numbers in that rule's formula"
-            steps.append(Step("note", text + capped))
+            say, cf = proof.language.say, show_degree(belief.cf)
+            text = say("Its cf, {cf}, is the highest strength if each μ above 0 counts as 1", cf=cf)
+            if not isinstance(method, Mamdani):
+                text = say("{note}, capped by the numbers in that rule's formula", note=text)
+            steps.append(Step("note", text))
     return steps + proof.noticed(method)
 
 
@@ -61,10 +69,10 @@ def _premise(proof: Proof, method: FuzzyRules, condition: Condition) -> tuple[st
         [show_degree(max(0.0, method.degree(proof.case, part))) for part in condition.parts], ", "
     )
     if any(proof.case.degree(part) < 0 for part in condition.parts if not isinstance(part, AtLeast)):
-        steps.append(Step("note", "In a fuzzy rule, a degree below 0 counts as 0."))
+        steps.append(Step("note", proof.language.say("In a fuzzy rule, a degree below 0 counts as 0.")))
     if norm := norm_of(method.variable.operators, condition):
         return f"{_SHORT.get(norm, norm)}({degrees})", steps
-    return f"the lowest of the highest {condition.rank} of ({degrees})", steps
+    return proof.ranked(condition.rank, degrees), steps
 
 
 def _part(proof: Proof, method: FuzzyRules, condition: Condition) -> Step:
@@ -114,7 +122,8 @@ def _average(case: Case, method: FuzzyRules) -> Step:
         (trial.contribution, case.amount(expression_of(trial.conclusion)).value)
         for trial in _fired(case, method)
     ]
-    return Step("arithmetic", f"Weighted average = {_weighted(pairs, case.belief(method.key).value)}")
+    working = _weighted(pairs, case.belief(method.key).value)
+    return Step("arithmetic", case.model.language.say("Weighted average = {working}", working=working))
 
 
 def _shape(case: Case, method: Mamdani) -> Step:
@@ -125,13 +134,18 @@ def _shape(case: Case, method: Mamdani) -> Step:
         for trial in _fired(case, method)
     }
     low, high = output.low, output.high
+    say, steps, bends = case.model.language.say, list[Step](), list[tuple[float, float]]()
     if low == high:
-        return Step("arithmetic", f"The range holds only {show_number(value)}")
+        return Step("arithmetic", say("The range holds only {value}", value=show_number(value)))
     curves = [Curve("", traced(curve, [each.shape for each in sets.values()], low, high), filled=True)]
     curves += [
         Curve(name, traced(each.membership(FLOATS), [each.shape], low, high)) for name, each in sets.items()
     ]
-    measure, shown = " ".join(variable.by.split("-")), Phrases(case.model).number(value, variable.name)
+    measure, shown = (
+        _in_words(variable.by, case.model.language),
+        Phrases(case.model).number(value, variable.name),
+    )
+    join = _in_words(output.aggregation, case.model.language)
     spikes = sorted({x for each in sets.values() if (x := each.position) is not None and low <= x <= high})
     if spikes:
         # At their full heights the singletons would hide their strengths, so they only lend their names.
@@ -141,17 +155,90 @@ def _shape(case: Case, method: Mamdani) -> Step:
             for term, x in places.items()
             if x is not None and x in spikes
         ]
-        is_hedged = any(each.power != 1 for each in sets.values())
-        hedged = " (of which a hedge takes a root)" if is_hedged else ""
-        made = f"Each singleton stands as high as the {output.aggregation} of its rules' strengths{hedged}"
+        made = say("Each singleton stands as high as the {join} of its rules' strengths.", join=join)
+        if any(each.power != 1 for each in sets.values()):
+            made = sentences(made, say("A hedge takes a root of that."))
         result = _weighted([(curve(x), x) for x in spikes], value) if variable.by == "centroid" else shown
-        text = f"{made}. Their {measure} is {result}"
     else:
-        implied = _IMPLIED.get(output.implication, f"joined by {output.implication} with")
-        text = f"Each term is {implied} its rule's strength. "
-        text += f"The {measure} of their {output.aggregation} is {shown}"
-    plot = Plot(low, high, variable.unit, curves, (value, f"{measure} {shown}"))
-    return Step("arithmetic", text, facts={"by": variable.by, "value": value}, plot=plot)
+        made = {
+            "minimum": say("Each term is clipped at its rule's strength."),
+            "product": say("Each term is scaled by its rule's strength."),
+        }.get(output.implication) or say(
+            "Each term is joined with its rule's strength by {norm}.", norm=output.implication
+        )
+        made, result = sentences(made, say("They are joined by their {join}.", join=join)), shown
+        steps, bends = _by_hand(case, method, curve) if variable.by == "centroid" else (steps, bends)
+    text = sentences(made, say("Their {measure} is {value}", measure=measure, value=result))
+    plot = Plot(low, high, variable.unit, curves, (value, f"{measure} {shown}"), bends)
+    return Step("arithmetic", text, steps, {"by": variable.by, "value": value}, plot=plot)
+
+
+def _in_words(keyword: str, language: Language) -> str:
+    return {
+        "centroid": language.word("fuzzy", "centroid"),
+        "bisector": language.word("fuzzy", "bisector"),
+        "mean-of-maxima": language.word("fuzzy", "mean of maxima"),
+        "smallest-of-maxima": language.word("fuzzy", "smallest of maxima"),
+        "largest-of-maxima": language.word("fuzzy", "largest of maxima"),
+        "maximum": language.word("fuzzy", "maximum"),
+        "sum": language.word("fuzzy", "sum"),
+    }.get(keyword, keyword)
+
+
+def _by_hand(
+    case: Case, method: Mamdani, curve: Callable[[float], float]
+) -> tuple[list[Step], list[tuple[float, float]]]:
+    """A centroid from its pieces, and their corners, if the outline is a few straight lines."""
+    output, trials, say = method.output, case.trials(method), case.model.language.say
+    terms, bends = {}, {output.low, output.high}
+    for trial in _fired(case, method):
+        own = method.set_of(trial.conclusion)
+        if (points := corners(own.shape)) is None or own.power != 1:
+            return [], []
+        strength, turns = trial.contribution, {output.low, output.high, *(x for x, _ in points)}
+        turns.update(crossings([own.membership(FLOATS), partial(_level, strength)], turns))
+        bends.update(x for x in turns if output.low <= x <= output.high)
+        alone = aggregated(output, [strength * (each is trial) for each in trials], FLOATS)
+        terms[f"{_term(Phrases(case.model), trial.conclusion)}, {show_degree(strength)}"] = alone
+    pieces = pieces_of(curve, [*bends, *crossings(list(terms.values()), bends)])
+    area, moment = (
+        math.fsum(each.area for each in pieces),
+        math.fsum(each.area * each.centre for each in pieces),
+    )
+    value, width = case.belief(method.key).value, output.high - output.low
+    if not 0 < len(pieces) <= _MOST_PIECES or abs(moment / area - value) > 1e-7 * width:
+        return [], []
+
+    def listed(points: list[tuple[float, float]]) -> str:
+        return ", ".join(f"({show_number(x)}, {show_degree(y)})" for x, y in points)
+
+    steps = [
+        Step(
+            "arithmetic",
+            say("Corners of {term}: {points}", term=name, points=listed(corners_of(pieces_of(alone, bends)))),
+        )
+        for name, alone in terms.items()
+    ]
+    for piece in pieces:
+        text = say(
+            "From {start} to {end}: area {area}, centre {centre}, moment {moment}",
+            start=show_number(piece.start),
+            end=show_number(piece.end),
+            area=show_term(piece.area),
+            centre=show_term(piece.centre),
+            moment=show_term(piece.area * piece.centre),
+        )
+        steps.append(
+            Step("arithmetic", text, facts={"area": piece.area, "moment": piece.area * piece.centre})
+        )
+    quotient = f"{show_term(moment)} / {show_term(area)} = {show_number(value)}"
+    return [*steps, Step("arithmetic", say("Moments / areas = {working}", working=quotient))], corners_of(
+        pieces
+    )
+
+
+def _level(height: float, _: float) -> float:
+    return height
 
 
 def basis(case: Case, method: FuzzyRules, value: str) -> Basis:

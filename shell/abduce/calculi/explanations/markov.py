@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,9 +18,10 @@ from abduce.explain.premises import joined
 from abduce.explain.proof import Proof
 from abduce.explain.tree import Step
 from abduce.maths.logarithms import Array
-from abduce.maths.markov import HiddenMarkovModel, MarkovChain, MarkovModel
+from abduce.maths.markov import HiddenMarkovModel, MarkovChain
 from abduce.model.beliefs import ranked
 from abduce.wording.figures import show_items, show_number
+from abduce.wording.language import Language
 from abduce.wording.names import capitalised
 from abduce.wording.sums import show_sum, show_term
 
@@ -44,23 +46,40 @@ def _trellis(case: Case, process: Process) -> Trellis | None:
     if not isinstance(process.calculus, HiddenMarkovModel):
         return None
     items = case.belief(process.markov.sequence).items
-    trellis = Trellis(process.calculus, process.markov.states, process.symbols(case.state).tolist(), items)
+    trellis = Trellis(
+        process.calculus,
+        process.markov.states,
+        process.symbols(case.state).tolist(),
+        items,
+        case.model.language,
+    )
     return trellis if trellis.is_small else None
 
 
 def _likelihood(case: Case, process: Process) -> list[Step]:
     symbols, total = process.symbols(case.state).tolist(), process.log_likelihood(case.state)
+    say = case.model.language.say
     if total == -math.inf:
         return [Step("against", capitalised(process.obstacle(case.state, case.model.language)))]
     if not symbols:
-        return [Step("note", "The sequence is empty, so its probability is 1.")]
-    whole, facts = f"{show_chance(total)} (logarithm {show_number(total)})", {"log_likelihood": total}
+        return [Step("note", say("The sequence is empty, so its probability is 1."))]
+    whole, facts = (
+        say("{chance} (logarithm {logarithm})", chance=show_chance(total), logarithm=show_number(total)),
+        {"log_likelihood": total},
+    )
     if not process.markov.emissions:
         return [
-            Step("arithmetic", f"Probability of the sequence: {whole}", _walk(case, process, symbols), facts)
+            Step(
+                "arithmetic",
+                say("Probability of the sequence: {chance}", chance=whole),
+                _walk(case, process, symbols),
+                facts,
+            )
         ]
     trellis = _trellis(case, process)
-    summary = Step("arithmetic", f"Probability of the sequence, over all paths: {whole}", facts=facts)
+    summary = Step(
+        "arithmetic", say("Probability of the sequence, over all paths: {chance}", chance=whole), facts=facts
+    )
     return [*(trellis.likelihood() if trellis else ()), summary]
 
 
@@ -73,20 +92,22 @@ def _walk(case: Case, process: Process, states: Sequence[int]) -> list[Step]:
         if isinstance(process.calculus, MarkovChain)
         else [(each,) for each in shown]
     )
-    rows, product = [], 0.0
+    rows, product, language = [], 0.0, case.model.language
     for at, state in enumerate(shown):
         name, history = markov.states[state], histories[at - 1]
-        factors = {f"start in {name}": markov.start[state]}
+        factors = {language.say("start in {state}", state=name): markov.start[state]}
         if at:
             row = markov.longer.get(history) or markov.transitions[history[-1]]
             factors = {f"{', '.join(markov.states[each] for each in history)} → {name}": row[state]}
         if markov.emissions:
-            factors[f"gives {items[at]}"] = markov.emissions[state][symbols[at]]
+            factors[language.say("gives {item}", item=items[at])] = markov.emissions[state][symbols[at]]
         product += sum(map(math.log, factors.values()))
         parts = ", ".join(f"{words} ({show_probability(each)})" for words, each in factors.items())
         rows.append(Step("condition", f"{at + 1}. {parts}: {show_chance(product)}", facts={"state": name}))
     if rest := len(states) - len(shown):
-        rows.append(Step("ignored", f"… and {rest:,} more steps"))
+        rows.append(
+            Step("ignored", language.plural("… and {count} more step", "… and {count} more steps", rest))
+        )
     return rows
 
 
@@ -96,17 +117,22 @@ def _path(case: Case, process: Process) -> list[Step]:
     if not markov.emissions or path is None or not path.states:
         return _likelihood(case, process)
     names, trellis = show_items([markov.states[state] for state in path.states]), _trellis(case, process)
-    share = show_chance(min(0.0, path.log_probability - total))
+    share, say = show_chance(min(0.0, path.log_probability - total)), case.model.language.say
     return [
         *([trellis.viterbi()] if trellis else []),
-        Step("arithmetic", f"Most probable path: {names}", _walk(case, process, path.states)),
+        Step(
+            "arithmetic", say("Most probable path: {states}", states=names), _walk(case, process, path.states)
+        ),
         Step(
             "arithmetic",
-            f"Probability of this path together with the sequence: {show_chance(path.log_probability)}",
+            say(
+                "Probability of this path together with the sequence: {chance}",
+                chance=show_chance(path.log_probability),
+            ),
             facts={"path_log_probability": path.log_probability},
         ),
         _likelihood(case, process)[-1],
-        Step("arithmetic", f"Probability of this path, given the sequence: {share}"),
+        Step("arithmetic", say("Probability of this path, given the sequence: {chance}", chance=share)),
     ]
 
 
@@ -127,12 +153,11 @@ def _state(case: Case, method: MarkovReading, process: Process) -> list[Step]:
     steps = trellis.state(max(0, -ahead)) if trellis else []
     # With no sequence, both the last state and the next are the first.
     first = 0 if len(symbols) else min(1, ahead)
-    is_worked = not process.markov.longer and len(process.markov.states) <= _STATES_WORKED
+    is_worked = len(process.markov.states) <= _STATES_WORKED
     for later in [*range(first, min(ahead, _FORECASTS_SHOWN)), ahead]:
         steps.append(step := _at(case, process, later))
         if is_worked and first < later <= _FORECASTS_SHOWN:
-            before = process.calculus.state(symbols, later - 1)
-            step.children = forecast(process.calculus, process.markov.states, before)
+            step.children = _forecast(process, symbols.tolist(), later)
     return steps
 
 
@@ -155,22 +180,30 @@ def _at(case: Case, process: Process, ahead: int) -> Step:
 
 def _contest(case: Case, method: MarkovReading, value: str) -> list[Step]:
     processes, steps = dict(zip(method.values, method.processes, strict=True)), []
-    order = ranked(method.variable, case.belief(method.key))
+    order, language = ranked(method.variable, case.belief(method.key)), case.model.language
     for place, (name, share) in enumerate(order):
         if place < _ROWS_SHOWN or name == value:
             step = _entry(case, processes[name], share)
             step.children = _likelihood(case, processes[name]) if name == (value or order[0][0]) else []
             steps.append(step)
     if rest := len(order) - len(steps):
-        steps.append(Step("ignored", f"… and {rest:,} more models"))
-    return [*steps, Step("note", "Each probability is that model's share of all the products.")]
+        steps.append(
+            Step("ignored", language.plural("… and {count} more model", "… and {count} more models", rest))
+        )
+    return [*steps, Step("note", language.say("Each probability is that model's share of all the products."))]
 
 
 def _entry(case: Case, process: Process, share: float) -> Step:
     prior, likelihood = process.markov.prior, process.log_likelihood(case.state)
     product = show_chance(likelihood + math.log(prior)) if prior else "0"
-    worked = f"prior {show_number(prior)} × likelihood {show_chance(likelihood)} = {product}"
-    text = f"{process.name}: {show_probability(share)}, from {worked}"
+    text = case.model.language.say(
+        "{model}: {chance}, from prior {prior} × likelihood {likelihood} = {product}",
+        model=process.name,
+        chance=show_probability(share),
+        prior=show_number(prior),
+        likelihood=show_chance(likelihood),
+        product=product,
+    )
     return Step("condition", text, facts={"value": process.name, "cf": share}, bar=share)
 
 
@@ -238,22 +271,48 @@ EXPLAINER = Explainer(how=how, basis=basis, why_not=why_not)
 _MOST_ITEMS, _MOST_PRODUCTS = 12, 300
 
 
-def forecast(model: MarkovModel, states: Sequence[str], before: Array) -> list[Step]:
-    """One step on from a distribution."""
-    rows = []
-    for state, arriving in zip(states, model.transitions.T, strict=True):
-        ways = [[share, step] for share, step in zip(before, arriving, strict=True) if share]
-        rows.append(Step("arithmetic", f"{state}: {show_sum(ways)}"))
-    return rows
+def _forecast(process: Process, symbols: list[int], ahead: int) -> list[Step]:
+    """The last step to a forecast: from each way that things could stand before it, by its row."""
+    model, markov = process.calculus, process.markov
+    if markov.longer and isinstance(model, MarkovChain):
+        order = max(map(len, markov.longer))
+        memories = (
+            {tuple(symbols[-order:]): 1.0}
+            if symbols
+            else {(at,): each for at, each in enumerate(markov.start)}
+        )
+
+        def row_after(memory: tuple[int, ...]) -> Sequence[float]:
+            return markov.longer.get(model.histories(memory)[-1]) or markov.transitions[memory[-1]]
+
+        for _ in range(ahead - 1 - (not symbols)):
+            later: dict[tuple[int, ...], float] = defaultdict(float)
+            for memory, share in memories.items():
+                for state, step in enumerate(row_after(memory)):
+                    later[(*memory, state)[-order:]] += share * step
+            memories = later
+        ways = [(share, row_after(memory)) for memory, share in memories.items()]
+    else:
+        ways = list(zip(model.state(symbols, ahead - 1).tolist(), markov.transitions, strict=True))
+    return [
+        Step("arithmetic", f"{state}: {show_sum([[share, row[at]] for share, row in ways if share])}")
+        for at, state in enumerate(markov.states)
+    ]
 
 
 class Trellis:
     """The forward, backward and Viterbi recursions, step by step in the model's own numbers."""
 
     def __init__(
-        self, model: HiddenMarkovModel, states: Sequence[str], symbols: Sequence[int], items: Sequence[str]
+        self,
+        model: HiddenMarkovModel,
+        states: Sequence[str],
+        symbols: Sequence[int],
+        items: Sequence[str],
+        language: Language,
     ) -> None:
         self.model, self.states, self.symbols, self.items = model, states, symbols, items
+        self.say = language.say
 
     @property
     def is_small(self) -> bool:
@@ -263,10 +322,15 @@ class Trellis:
 
     def likelihood(self) -> list[Step]:
         forward, last = self._forward(len(self.symbols))
-        return [forward, Step("arithmetic", f"Add up the last: {show_sum(last[:, None].tolist())}")]
+        return [
+            forward,
+            Step(
+                "arithmetic", self.say("Add up the last: {working}", working=show_sum(last[:, None].tolist()))
+            ),
+        ]
 
     def viterbi(self) -> Step:
-        heading = "Viterbi: the probability of the best path to each state, with the items so far"
+        heading = self.say("Viterbi: the probability of the best path to each state, with the items so far")
         return Step("arithmetic", heading, self._columns(len(self.symbols), np.maximum)[0])
 
     def state(self, back: int) -> list[Step]:
@@ -278,18 +342,30 @@ class Trellis:
             backward, following = self._backward(end)
             products = np.stack([shares, following], 1).tolist()
             rows = self._rows([show_sum([pair]) for pair in products])
-            steps += [backward, Step("arithmetic", f"Multiply forward × backward at item {end}", rows)]
+            steps += [
+                backward,
+                Step(
+                    "arithmetic", self.say("Multiply forward × backward at item {number}", number=end), rows
+                ),
+            ]
             shares = shares * following
         total = show_term(shares.sum())
         rows = self._rows(
             [f"{show_term(each)} / {total} = {show_term(each / shares.sum())}" for each in shares]
         )
-        return [*steps, Step("arithmetic", f"Normalise: {show_sum(shares[:, None].tolist())}", rows)]
+        return [
+            *steps,
+            Step(
+                "arithmetic",
+                self.say("Normalise: {working}", working=show_sum(shares[:, None].tolist())),
+                rows,
+            ),
+        ]
 
     def _forward(self, end: int) -> tuple[Step, Array]:
         columns, last = self._columns(end, np.logaddexp)
         return Step(
-            "arithmetic", "Forward: the probability of each state, with the items so far", columns
+            "arithmetic", self.say("Forward: the probability of each state, with the items so far"), columns
         ), last
 
     def _columns(self, end: int, plus: np.ufunc) -> tuple[list[Step], Array]:
@@ -316,7 +392,7 @@ class Trellis:
             columns.append(self._column(at - 1, sums))
             after = np.exp(model.backward(self.symbols[at:]))
         return Step(
-            "arithmetic", "Backward: the probability of the later items, from each state", columns
+            "arithmetic", self.say("Backward: the probability of the later items, from each state"), columns
         ), after
 
     def _column(self, at: int, formulas: Sequence[str]) -> Step:

@@ -1,4 +1,4 @@
-"""Explains a posterior: its working, the prior, the weight of each finding, and MYCIN's MB and MD."""
+"""Explains a posterior: its working, the prior, and the weight of each finding."""
 
 import math
 import os
@@ -16,6 +16,7 @@ from abduce.engine.case import Case
 from abduce.explain.basis import Basis, Ground
 from abduce.explain.chances import show_chance, show_ratio
 from abduce.explain.explainers import Explainer
+from abduce.explain.premises import joined
 from abduce.explain.proof import Proof
 from abduce.explain.tree import Step
 from abduce.maths.certainty import confirmation
@@ -27,7 +28,7 @@ from abduce.model.distributions import ProbabilityTable
 from abduce.model.keys import own_key
 from abduce.phrasing.phrases import Phrases
 from abduce.wording.degrees import show_degree
-from abduce.wording.names import listing
+from abduce.wording.language import Language
 from abduce.wording.sums import show_term
 
 # The weaker findings beyond these are weighed together.
@@ -189,31 +190,42 @@ _FACTORS_SHOWN = 4
 
 
 def how(proof: Proof, method: Query, value: str) -> list[Step]:
-    case = proof.case
+    case, language, say = proof.case, proof.language, proof.language.say
     if not method.is_found(case):
         clash = [proof.belief(own_key(name)) for name in method.gatherer.clash(case)]
-        return [Step("note", f"There is no posterior: {_impossibility(case, method)}", clash)]
+        return [
+            Step("note", say("There is no posterior: {reason}", reason=_impossibility(case, method)), clash)
+        ]
     weighing = Weighing.of(case, method)
     if not value and method.variable.type.values_are_rivals:
         (first, _), *others = ranked(method.variable, case.belief(method.key))
         steps = how(proof, method, first)
         steps += [_in_brief(weighing, method, each) for each, _ in others[:FINDINGS_SHOWN]]
         if rest := len(others[FINDINGS_SHOWN:]):
-            steps.append(Step("ignored", f"… and {rest:,} more values"))
+            steps.append(
+                Step(
+                    "ignored", language.plural("… and {count} more value", "… and {count} more values", rest)
+                )
+            )
         return steps
     position = _position(method, value)
     prior, shifts = weighing.chance(0, position), weighing.shifts(position)
     working = _working(case, method, position)
-    steps = [Step("arithmetic", f"Prior: {show_chance(prior)}", facts={"prior": math.exp(prior)})]
+    steps = [
+        Step(
+            "arithmetic", say("Prior: {chance}", chance=show_chance(prior)), facts={"prior": math.exp(prior)}
+        )
+    ]
     if not shifts:
-        return [*(working or steps), Step("note", "No finding bears on it, so the prior stands.")]
+        return [*(working or steps), Step("note", say("No finding bears on it, so the prior stands."))]
     steps += [_finding(proof, method, shift) for shift in shifts]
     if math.isfinite(prior) and math.isfinite(weighing.prior_against(position)):
-        steps += [] if working else [_bayes(proof, method, weighing, position)]
-        steps.append(_change(prior, weighing.chance(-1, position)))
+        steps += [] if working else _products(proof, method, weighing, position)
+        if isinstance(method, Chance) and method.is_change:
+            steps.append(_change(language, prior, weighing.chance(-1, position)))
     if weighing.idle:
-        idle = listing([proof.phrases.topic(name) for name in weighing.idle], "and", 6)
-        steps.append(Step("ignored", f"No bearing, given the rest: {idle}"))
+        idle = language.all_of([proof.phrases.topic(name) for name in weighing.idle], 6)
+        steps.append(Step("ignored", say("No bearing, given the rest: {findings}", findings=idle)))
     return working + steps
 
 
@@ -234,7 +246,12 @@ def _impossibility(case: Case, method: Query) -> str:
 
 def _in_brief(weighing: Weighing, method: Query, value: str) -> Step:
     prior, posterior = (weighing.chance(stage, _position(method, value)) for stage in (0, -1))
-    text = f"{value}: {show_chance(posterior)}, from a prior of {show_chance(prior)}"
+    text = method.model.language.say(
+        "{value}: {chance}, from a prior of {prior}",
+        value=method.variable.label_of(value),
+        chance=show_chance(posterior),
+        prior=show_chance(prior),
+    )
     return Step(
         "condition", text, facts={"value": value, "cf": math.exp(posterior), "prior": math.exp(prior)}
     )
@@ -265,15 +282,19 @@ def _facts(shift: Shift) -> dict[str, object]:
 def _effect(case: Case, method: Query, shift: Shift, phrases: Phrases) -> Step:
     """Its bar is the cf that would move the odds as far."""
     weight, named = shift.weight, _named(case, method, shift, phrases)
+    say = case.model.language.say
     if not weight:
-        return Step("ignored", f"No change: {named}", facts=_facts(shift), bar=0.0)
-    side = "for" if weight > 0 else "against"
+        return Step("ignored", say("No change: {finding}", finding=named), facts=_facts(shift), bar=0.0)
     if math.isfinite(weight):
-        odds = f"odds {'×' if weight > 0 else '÷'} {show_ratio(abs(weight))}"
+        odds = say("odds {change}", change=f"{'×' if weight > 0 else '÷'} {show_ratio(abs(weight))}")
     else:
-        odds = "settles it" if weight > 0 else "rules it out"
-    change = f"{show_chance(shift.before)} → {show_chance(shift.after)}"
-    text = f"For: {named}; {odds}: {change}" if weight > 0 else f"Against: {named}; {odds}: {change}"
+        odds = say("settles it") if weight > 0 else say("rules it out")
+    effect = f"{named}; {odds}: {show_chance(shift.before)} → {show_chance(shift.after)}"
+    side, text = (
+        ("for", say("For: {rule}", rule=effect))
+        if weight > 0
+        else ("against", say("Against: {rule}", rule=effect))
+    )
     return Step(side, text, facts=_facts(shift), bar=math.copysign(math.expm1(-abs(weight)), weight))
 
 
@@ -286,11 +307,37 @@ def _finding(proof: Proof, method: Query, shift: Shift) -> Step:
     return step
 
 
+def _products(proof: Proof, method: Query, weighing: Weighing, position: int) -> list[Step]:
+    """For each value of a `one of`, its prior times the likelihood of each finding."""
+    if isinstance(method, Chance) or not method.variable.type.values_are_rivals:
+        return [_bayes(proof, method, weighing, position)]
+    rows, products = [], []
+    for at, value in enumerate(method.values):
+        logs = [
+            weighing.chance(0, at),
+            *(each.if_so for each in weighing.shifts(at) if not math.isnan(each.if_so)),
+        ]
+        products.append(sum(logs))
+        factors = joined(list(map(show_ratio, logs)), " × ")
+        rows.append(
+            Step("arithmetic", f"{method.variable.label_of(value)}: {factors} = {show_ratio(products[-1])}")
+        )
+    best = sorted(range(len(rows)), key=lambda at: -products[at])[:FINDINGS_SHOWN]
+    total = joined([show_ratio(products[at]) for at in best], " + ") + " + …" * (len(best) < len(rows))
+    division = f"{show_ratio(products[position])} / ({total}) = {show_chance(weighing.chance(-1, position))}"
+    return [
+        Step("arithmetic", proof.language.say("Prior × likelihoods"), [rows[at] for at in best]),
+        Step("arithmetic", proof.language.say("Normalise: {working}", working=division)),
+    ]
+
+
 def _bayes(proof: Proof, method: Query, weighing: Weighing, position: int) -> Step:
     shifts, phrases = weighing.shifts(position), proof.phrases
     if isinstance(method, Chance):
         hypothesis = phrases.condition(method.condition)
-        hypothesis += f", given that {phrases.condition(method.given)}" if method.given else ""
+        if method.given:
+            given = phrases.condition(method.given)
+            hypothesis = proof.language.say("{measure}, given that {claim}", measure=hypothesis, claim=given)
     else:
         hypothesis = phrases.claim(method.variable.name, (method.values[position],))
     sides = []
@@ -301,20 +348,25 @@ def _bayes(proof: Proof, method: Query, weighing: Weighing, position: int) -> St
     so = " × ".join(map(show_chance, [*sides[0], weighing.chance(0, position)]))
     otherwise = " × ".join(map(show_chance, [*sides[1], weighing.prior_against(position)]))
     lines = [
-        "P(H|E) = P(E|H) P(H) / (P(E|H) P(H) + P(E|not H) P(not H))",
+        "P(H|E) = P(E|H) P(H) / (P(E|H) P(H) + P(E|¬H) P(¬H))",
         f"= {so} / ({so} + {otherwise}) = {show_chance(weighing.chance(-1, position))}",
     ]
-    text = f"Bayes' rule, with E for the evidence and H for: {hypothesis}"
+    text = proof.language.say("Bayes' rule, with E for the evidence and H for: {claim}", claim=hypothesis)
     return Step("arithmetic", text, [Step("arithmetic", line) for line in lines])
 
 
-def _change(log_prior: float, log_posterior: float) -> Step:
+def _change(language: Language, log_prior: float, log_posterior: float) -> Step:
     change = confirmation(math.exp(log_prior), math.exp(log_posterior), FLOATS)
     prior, posterior, size = show_chance(log_prior), show_chance(log_posterior), show_degree(abs(change))
     if change >= 0:
-        text = f"Share of the doubt removed (MYCIN's MB): ({posterior} − {prior}) / (1 − {prior}) = {size}"
+        text = language.say(
+            "Share of the doubt removed: {working}",
+            working=f"({posterior} − {prior}) / (1 − {prior}) = {size}",
+        )
     else:
-        text = f"Share of the prior lost (MYCIN's MD): ({prior} − {posterior}) / {prior} = {size}"
+        text = language.say(
+            "Share of the prior lost: {working}", working=f"({prior} − {posterior}) / {prior} = {size}"
+        )
     return Step("arithmetic", text, facts={"mb": max(change, 0.0), "md": max(-change, 0.0)})
 
 
@@ -331,8 +383,8 @@ def basis(case: Case, method: Query, value: str) -> Basis:
     grounds = [Ground(weight, keys=[own_key(name)]) for name, weight in leverage.weights(position).items()]
     if not value and not isinstance(method, Chance):
         return Basis([each._replace(weight=abs(each.weight)) for each in grounds], is_calculated=True)
-    is_change = isinstance(method, Chance) and method.is_change
-    return Basis(grounds, prior=None if is_change else leverage.prior(position))
+    has_no_prior = isinstance(method, Chance) and (method.is_change or (method.given and not grounds))
+    return Basis(grounds, prior=None if has_no_prior else leverage.prior(position))
 
 
 def describe(case: Case, method: Query) -> list[str]:

@@ -2,7 +2,7 @@
 
 import math
 
-from abduce.calculi.odds import Confirmation, Odds, prior_of
+from abduce.calculi.odds import Confirmation, Odds, OddsChance, prior_of
 from abduce.engine.case import Case
 from abduce.engine.evaluation import RuleTrial, Status
 from abduce.explain.basis import Basis, Ground, ground_of
@@ -12,6 +12,7 @@ from abduce.explain.premises import joined
 from abduce.explain.proof import Proof
 from abduce.explain.tree import Step
 from abduce.maths.operations import FLOATS
+from abduce.model.formulas import YES
 from abduce.wording.degrees import show_degree
 from abduce.wording.sums import show_term
 
@@ -25,12 +26,17 @@ def _logarithm(factor: float) -> float:
     return float(FLOATS.log(factor))
 
 
-def how(proof: Proof, method: Odds | Confirmation, value: str) -> list[Step]:
+def how(proof: Proof, method: Odds | Confirmation | OddsChance, value: str) -> list[Step]:
+    if isinstance(method, OddsChance):
+        return [proof.belief(method.claim.variable)]
     case, prior = proof.case, prior_of(method.variable)
     if isinstance(method, Confirmation):
         return [*_change(case, method), proof.belief(method.variable.name)]
     odds, factors = prior / (1 - prior), _factors(case, method)
-    text = f"Prior odds: {show_term(prior)} / {show_term(1 - prior)} = {show_term(odds)}"
+    say = proof.language.say
+    text = say(
+        "Prior odds: {working}", working=f"{show_term(prior)} / {show_term(1 - prior)} = {show_term(odds)}"
+    )
     steps = [Step("arithmetic", text, facts={"prior": prior})]
     steps += [_rule(proof, trial, factor, prior) for trial, factor in factors]
     if factors:
@@ -39,8 +45,14 @@ def how(proof: Proof, method: Odds | Confirmation, value: str) -> list[Step]:
         product = show_term(math.exp(logarithm)) if abs(logarithm) < 700 else show_ratio(logarithm)
         probability = show_degree(case.belief(method.key).pro[0])
         steps += [
-            Step("arithmetic", f"Odds: {joined(list(map(show_term, terms)), ' × ')} = {product}"),
-            Step("arithmetic", f"Probability: {product} / (1 + {product}) = {probability}"),
+            Step(
+                "arithmetic",
+                say("Odds: {working}", working=f"{joined(list(map(show_term, terms)), ' × ')} = {product}"),
+            ),
+            Step(
+                "arithmetic",
+                say("Probability: {working}", working=f"{product} / (1 + {product}) = {probability}"),
+            ),
         ]
     return steps + proof.unfired(method, case.trials(method))
 
@@ -51,22 +63,38 @@ def _rule(proof: Proof, trial: RuleTrial, factor: float, prior: float) -> Step:
     word, ratio = (
         ("ls", trial.conclusion.ratios[0]) if trial.premise > 0 else ("ln", trial.conclusion.ratios[1])
     )
-    parts = proof.premise(condition)[1]
+    parts, say = proof.premise(condition)[1], proof.language.say
     if share < 1:
         certain = prior * ratio / (prior * ratio + 1 - prior)
         alone = prior + share * (certain - prior)
         start, end, part, found = map(show_term, (prior, certain, share, alone))
         lines = [
-            f"At full certainty, {word} {show_term(ratio)} would give a probability of {end}",
-            f"At a certainty of {show_term(trial.premise)}: {start} + {part} × ({end} − {start}) = {found}",
-            f"As a factor: {found} / (1 − {found}) × (1 − {start}) / {start} = {show_term(factor)}",
+            say(
+                "At full certainty, {ratio} would give a probability of {end}",
+                ratio=f"{word} {show_term(ratio)}",
+                end=end,
+            ),
+            say(
+                "At a certainty of {degree}: {working}",
+                degree=show_term(trial.premise),
+                working=f"{start} + {part} × ({end} − {start}) = {found}",
+            ),
+            say(
+                "As a factor: {working}",
+                working=f"{found} / (1 − {found}) × (1 − {start}) / {start} = {show_term(factor)}",
+            ),
         ]
         parts += [Step("arithmetic", line) for line in lines]
-    side = "for" if factor >= 1 else "against"
-    source = f"its {word}" if share == 1 else f"part of its {word}"
-    step = proof.rule(
-        side, trial, f"{side.capitalize()}: {proof.title(trial)}; odds × {show_term(factor)}, {source}", parts
+    words = {"rule": proof.title(trial), "factor": show_term(factor), "ratio": word}
+    text = (
+        say("{rule}; odds × {factor}, its {ratio}", **words)
+        if share == 1
+        else say("{rule}; odds × {factor}, part of its {ratio}", **words)
     )
+    if factor >= 1:
+        step = proof.rule("for", trial, say("For: {rule}", rule=text), parts)
+    else:
+        step = proof.rule("against", trial, say("Against: {rule}", rule=text), parts)
     step.facts["factor"] = factor
     step.bar = trial.contribution
     return step
@@ -78,11 +106,16 @@ def _change(case: Case, method: Confirmation) -> list[Step]:
         return []
     change = case.belief(method.key).pro[0]
     room = f"(1 − {prior})" if change >= 0 else prior
-    text = f"Its confirmation: ({show_term(belief.pro[0])} − {prior}) / {room} = {show_degree(change)}"
-    return [Step("arithmetic", text)]
+    working = f"({show_term(belief.pro[0])} − {prior}) / {room} = {show_degree(change)}"
+    return [Step("arithmetic", case.model.language.say("Its confirmation: {working}", working=working))]
 
 
-def basis(case: Case, method: Odds | Confirmation, value: str) -> Basis:
+def basis(case: Case, method: Odds | Confirmation | OddsChance, value: str) -> Basis:
+    if isinstance(method, OddsChance):
+        found = basis(case, case.program.methods[method.reads[1]], YES)  # type: ignore[arg-type]
+        prior, sign = prior_of(case.model.variables[method.claim.variable]), -1 if method.claim.negated else 1
+        grounds = [each._replace(weight=sign * each.weight) for each in found.grounds]
+        return Basis(grounds, prior=None if method.is_change else prior if sign > 0 else 1 - prior)
     name, prior = method.variable.name, prior_of(method.variable)
     odds, belief = case.method(name), case.belief(name)
     if case.is_answered(odds):
@@ -94,7 +127,9 @@ def basis(case: Case, method: Odds | Confirmation, value: str) -> Basis:
     return Basis(grounds, prior=prior)
 
 
-def describe(case: Case, method: Odds | Confirmation) -> list[str]:
+def describe(case: Case, method: Odds | Confirmation | OddsChance) -> list[str]:
+    if isinstance(method, OddsChance):
+        return []
     language = case.model.language
     return [
         language.say(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
 
+from abduce.calculi.odds import odds_in
 from abduce.language.conditions import sole_argument
 from abduce.language.functions import ArgumentReader
 from abduce.language.scope import Scope
@@ -177,13 +178,18 @@ def is_chance(formula: Formula | None) -> bool:
 def chance(scope: Scope, reader: ArgumentReader, call: Syntax) -> Measure:
     argument = sole_argument(scope, call)
     sides = argument.children if form_of(argument) == "supposition" else [argument]
-    return Measure(fold(call.children[0]), *map(reader.condition, sides))
+    name = fold(call.children[0])
+    return Measure("probability" if name == "p" else name, *map(reader.condition, sides))
 
 
 def check_events(scope: Scope, model: Model) -> None:
     """Once every `let` has its formula."""
     for variable in model.variables.values():
-        if isinstance(measure := variable.formula, Measure) and is_chance(measure):
+        if (
+            isinstance(measure := variable.formula, Measure)
+            and is_chance(measure)
+            and not odds_in(model, measure)
+        ):
             try:
                 sides = [spelt_out(model.variables, side) for side in (measure.part, measure.given) if side]
             except NoEvent as error:
@@ -193,6 +199,8 @@ def check_events(scope: Scope, model: Model) -> None:
                 # A `let` with no formula has had its mistake reported.
                 if name not in scope.tabled and model.variables[name].role != "let":
                     hint = "Give it a table, or use `certainty(…)` for its cf."
+                    if model.variables[name].combination.has_prior:
+                        hint = f"Found `by odds`, it has one only by itself: `probability({name})`."
                     scope.report(variable.place, f"`{name}` has no table, so it has no probability", hint)
 
 

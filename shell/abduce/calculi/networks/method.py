@@ -23,6 +23,7 @@ from abduce.calculi.networks.evidence import (
     kind_of_finding,
 )
 from abduce.calculi.networks.loops import connected
+from abduce.calculi.odds import odds_in
 from abduce.engine.asking.condition_bounds import ConditionBounds
 from abduce.engine.compiler import Compiler
 from abduce.engine.evaluation import Evaluation, Notice
@@ -57,7 +58,11 @@ def network_methods(model: Model) -> Iterator[Method]:
     for name in _read_from_priors(model):
         if name in gatherers:
             yield Confirmed(model, model.variables[name], gatherers[name])
-    for variable in (each for each in model.variables.values() if is_chance(each.formula)):
+    for variable in (
+        each
+        for each in model.variables.values()
+        if is_chance(each.formula) and not odds_in(model, each.formula)
+    ):
         gatherer, *others = dict.fromkeys(gatherers[name] for name in _subjects_of(model, variable))
         if others:
             # An event that spans separate networks joins them for itself alone.

@@ -15,15 +15,18 @@ from abduce.engine.program import Program
 from abduce.explain.backward import (
     Balance,
     Landmarks,
+    allowed,
     answers_stating,
     bisected,
     bound_in,
+    decimals_in,
     first_crossing,
     formulas_in,
     marks_of,
     places_of,
 )
 from abduce.explain.counterfactual.plans import HOPELESS, Change, Join, Plan, Plans, singly
+from abduce.explain.counterfactual.rounding import shows_it
 from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.model.beliefs import CONCLUDED
 from abduce.model.domains import Answer
@@ -31,6 +34,9 @@ from abduce.model.formulas import Compare, Condition, Fuzzy, Is, Known
 from abduce.model.keys import own_key
 from abduce.model.rules import Clause
 from abduce.model.variables import Variable
+from abduce.phrasing.phrases import oriented
+
+_MOST_PLACES = 10
 
 
 class Demand(NamedTuple):
@@ -233,6 +239,11 @@ class AnswerChanges:
     def _solve(self, variable: Variable, demand: Demand, balance: Balance, cost: float) -> Iterator[float]:
         find, search, places = self._compiled(demand.condition), self.search, places_of(variable)
 
+        is_claim = demand.condition == search.claim
+        is_equation = (
+            demand.up and isinstance(demand.condition, Compare) and oriented(demand.condition)[0] == "="
+        )
+
         def verdict(number: float) -> tuple[bool, float]:
             """Whether the demand is met, and by how much the left side is the greater."""
             if search.spent + cost > search.budget:
@@ -240,7 +251,8 @@ class AnswerChanges:
             search.spent += cost
             search.spent_on_numbers += cost
             state, excess = balance.at(variable.name, number)
-            return demand.is_met_by(find(state)), excess
+            looks_met = demand.up and is_claim and shows_it(self.case.model, state, demand.condition)
+            return looks_met or demand.is_met_by(find(state)), excess
 
         def has_crossed(before: float, number: float) -> bool:
             is_met, excess = verdict(number)
@@ -259,7 +271,13 @@ class AnswerChanges:
             return
         above, below = [each for each in tried if each > start], [each for each in tried if each < start]
         for side in (above, below[::-1]):
-            found = first_crossing(variable, [start, *side], partial(has_crossed, before), places)
+            digits = _MOST_PLACES if is_equation and places is None else places
+            found = first_crossing(variable, [start, *side], partial(has_crossed, before), digits)
+            if found is not None and is_equation:
+                # The shortest number that will do.
+                shorter = allowed(variable, (round(found, each) for each in range(digits or 0)))
+                shorter.sort(key=lambda each: decimals_in([each]))
+                found = next((each for each in shorter if verdict(each)[0]), found)
             if found is not None:
                 yield found
 

@@ -14,6 +14,7 @@ from abduce.errors import AnswerError
 from abduce.explain.counterfactual.answer_changes import AnswerChanges, SearchState, size_of
 from abduce.explain.counterfactual.demands import Demands
 from abduce.explain.counterfactual.plans import Change, Plan, is_number, names_in
+from abduce.explain.counterfactual.rounding import shows_it
 from abduce.maths.operations import FLOATS, INF
 from abduce.model.beliefs import Degrees, strengths
 from abduce.model.domains import Answer
@@ -31,7 +32,9 @@ _CHILDREN_PER_CLIMB = 150
 
 
 def is_reached(case: Case, claim: Claim) -> bool:
-    return bool(applies(case, claim.variable)) and is_result(case, claim)
+    return bool(applies(case, claim.variable)) and (
+        is_result(case, claim) or shows_it(case.model, case.state, claim.condition)
+    )
 
 
 class Found(NamedTuple):

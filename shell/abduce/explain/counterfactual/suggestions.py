@@ -1,19 +1,26 @@
 """`what would make`: the fewest changed answers that make a claim the result."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from abduce.cases.answers import write_case
 from abduce.cases.claims import Claim
+from abduce.engine.asking.belief_bounds import BeliefBounds
+from abduce.engine.asking.chainer import open_questions
+from abduce.engine.asking.quick import values_in_doubt
 from abduce.engine.gc_pause import collection_paused
 from abduce.engine.inquiry import Inquiry
 from abduce.errors import AbduceError
+from abduce.explain.counterfactual.rounding import visibly
 from abduce.explain.counterfactual.search import Found, Search, is_reached
 from abduce.explain.plain import PlainPhrases
 from abduce.explain.statements import statement_of, sureness
 from abduce.explain.tree import Explanation, Step
 from abduce.maths.operations import INF
-from abduce.model.domains import Answer
+from abduce.model.domains import Answer, Answers
+from abduce.model.formulas import Is
 from abduce.model.instances import declared_name
+
+_MOST_QUESTIONS = 3
 
 
 class Suggestions(Explanation):
@@ -28,7 +35,8 @@ class Suggestions(Explanation):
         fewest: bool = False,
     ) -> None:
         super().__init__(*roots)
-        # Each is a dict that `what_if` takes, the shortest first. One empty dict means that it is so already.
+        # Each is a dict that `what_if` takes, the sure ones first, and then the shortest.
+        # One empty dict means that it is so already.
         self.changes = list(changes)
         self.runs = runs
         # Whether the budget ended the search while as short a suggestion could still have been found.
@@ -39,28 +47,41 @@ class Suggestions(Explanation):
 
 
 @collection_paused()
-def what_would_make(inquiry: Inquiry, claim: Claim, budget: int | None = None) -> Suggestions:
-    """`budget` is the most runs to make. Without it, a larger knowledge base gets fewer."""
+def what_would_make(
+    inquiry: Inquiry, claim: Claim, budget: int | None, changed: Callable[[Answers], Inquiry]
+) -> Suggestions:
+    """`budget` is the most runs to make. Without it, a larger knowledge base gets fewer.
+
+    `changed` gives the case as the person would meet it after some changes.
+    """
     if budget is not None and (isinstance(budget, bool) or not isinstance(budget, int) or budget < 1):
         raise AbduceError(f"the budget is a whole number of runs, 1 or more, and not {budget!r}")
     language, aim = (
         inquiry.program.model.language,
         PlainPhrases(inquiry.program.model).condition(claim.condition),
     )
+    claim = visibly(inquiry.case.model, claim)
     if is_reached(inquiry.case, claim):
         text = language.say("Nothing needs to change: {claim} already.", claim=aim)
         return Suggestions(Step("note", text), changes=[{}], fewest=True)
     search = Search(inquiry, claim, budget)
     search.run()
-    size = len(search.found[0].answers) if search.found else INF
-    is_shown = size <= max(1, search.least_possible)
+    judged = [(found, _could_overturn(claim, found, changed)) for found in search.found]
+    kept = sorted(
+        ((found, left) for found, left in judged if left is not None), key=lambda pair: bool(pair[1])
+    )
+    size = min((len(found.answers) for found, _ in kept), default=INF)
+    is_shown = size <= max(1, search.least_possible) and bool(kept or not judged)
     limits = " ".join(_limits(search, size, is_shown))
-    ways = [_way(inquiry, claim, found) for found in search.found]
+    ways = [_way(inquiry, claim, found, left) for found, left in kept]
+    sure = [len(found.answers) for found, left in kept if not left]
     if not ways and is_shown:
         heading = language.say("No certain answers would lead to the result that {claim}.", claim=aim)
     elif not ways:
         heading = language.say("No way was found to the result that {claim}.", claim=aim)
-    elif is_shown and size > 1:
+    elif not sure:
+        heading = language.say("These changes could lead to the result that {claim}:", claim=aim)
+    elif is_shown and sure[0] == size > 1:
         heading = language.say(
             "For the result that {claim}, {count} changes are enough, and no fewer would do:",
             claim=aim,
@@ -70,7 +91,7 @@ def what_would_make(inquiry: Inquiry, claim: Claim, budget: int | None = None) -
         heading = language.plural(
             "For the result that {claim}, one change is enough:",
             "For the result that {claim}, {count} changes are enough:",
-            int(size),
+            sure[0],
             claim=aim,
         )
     return Suggestions(
@@ -81,6 +102,32 @@ def what_would_make(inquiry: Inquiry, claim: Claim, budget: int | None = None) -
         ran_out=search.ran_out,
         fewest=is_shown,
     )
+
+
+def _could_overturn(claim: Claim, found: Found, changed: Callable[[Answers], Inquiry]) -> list[str] | None:
+    """The questions that would be left and could give another result. None if the changes do not give it."""
+    try:
+        then = changed(found.answers)
+    except AbduceError:
+        return None
+    name, gate = (
+        claim.variable,
+        then.case.model.gate_of(claim.variable) if claim.variable in then.case.model.variables else None,
+    )
+    if name not in then.case.model.variables:
+        return None
+    bounds = BeliefBounds(then.program, then.answers, (name,), (gate,) if gate else ())
+    is_reached_now, doubted = is_reached(then.case, claim), [gate] if gate else []
+    if name in bounds.open and not (is_reached_now and _is_settled(bounds, claim)):
+        doubted.append(name)
+    left = [chain[-1].method.variable.name for chain in open_questions(bounds, doubted, any_order=True)]
+    return left if left or is_reached_now else None
+
+
+def _is_settled(bounds: BeliefBounds, claim: Claim) -> bool:
+    if isinstance(claim.condition, Is) and bounds.model.variables[claim.variable].type.has_one_state:
+        return values_in_doubt(bounds, claim.variable) == set()
+    return bool(bounds.prospect(claim.condition).must_hold)
 
 
 def _limits(search: Search, size: float, is_shown: bool) -> Iterator[str]:
@@ -105,7 +152,7 @@ def _limits(search: Search, size: float, is_shown: bool) -> Iterator[str]:
         yield language.say("That is with the instances that there are now.")
 
 
-def _way(inquiry: Inquiry, claim: Claim, found: Found) -> Step:
+def _way(inquiry: Inquiry, claim: Claim, found: Found, left: list[str]) -> Step:
     model, case = inquiry.programs.model, found.case
     turns = {name: turn for turn, name in enumerate(model.variables)}
     # A count of instances comes before the answers for them.
@@ -114,14 +161,23 @@ def _way(inquiry: Inquiry, claim: Claim, found: Found) -> Step:
     phrases = PlainPhrases(case.model)
     if claim.value or not case.model.variables[claim.variable].type.is_quantity:
         degree = case.degree(claim.condition)
-        gives = phrases.noted(phrases.condition(claim.condition), sureness(case, claim.variable, degree))
+        gives = phrases.noted(
+            phrases.condition(claim.condition), "" if left else sureness(case, claim.variable, degree)
+        )
     else:
         degree, gives = case.belief(claim.variable).cf, statement_of(case, claim.variable, phrases)
     steps = [_change(inquiry, phrases, name, answer) for name, answer in answers.items()]
-    text = phrases.language.plural(
-        "With this, {claim}", "With these {count}, {claim}", len(steps), claim=gives
+    language, facts = (
+        phrases.language,
+        {"changes": write_case(model, answers), "cf": degree, "depends_on": left},
     )
-    return Step("for", text, steps, {"changes": write_case(model, answers), "cf": degree})
+    if left:
+        known = [each for each in left if each in phrases.variables]
+        topics = phrases.some_of([phrases.topic(each) for each in known], _MOST_QUESTIONS)
+        text = language.say("It could be that {claim}, depending on {topics}", claim=gives, topics=topics)
+    else:
+        text = language.plural("With this, {claim}", "With these {count}, {claim}", len(steps), claim=gives)
+    return Step("for", text, steps, facts)
 
 
 def _change(inquiry: Inquiry, phrases: PlainPhrases, name: str, answer: Answer | None) -> Step:

@@ -1,6 +1,7 @@
 """`any of`: values that stand alone. An answer that affirms some of them denies the rest."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS
@@ -15,6 +16,7 @@ from abduce.model.reading import (
 )
 from abduce.model.types.base import Field, Speller, Statement, list_in_a_cell
 from abduce.model.types.choices import ChoiceType
+from abduce.model.vocabulary import loosely
 from abduce.wording.names import matches
 
 
@@ -26,9 +28,20 @@ class AnyOf(ChoiceType):
     def parts(self, raw: object, reader: AnswerReader) -> list[object]:
         if isinstance(raw, tuple) and len(raw) == 2 and reader.declared(raw[1]):
             return list(raw)
-        if isinstance(raw, str) and reader.means_none(raw):
+        if not isinstance(raw, str) or reader.named(raw):
+            return super().parts(raw, reader)
+        word, everyday = loosely(raw), reader.everyday
+        if (
+            reader.means_none(raw)
+            or word in everyday.neither
+            or (everyday.yes_no.get(word) == -1 and not reader.word(raw))
+        ):
             return []
-        return super().parts(raw, reader)
+        if word in everyday.all or (word in everyday.both and len(reader.words) == 2):
+            return [f'"{value}"' for value in reader.domain.offered(reader.words)]
+        if everyday.yes_no.get(word) == 1 and not reader.word(raw):
+            raise Unreadable(reader.language.say("which of them?"))
+        return [each for part in super().parts(raw, reader) for each in _between_ands(str(part), reader)]
 
     def split_cf(self, raw: object, reader: AnswerReader) -> tuple[object, float | None]:
         def is_cf(rest: str, last: str) -> bool:
@@ -107,6 +120,26 @@ class AnyOf(ChoiceType):
 
     def as_result(self, domain: Domain, answer: Answer) -> Value:
         return [value for value, cf in answer.cfs if cf > 0]
+
+
+def _between_ands(text: str, reader: AnswerReader) -> Iterator[str]:
+    """`and` is a comma, except inside a value's own words, with which a part may start or end."""
+    joint = "|".join(map(re.escape, reader.everyday.ands))
+    pieces = [text] if '"' in text else re.split(rf"(?i)(?:^|\s)({joint})\s", text)
+    spellings = (
+        [loosely(each) for word in reader.words for each in reader.domain.vocabulary.spellings(word)]
+        if pieces[1:]
+        else []
+    )
+    part = pieces[0]
+    for conjunction, piece in zip(pieces[1::2], pieces[2::2], strict=True):
+        seam = loosely(f"{part.rpartition(' ')[2]} {conjunction} {piece.partition(' ')[0]}")
+        if part and any(f"-{seam}-" in f"-{each}-" for each in spellings):
+            part = f"{part} {conjunction} {piece}"
+        else:
+            yield from filter(None, [part])
+            part = piece
+    yield part
 
 
 def _affirms(answer: Answer) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from abduce.maths.certainty import confirmation
 from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, Mask, Num, Operations
 from abduce.model.beliefs import (
     ANSWERED,
@@ -142,6 +143,9 @@ class YesNo(DegreesType):
 
 
 def _degree(reader: AnswerReader, raw: object) -> float:
+    lead, _, rest = raw.partition(" ") if isinstance(raw, str) else ("", "", "")
+    if rest and loosely(lead) in reader.everyday.probability:
+        return _degree_of_probability(reader, rest.strip())
     raw, cf = reader.with_cf(raw)
     if isinstance(raw, bool):
         return reader.scaled(1.0 if raw else -1.0, cf)
@@ -155,6 +159,16 @@ def _degree(reader: AnswerReader, raw: object) -> float:
             )
         )
     return reader.scaled(degree or -1.0, cf)
+
+
+def _degree_of_probability(reader: AnswerReader, typed: str) -> float:
+    """PROSPECTOR's P(E|S), as how far it is from the prior."""
+    prior, say = reader.domain.prior, reader.language.say
+    if prior is None:
+        raise Unreadable(say("only a question that has a prior takes a probability."))
+    if (probability := reader.cf(typed)) < 0:
+        raise Unreadable(say("a probability goes from 0 to 1."), is_complete=True)
+    return float(confirmation(prior, probability, FLOATS))
 
 
 def _degree_of_word(reader: AnswerReader, typed: str) -> float:

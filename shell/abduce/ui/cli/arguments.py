@@ -1,6 +1,7 @@
 """The arguments that several commands share."""
 
 import json
+import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -61,3 +62,19 @@ def assigned(model: Model, assignments: tuple[str, ...]) -> dict[str, object]:
 def print_json(data: object) -> None:
     """In ASCII, so that neither a control character nor the terminal's encoding can spoil it."""
     click.echo(json.dumps(data, indent=2, allow_nan=False))
+
+
+def may_hold_a_page(path: str) -> bool:
+    """Whether nothing would be lost there but a page that abduce can write again.
+
+    A link is no such page, since the file that would be lost is not the one that was named.
+    """
+    from abduce.views.html.report import is_report
+
+    if not os.path.lexists(path):
+        return True
+    if os.path.islink(path) or not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return False
+    with open(path, "rb") as file:
+        file.seek(max(0, os.path.getsize(path) - 1000))
+        return is_report(file.read())

@@ -4,13 +4,11 @@ import re
 import sys
 from pathlib import Path
 
-from abduce.api.files import bundled
+from abduce.api.files import ADVISORS, bundled
 from abduce.api.knowledge_base import load
 from abduce.ui.terminal.dialogue import Dialogue
 from abduce.ui.terminal.screen import Screen
 from abduce.wording.names import fold
-
-_FIRST = ("car", "animals", "showcase")
 
 
 def _title(path: Path) -> str:
@@ -21,10 +19,12 @@ def _title(path: Path) -> str:
 
 def offer_bundled() -> None:
     screen, paths = Screen(), bundled()
-    names = sorted(paths, key=lambda name: _FIRST.index(name) if name in _FIRST else len(_FIRST))
+    names = list(paths)
     width = max(map(len, names)) + 2
-    screen.line(("Bundled knowledge bases", "bold"))
+    headings = {1: "Bundled advisors", len(ADVISORS) + 1: "Textbook examples"}
     for number, name in enumerate(names, 1):
+        if number in headings:
+            screen.line((headings[number], "bold"))
         screen.line(
             (name.ljust(width), "cyan"), _title(paths[name]), lead=f"{number:>3} ", hang=" " * (width + 4)
         )

@@ -110,14 +110,18 @@ def _goal(screen: Screen, goal: GoalView, language: Language) -> None:
     elif goal.heading:
         first = first._replace(value=f"{with_colon(goal.heading, language)} {first.value}")
     sizes = [len(line.value) for line in others]
-    widest = _VALUE_WIDTH if goal.heading else screen.width // 2
-    width = max([min(len(first.value), widest), *(size for size in sizes if size <= widest)])
+    width = max([min(len(first.value), _VALUE_WIDTH), *(size for size in sizes if size <= _VALUE_WIDTH)])
     digits = max((len(line.certainty.number) for line in goal.lines if line.certainty), default=0)
     lead = "  " if goal.heading and not is_alone else ""
-    for line in first, *others:
-        _result_line(
-            screen, line, lead, width, digits, is_bold=line.is_result or (not lead and line is first)
-        )
+    for line in (first, *others) if goal.heading else (first,):
+        _result_line(screen, line, lead, width, digits, is_bold=line.is_result or not lead)
+        for other in () if goal.heading else others:
+            degree = other.certainty.number if other.certainty else ""
+            screen.line((f"({with_colon(other.value, language)} {degree})", "dim"), lead="  ")
+        for advice in line.advice:
+            screen.line((advice, "cyan"), lead=f"{lead}  → ")
+        if line.account:
+            screen.tree(line.account.lines_under(line.account.roots[0], (True,) * (1 + bool(lead))))
     if goal.more:
         screen.line((goal.more, "dim"), lead=lead)
 
@@ -134,10 +138,6 @@ def _result_line(screen: Screen, line: ResultLine, lead: str, width: int, digits
     if line.proviso:
         spans.append((f"  ({line.proviso})", "yellow"))
     screen.line(*spans, lead=lead)
-    for advice in line.advice:
-        screen.line((advice, "cyan"), lead=f"{lead}  → ")
-    if line.account:
-        screen.tree(line.account.lines_under(line.account.roots[0], (True,) * (1 + bool(lead))))
 
 
 def _comparison(screen: Screen, view: ComparisonView, language: Language) -> None:

@@ -37,6 +37,8 @@ def plot_rows(plot: Plot, width: int) -> Iterator[list[Span]]:
             is_crossing = ord(earlier) >= _BRAILLE and not curve.filled
             cells[row][at] = chr(ord(earlier) | ord(letter)) if is_crossing else letter, colour
     axis = ["─"] * columns
+    for x, _ in plot.corners:
+        axis[column(x)] = "┴"
     if plot.mark:
         at = column(plot.mark[0])
         axis[at] = "┬"

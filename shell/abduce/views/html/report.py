@@ -12,8 +12,9 @@ from abduce.views.report import ReportView
 from abduce.wording.language import Language
 
 STYLE = files("abduce.views.html").joinpath("report.css").read_text(encoding="utf-8")
-_DIGEST = b64encode(sha256(STYLE.encode()).digest()).decode()
-_POLICY = f"default-src 'none'; style-src 'sha256-{_DIGEST}'; base-uri 'none'; form-action 'none'"
+# What a content security policy calls it.
+STYLE_SOURCE = f"'sha256-{b64encode(sha256(STYLE.encode()).digest()).decode()}'"
+_POLICY = f"default-src 'none'; style-src {STYLE_SOURCE}; base-uri 'none'; form-action 'none'"
 
 
 def is_report(ending: bytes) -> bool:
@@ -36,27 +37,34 @@ def report_html(report: ReportView, language: Language) -> str:
         (language.word("heading", "Open questions"), answers_html(report.open_questions)),
         (language.word("heading", "Working"), _folded(proof_html(report.proof, language), language)),
     ]
+    return page_html(report.title, report.introduction, sections, report.provenance, language)
+
+
+def page_html(
+    title: str, lead: str, sections: list[tuple[str, str]], provenance: str, language: Language
+) -> str:
+    """Each section is a heading and its HTML. An empty one is left out."""
     body = "\n".join(
         f"<section>\n<h2>{text(heading)}</h2>\n{content}\n</section>"
         for heading, content in sections
         if content
     )
-    introduction = f'<p class="words">{text(report.introduction)}</p>' if report.introduction else ""
+    introduction = f'<p class="words">{text(lead)}</p>' if lead else ""
     return f"""<!DOCTYPE html>
 <html lang="{text(language.tag)}">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{text(report.title)}</title>
+<title>{text(title)}</title>
 <style>{STYLE}</style>
 </head>
 <body>
-<header><h1>{text(report.title)}</h1>{introduction}</header>
+<header><h1>{text(title)}</h1>{introduction}</header>
 <main>
 {body}
 </main>
-<footer>{text(language.say("Made by abduce."))} {text(report.provenance)}</footer>
+<footer>{text(language.say("Made by abduce."))} {text(provenance)}</footer>
 </body>
 </html>
 """

@@ -49,6 +49,10 @@ def svg(plot: Plot, language: Language = ENGLISH) -> str:
         _label(_LEFT, _HEIGHT + _LINE, show_number(plot.low)),
         _label(_RIGHT, _HEIGHT + _LINE, show_number(plot.high, plot.unit)),
     ]
+    parts += [
+        f'<circle cx="{across(x):.1f}" cy="{_HEIGHT * (1 - y / top):.1f}" r="2.5" fill="currentColor"/>'
+        for x, y in plot.corners
+    ]
     terms = ", ".join(curve.name for curve in plot.curves if curve.name)
     title = language.say("Memberships in {terms}", terms=terms)
     if plot.mark:

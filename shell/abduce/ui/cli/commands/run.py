@@ -1,4 +1,3 @@
-import os
 import sys
 from collections.abc import Mapping
 
@@ -10,7 +9,7 @@ from abduce.api.outcome import Outcome
 from abduce.api.saved_cases import changed_results, open_case, remarks_on, without
 from abduce.cases.answers import read_case_file
 from abduce.errors import AbduceError, AnswerError, refuse
-from abduce.ui.cli.arguments import assigned, case_arguments, print_json, table_options
+from abduce.ui.cli.arguments import assigned, case_arguments, may_hold_a_page, print_json, table_options
 from abduce.ui.cli.options import LimitedOption
 from abduce.ui.terminal.screen import Screen
 
@@ -77,7 +76,7 @@ def command(
     found = {text: outcome.about(text) for text in finds}
     if report:
         refuse_input(report, [*kb.files, case_file])
-        if os.path.lexists(report) and not (force or _is_report(report)):
+        if not (force or may_hold_a_page(report)):
             raise AbduceError(
                 kb.language.say("{path} exists, and is not a report. Add --force to replace it.", path=report)
             )
@@ -104,17 +103,6 @@ def command(
         if index:
             screen.line()
         draw(screen, view, kb.language)
-
-
-def _is_report(path: str) -> bool:
-    """A link is not one, since the file that would be lost is not the one that was named."""
-    from abduce.views.html.report import is_report
-
-    if os.path.islink(path) or not os.path.isfile(path) or not os.access(path, os.R_OK):
-        return False
-    with open(path, "rb") as file:
-        file.seek(max(0, os.path.getsize(path) - 1000))
-        return is_report(file.read())
 
 
 def _case_in(

@@ -1,0 +1,202 @@
+"""The book's words. Nothing is rounded or cut, since any change of meaning must show."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from abduce.model.distributions import Markov, ProbabilityTable
+from abduce.model.formulas import AtLeast, Compare, Condition, Is, Read, leaves
+from abduce.model.model import Model
+from abduce.model.rules import Conclusion, Rule
+from abduce.model.variables import Variable
+from abduce.phrasing.phrases import Phrases, is_one_phrase
+from abduce.wording.figures import write_number
+
+# The first row is the header.
+Grid = list[list[str]]
+
+
+class BookPhrases(Phrases):
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self._uses = Counter(each.label for each in model.variables.values() if not each.anonymous)
+
+    def degree(self, degree: float) -> str:
+        return self.language.figure(write_number(degree))
+
+    def number(self, number: float, name: str = "") -> str:
+        return self.degree(number)
+
+    def label(self, name: str) -> str:
+        variable = self.variables.get(name)
+        if variable and variable.anonymous and variable.formula:
+            return self.formula(variable.formula)
+        is_shared = variable and variable.label and self._uses[variable.label] > 1
+        return f"{super().label(name)} [{name}]" if is_shared else super().label(name)
+
+    def template(self, parts: Sequence[str | Read]) -> str:
+        return "".join(part if isinstance(part, str) else f"[{self.label(part.variable)}]" for part in parts)
+
+    def declaration(self, variable: Variable) -> Iterator[str]:
+        say, type_, answer = self.language.say, variable.type, self.answer
+        if variable.context:
+            yield say("There is one for each {thing}.", thing=variable.context)
+        if variable.role == "context" and (parent := self.model.contexts[variable.name]):
+            yield say("Each {parent} has its own.", parent=parent) if parent != variable.context else ""
+        if variable.askable:
+            question = (
+                self.template(variable.question_parts) or variable.question or self.topic(variable.name)
+            )
+            if variable.asked_first:
+                yield say("Asked as: {question}", question=question)
+            else:
+                yield say("Asked, if its rules conclude nothing, as: {question}", question=question)
+        yield variable.help
+        if type_.is_quantity and variable.formula is None:
+            yield say("It is {values}.", values=type_.accepts(variable))
+        if variable.unit:
+            yield say(
+                "Its unit is {unit}.", unit=" / ".join([variable.unit.strip(), *variable.unit_synonyms])
+            )
+        if variable.decimals is not None:
+            yield say("Decimals shown: {count}", count=variable.decimals)
+        if variable.denial:
+            yield say("Otherwise: {claim}", claim=variable.denial)
+        if variable.formula is not None:
+            yield say("Defined as: {formula}", formula=self.formula(variable.formula))
+        if variable.by:
+            operators = [f"{use} {norm}" for use, norm in variable.operators.items()]
+            yield say("Its rules combine by: {method}", method=", ".join([variable.by, *operators]))
+        if variable.prior is not None:
+            yield say("Its prior is {prior}", prior=self.degree(variable.prior))
+        if variable.default:
+            yield say("By default: {claim}", claim=answer(variable, variable.default))
+
+    def values(self, variable: Variable) -> list[str]:
+        """Or its terms, with their shapes."""
+        found = []
+        for name in variable.type.words(variable):
+            spellings = " / ".join(
+                dict.fromkeys([variable.label_of(name), *variable.vocabulary.spellings(name)])
+            )
+            shape = variable.terms.get(name)
+            found.append(
+                f"{spellings}: {shape.kind}({'; '.join(map(self.degree, shape.parameters))})"
+                if shape
+                else spellings
+            )
+        return found
+
+    def decision_table(self, rules: Sequence[Rule]) -> Grid:
+        """A column for each variable that is tested, and for each that is concluded."""
+        rows = [(rule, self._cells(rule.condition)) for rule in rules]
+        tested = list(dict.fromkeys(name for _, cells in rows for name in cells))
+        concluded = list(dict.fromkeys(then.variable for rule in rules for then in rule.conclusions))
+        has_notes = any(rule.because or rule.source or rule.guard for rule in rules)
+        then = [self.clause("then", self.label(name)) for name in concluded]
+        grid = [["", *map(self.label, tested), *then, *[""] * has_notes]]
+        for rule, cells in rows:
+            assert rule.row is not None
+            results = [
+                self.language.all_of(
+                    own := [self._result(each) for each in rule.conclusions if each.variable == name],
+                    len(own),
+                )
+                for name in concluded
+            ]
+            guards = (("unless", rule.unless), ("assuming", rule.assuming))
+            notes = [
+                *(self.clause(word, self.condition(each)) for word, each in guards if each),
+                rule.because,
+                rule.source,
+            ]
+            row = [str(rule.row.number), *(cells.get(name, "–") for name in tested), *results]
+            grid.append(row + [" ".join(filter(None, notes))] * has_notes)
+        return grid
+
+    def _cells(self, condition: Condition) -> dict[str, str]:
+        cells: dict[str, list[str]] = {}
+        for part in _conjuncts(condition):
+            name = next((leaf.variable for leaf in leaves(part)), "")
+            cells.setdefault(name, []).append(self._cell(part, name))
+        return {name: self.language.all_of(words, len(words)) for name, words in cells.items()}
+
+    def _cell(self, part: Condition, name: str) -> str:
+        """Without the subject, which heads its column."""
+        variable = self.variables.get(name)
+        if variable and isinstance(part, Is) and variable.type.is_condition:
+            return variable.type.show(variable, not part.negated)
+        if isinstance(part, Is) and not part.negated:
+            return self.value(name, part.value)
+        if isinstance(part, AtLeast) and is_one_phrase(part) and not part.negated:
+            words = [self._cell(each, name) for each in part.parts]
+            return (self.language.one_of if part.connective == "or" else self.language.all_of)(
+                words, len(words)
+            )
+        if isinstance(part, Compare):
+            relation, subject, limit = self.sides(part)
+            if isinstance(subject, Read) and subject.variable == name:
+                return subject.type.bound(self.language, relation, limit)
+        return self.part(part)
+
+    def _result(self, then: Conclusion) -> str:
+        variable = self.variables[then.variable]
+        if then.expression:
+            return self.doubted(self.amount(then.expression, then.variable), then.cf)
+        if then.cf > 0 and variable.type.ranks_values and not (then.values[1:] or then.ratios):
+            return self.doubted(self.value(then.variable, then.values[0]), then.cf)
+        return self.conclusion(then)
+
+    def probabilities(self, table: ProbabilityTable) -> Grid:
+        variable, say = self.variables[table.variables[0]], self.language.say
+        if table.strengths:
+            causes = zip(table.parents, table.strengths, strict=True)
+            rows = [[self.label(cause), self.degree(strength)] for cause, strength in causes]
+            return [
+                [say("cause"), say("its chance, acting alone")],
+                *rows,
+                [say("none of them"), self.degree(table.leak)],
+            ]
+        keyed = table.variables if table.joint else table.parents
+        states = (
+            ["P"] if table.joint else [variable.type.show_state(variable, each) for each in variable.states]
+        )
+        grid = [[*map(self.label, keyed), *states]]
+        for key, shares in table.rows.items():
+            given = (self.variables[name] for name in keyed)
+            shown = [each.type.show_state(each, state) for each, state in zip(given, key, strict=True)]
+            grid.append([*shown, *map(self.degree, shares)])
+        otherwise = (
+            [[say("otherwise")] * len(keyed) + list(map(self.degree, table.otherwise))]
+            if table.otherwise
+            else []
+        )
+        return grid + otherwise
+
+    def markov(self, markov: Markov) -> list[Grid]:
+        say, states = self.language.say, markov.states
+        rows = {say("at the start"): markov.start}
+        rows |= {
+            say("after {states}", states=state): row
+            for state, row in zip(states, markov.transitions, strict=True)
+        }
+        rows |= {
+            say("after {states}", states=", ".join(states[at] for at in history)): row
+            for history, row in markov.longer.items()
+        }
+        grids = [[["", *states], *([name, *map(self.degree, row)] for name, row in rows.items())]]
+        if markov.emissions:
+            giving = zip(states, markov.emissions, strict=True)
+            header = [
+                "",
+                *(say("gives {item}", item=each) for each in self.variables[markov.sequence].values),
+            ]
+            grids.append([header, *([state, *map(self.degree, row)] for state, row in giving)])
+        return grids
+
+
+def _conjuncts(condition: Condition) -> Iterator[Condition]:
+    if isinstance(condition, AtLeast) and condition.connective == "and" and not is_one_phrase(condition):
+        for part in condition.parts:
+            yield from _conjuncts(part)
+    else:
+        yield condition
