@@ -48,7 +48,7 @@ class Example:
         self.outcome = self.kb.run(self.case)
 
     def names_an_answer(self, text):
-        return any(name in str(text) for name in self.given)
+        return any(name in str(text).lower().replace(" ", "-") for name in self.given)
 
 
 @pytest.fixture(params=REGISTERED)

@@ -167,10 +167,84 @@ def test_why_after_the_results_goes_deeper_each_time_until_an_answer_changes(con
     conversation.take("dark")
     conversation.news()
     outcome = conversation.consultation.outcome
-    levels = [str(outcome.why(level=level)) for level in range(3)]
-    assert len(set(levels)) == 3
+    levels = [str(outcome.why(level=level)) for level in range(2)]
+    assert len(set(levels)) == 2
     for line in ("why", "why coat"):
         assert [str(conversation.take(line)[0]) for _ in levels] == levels
     conversation.take("change sky = clear")
     conversation.news()
     assert str(conversation.take("why coat")[0]) == str(conversation.consultation.outcome.why())
+
+
+SIGNS = """
+ask signs: any of salt, pepper, salt-and-vinegar, fish-and-chips
+ask pair: any of left, right
+ask sound: one of rapid-clicks, silence value rapid-clicks "rapid clicking" also "clicks"
+ask health: one of healthy, ill
+ask sure: yes/no
+goal signs, pair, sound, health, sure
+"""
+
+
+def asking(goal):
+    return Conversation(abduce.loads(SIGNS).consult(goals=[goal]))
+
+
+@pytest.mark.parametrize(
+    ("goal", "typed", "meant"),
+    [
+        ("signs", "salt and pepper", ["salt", "pepper"]),
+        ("signs", "salt and vinegar", ["salt-and-vinegar"]),
+        ("signs", "pepper, and fish and chips and salt", ["salt", "pepper", "fish-and-chips"]),
+        *[("signs", each, []) for each in ("no", "neither")],
+        *[("pair", each, ["left", "right"]) for each in ("all", "both")],
+        *[("sure", each, True) for each in ("definitely", "certainly", "sure")],
+        *[("sure", each, "yes 0.6") for each in ("likely", "I think so")],
+        *[("sure", each, "no 0.6") for each in ("unlikely", "I don't think so")],
+    ],
+)
+def test_answers_as_people_type_them(goal, typed, meant):
+    (conversation := asking(goal)).take(typed)
+    assert conversation.consultation.answers == {goal: meant}
+
+
+@pytest.mark.parametrize(
+    ("goal", "typed", "said", "unsaid"),
+    [
+        ("signs", "yes", "Which of them?", "command"),
+        ("signs", "both", "not one of the values", "command"),
+        ("sound", "it never clicks", "not one of the values", "Enter"),
+        ("sound", "black", "not one of the values", "command"),
+        ("sound", "bakc", "the command `back`", "Enter"),
+        ("health", "unhealthy", "not one of the values", "Did you mean"),
+    ],
+)
+def test_what_is_not_guessed_at(goal, typed, said, unsaid):
+    (refusal,) = asking(goal).take(typed)
+    assert said in refusal.text and unsaid not in refusal.text
+
+
+def test_a_reply_that_holds_one_value_is_offered_back():
+    conversation = asking("sound")
+    assert conversation.take("it just clicks") == [MessageView("Rapid clicking? Enter to agree")]
+    assert conversation.consultation.answers == {}
+    conversation.take("")
+    assert conversation.consultation.answers == {"sound": "rapid-clicks"}
+    assert conversation.take("what if it gives silence")[0].text == "What if sound is silence? Enter to agree"
+    assert conversation.take("")[0].goals[0].after == "silence"
+    assert conversation.take("what if")[0].rows[0].name == "sound"
+
+
+def test_a_file_gets_a_name_and_an_extension(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    conversation = Conversation(abduce.load("rain").consult())
+    assert conversation.take("report monday") == [Request("report", "monday.html")]
+    assert "rain.json" in conversation.take("save")[0].text
+    assert conversation.take("") == [Request("save", "rain.json")]
+
+
+@pytest.mark.parametrize("name", ["rain", "car-network"])
+def test_help_fits_a_small_screen_and_has_network_commands_only_for_a_network(name, cli):
+    shown = cli("consult", name, stdin="help\nquit\n").out.partition("> help\n")[2].partition("> quit")[0]
+    assert sum(len(line) // 81 + 1 for line in shown.splitlines()) <= 22
+    assert shown.startswith("why") and ("independent" in shown) == (name == "car-network")

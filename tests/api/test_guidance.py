@@ -57,10 +57,8 @@ def test_a_goal_that_does_not_apply_is_left_off_the_screen_and_the_report():
 def test_a_goal_that_may_not_apply_shows_no_value():
     conversation = Conversation(CLINIC.consult({"fits": False, "child": None, "low": 1, "high": 4}))
     (line,) = conversation.news().goals[1].lines
-    assert (line.value, line.reason) == (
-        "unknown",
-        "because it applies only if it is a child, and that is not known",
-    )
+    assert (line.value, line.is_result) == ("not yet known to apply", False)
+    assert "It would help to know whether it is a child." in str(line.account)
 
 
 def test_require_refuses_an_answer_and_leaves_the_question_open():
@@ -123,7 +121,7 @@ def test_the_date_of_the_case_is_not_an_answer_to_undo():
 
 def test_why_says_what_stopped_the_goals_when_none_applies():
     consultation = CLINIC.consult({"child": False}, goals=["spread"])
-    assert "it is an adult" in str(Conversation(consultation).take("why")[0])
+    assert "It is an adult" in str(Conversation(consultation).take("why")[0])
 
 
 @pytest.mark.parametrize(

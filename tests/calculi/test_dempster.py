@@ -18,7 +18,7 @@ def test_zadehs_example_says_that_the_conflict_is_high():
     result = outcome["illness"]
     assert (result.value, result.cf, result.conflict) == ("tumour", 1, approx(0.9999))
     assert "high conflict (0.9999)" in outcome.notices[0].message
-    assert "conflicts sharply" in outcome.reason("illness")
+    assert "conflicts sharply" in str(outcome.why("illness"))
 
 
 def test_total_conflict_is_a_contradiction():
@@ -53,7 +53,7 @@ def test_explanations(cases):
     proof = str(outcome.how("illness"))
     for line in "Conflict: 0.56", "{cold, flu}: 0.1909", "meningitis: 0.5455 to 0.6818":
         assert line in proof
-    assert "counts against this that “culture positive” is true" in str(outcome.why_not("illness is cold"))
+    assert "Against it\n│  └─ Culture positive: yes" in str(outcome.why_not("illness is cold"))
     assert "cold: 0 to 0.4545" in str(outcome.show("illness"))
     assert "points to cold or flu" in kb.run({"fever": True, "nausea": True}).reason("illness")
 
@@ -66,3 +66,12 @@ def test_too_many_focal_sets_are_refused():
         abduce.AbduceError, match="for `x`, the evidence divides belief among more than 4,096"
     ):
         kb.run({"a": True})
+
+
+def test_the_working_has_each_intersection_and_the_results_the_heaviest_set():
+    proof = str(abduce.load("aircraft").run({"silent": True, "heavy": True, "windows": True}).how())
+    assert "{a bomber, a fighter} ∩ {a bomber} = {a bomber}: 0.7 × 0.9 = 0.63" in proof
+    assert "{a bomber} ∩ {an airliner} = ∅, a conflict: 0.9 × 0.95 = 0.855" in proof
+    outcome = abduce.load("aircraft").run({"silent": True, "heavy": 0.3})
+    # 0.7 × (1 − 0.27)
+    assert "The most weight, 0.511, is on a bomber or a fighter" in str(outcome.why())

@@ -54,7 +54,7 @@ def test_a_variable_with_a_table_counts_as_its_confirmation():
     outcome = kb.run({"damp": True})
     assert chance_of(outcome, "flood") == approx(0.1 + 2 / 3 * 0.4)
     assert "damp" in str(outcome.how("flood"))
-    assert "against this that “damp” is false" in str(kb.run({"damp": False}).why_not("flood"))
+    assert "Flood: no (91%)" in str(kb.run({"damp": False}).why_not("flood"))
     assert kb.run(goals=["flood"]).missing == ["sky", "damp"]
     assert kb.batch({"sky": ["clear", None, "black"]})["flood.cf"] == approx([18 / 19, 0.9, 0.5])
 
@@ -195,7 +195,7 @@ def test_asking_and_columns_give_what_a_run_does(seed):
             assert consultation.outcome["z"].value == outcome["z"].value
             assert quick or consultation.outcome["z"].cf == approx(outcome["z"].cf)
         assert "Prior odds" in str(outcome.how())
-        assert "before any evidence" in str(outcome.why_not("not z" if outcome["z"].value else "z"))
+        assert "Its chance is" in str(outcome.why_not("not z" if outcome["z"].value else "z"))
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -207,3 +207,17 @@ def test_what_would_make_misses_no_way_to_the_other_result(seed):
     is_so = outcome["z"].value
     is_possible = any(kb.run(case)["z"].value != is_so for case in cases)
     assert bool(outcome.what_would_make("not z" if is_so else "z").changes) == is_possible
+
+
+def test_a_probability_is_prospectors_doubtful_evidence():
+    kb = abduce.loads("""
+        ask e1: yes/no by odds prior 0.6 ask e2: yes/no by odds prior 0.6
+        infer h1: yes/no by odds prior 0.091 infer h2: yes/no by odds prior 0.01 goal h2
+        rule: if e1 then h1 ls 2 ln 0.001
+        rule: if e2 then h1 ls 100 ln 0.001
+        rule: if h1 then h2 ls 200 ln 0.01
+    """)
+    outcome = kb.run({"e1": "probability 0.76", "e2": "probability 0.68"})
+    assert outcome.find("probability(h2)").value == pytest.approx(0.176, abs=5e-4)
+    assert outcome.find("P(e1)").value == pytest.approx(0.76)
+    assert outcome.find("P(not e2)").value == pytest.approx(0.32)

@@ -17,9 +17,9 @@ def test_how_writes_out_bayes_rule(cases):
     proof = str(kb.run({"sneezing": True}).how("cold"))
     assert "For: sneezing; odds × 3.75: 0.2 → 0.4839" in proof
     assert "Normalise: 0.15 / (0.15 + 0.16) = 0.483871" in proof
-    assert "doubt removed (MYCIN's MB): (0.4839 − 0.2) / (1 − 0.2) = 0.3548" in proof
+    assert "MB" not in proof
     against = kb.run({"sneezing": False})
-    assert "MD): (0.2 − 0.07246) / 0.2 = 0.6377" in str(against.how("cold"))
+    assert "prior lost: (0.2 − 0.07246) / 0.2 = 0.6377" in str(against.about("confirmation(cold)").how())
     assert "Against: not sneezing; odds ÷ 3.2" in str(against.how("cold"))
     assert "against this that “sneezing” is false" in str(against.why_not("cold"))
     assert "was 20% before any evidence, and is now 7.2%" in str(against.why_not("cold"))
@@ -45,7 +45,7 @@ def test_each_word_has_its_own_weight(cases):
 
 def test_a_result_that_stands_in_spite_of_the_evidence_says_so():
     reason = abduce.load("medical-test").run({"screening": "positive"}).reason("condition")
-    assert reason == "its prior of 0.999 outweighs what speaks against it: the screening test is positive"
+    assert reason == "before any evidence its chance was 99.9%"
 
 
 def test_an_answer_is_explained_as_one(car):
@@ -65,8 +65,8 @@ def test_screened_off_findings_have_no_weight(car):
     ("first", "second", "given", "path", "words"),
     [
         ("gas", "plug", [], None, "The arrows meet at start, and neither"),
-        ("gas", "plug", ["start"], ("gas", "start", "plug"), "Open path: gas → start ← plug"),
-        ("meter", "start", [], ("meter", "gas", "start"), "Open path: meter ← gas → start"),
+        ("gas", "plug", ["start"], ("gas", "start", "plug"), "this path is open: gas → start ← plug"),
+        ("meter", "start", [], ("meter", "gas", "start"), "this path is open: meter ← gas → start"),
         ("meter", "lights", ["start", "battery"], None, "through battery, which is given"),
     ],
 )

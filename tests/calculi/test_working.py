@@ -112,9 +112,10 @@ def test_the_plain_account_sets_a_finding_against_the_base_rate(knowledge):
         infer ill: yes/no {by} label "you are ill" "you are well" goal ill {knowledge}""")
     account = str(kb.run({"positive": True}).why())
     assert account.splitlines() == [
-        "There is a chance of 1.8% that you are ill.",
-        "  Before any evidence it was 0.1%.",
-        "  What raises it: the test is positive.",
+        "You are well (98%)",
+        "  Before any evidence it was 99.9%.",
+        "  What lowers it",
+        "  • The test is positive",
     ]
 
 

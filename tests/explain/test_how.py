@@ -1,8 +1,10 @@
 import json
+import re
 
 import pytest
 
 import abduce
+from random_calculi import random_calculus
 
 
 def proof(text, subject=None, **answers):
@@ -21,7 +23,8 @@ def test_reasons_for_and_against_with_their_arithmetic(cases):
         "│  └─ motive: 0.5 (answered)",
         "├─ Against: rule 3 gives -0.76 = premise 0.95 × cf -0.8",
         "│  └─ alibi: 0.95 (answered)",
-        "├─ Belief MB = 1 − (1 − 0.675) × (1 − 0.3) = 0.7725",
+        "├─ Belief MB = 0.7725",
+        "│  └─ 0.675 + 0.3 × (1 − 0.675) = 0.7725",
         "├─ Disbelief MD = 0.76",
         "└─ cf = (MB − MD) / (1 − min(MB, MD)) = (0.7725 − 0.76) / (1 − 0.76) = 0.0521",
     ]
@@ -41,7 +44,7 @@ def test_memberships_minima_labels_and_because():
         "Stopping takes longer.",
         "Source: A manual",
         "the speed is 110 km/h, with cf 0.8 (answered)",
-        "in high, rise(80, 120), is 0.75; very: 0.75 ^ 2 = 0.5625; × cf 0.8 = 0.45",
+        "in high, rise(80, 120), is 0.75; very high: 0.75 ^ 2 = 0.5625; × cf 0.8 = 0.45",
         "the road is wet (answered)",
     ]:
         assert line in shown
@@ -148,4 +151,50 @@ def test_dates_are_worked_as_dates():
     text = "ask start: date ask end: date let stay = days(start, end) goal stay"
     assert "the days from 6 April 2024 to 9 April 2024 = 3" in proof(
         text, start="2024-04-06", end="2024-04-09"
+    )
+
+
+def test_a_centroid_is_worked_out_from_its_pieces():
+    kb = abduce.loads("""
+        ask a: yes/no infer y: number 0 to 10 by centroid term t = triangle(0, 4, 10) goal y
+        rule: if a then y is t
+    """)
+    proof = str(kb.run({"a": 0.5}).how())
+    for line in [
+        "Corners of t, 0.5: (0, 0), (2, 0.5), (7, 0.5), (10, 0)",
+        "From 0 to 2: area 0.5, centre 1.33333, moment 0.666667",
+        "From 2 to 7: area 2.5, centre 4.5, moment 11.25",
+        "From 7 to 10: area 0.75, centre 8, moment 6",
+        "Moments / areas = 17.9167 / 3.75 = 4.77778",
+    ]:
+        assert line in proof
+
+
+def test_a_chain_of_higher_order_shows_its_sums():
+    kb = abduce.loads("""
+        ask o: sequence of r, d let later = state(w, 2) goal later
+        markov w over o start: r 0.5 from r: r 0.5 from d: r 0.5
+            from r, r: r 0.7 from d, r: r 0.5 from r, d: r 0.4 from d, d: r 0.2
+    """)
+    assert "r: 0.7 × 0.7 + 0.3 × 0.4 = 0.61" in str(kb.run({"o": "r r"}).how())
+
+
+def test_naive_bayes_shows_each_product_and_a_bar_means_given():
+    kb = abduce.loads("""
+        infer class: one of a, b ask words: sequence of x, y goal class
+        table class: a 0.75, b 0.25 table words given class when a: x 0.5 when b: x 0.2
+    """)
+    proof = str(kb.run({"words": "x x"}).how())
+    assert "a: 0.75 × 0.25 = 0.1875" in proof and "b: 0.25 × 0.04 = 0.01" in proof
+    fever = abduce.load("fever").run({"cold": False})
+    assert fever.find("P(flu | fever)").value == pytest.approx(0.08018 / 0.08828)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_working_has_no_english_under_another_language(seed):
+    kb = abduce.loads(f"language id\n{random_calculus(seed)}")
+    case = dict.fromkeys("abcd", 0.8) | {"u": 3, "v": 6, "o": "p q p"}
+    outcome = kb.run({name: answer for name, answer in case.items() if name in kb.model.variables})
+    assert not re.findall(
+        r"(?i)\b(?:the|of|is|and|for|with|rule|from|each|above)\b", f"{outcome.how()} {outcome.why()}"
     )

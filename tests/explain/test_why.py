@@ -26,54 +26,69 @@ def test_why_climbs_one_step_each_time_and_starts_again_at_the_next_question():
     consultation = KB.consult({"feathers": 0.8})
     assert str(consultation.why()).splitlines() == [
         "Knowing whether it swims helps to find out whether “wader” is true.",
-        "  So far it seems that “bird” is true.",
-        "  If it swims and “heavy” is false, that suggests that “wader” is true.",
-        "  “Swimmers live by water.”",
+        "└─ Rule wet",
+        "   ├─ known: bird (0.8)",
+        "   ├─ being asked: it swims",
+        "   ├─ still to find: not heavy",
+        "   ├─ then wader (cf 0.9)",
+        "   └─ “Swimmers live by water.”",
     ]
     second = consultation.why()
     assert second.to_list()[0]["rule"] == "p"
     assert str(second).endswith("animal is a goal of this consultation.")
     consultation.answer("yes")
-    assert "If weight is above 20 kg, then “heavy” is true." in str(consultation.why())
+    assert "being asked: weight is above 20 kg" in str(consultation.why())
 
 
 BIRD = {"feathers": True, "swims": True, "weight": 5, "size": "large", "caged": False}
 
 
 @pytest.mark.parametrize(
-    ("changes", "subject", "lines"),
+    ("changes", "subject", "ending"),
     [
+        ({"feathers": False}, "animal is penguin", ["That requires", "It has feathers"]),
+        ({"swims": None}, "penguin", ["That requires", "It swims (not known)"]),
+        ({"weight": 25}, "wader", ["That requires", "Weight: at most 20 kg (now 25 kg)"]),
+        ({}, "animal is duck", ["For it, but not enough", "It has feathers"]),
+        ({"caged": True}, "animal = duck", ["One way", "Caged: no (now yes)"]),
+        ({}, "animal is bat", ["No rule concludes this."]),
         (
-            {"feathers": False},
-            "animal is penguin",
-            [
-                "That requires that “wader” is true.",
-                "That requires that “bird” is true.",
-                "That requires that it has feathers.",
-                "But it is not true that it has feathers.",
-            ],
+            {"swims": 0.1},
+            "wader",
+            ["This is because the evidence comes to only 0.1, and it takes more than 0.2."],
         ),
-        ({"swims": None}, "penguin", ["“wader” is true", "that it swims", "But whether it swims is unknown"]),
-        ({"swims": 0.1}, "wader", ["requires that it swims", "only 0.1, and it takes more than 0.2"]),
-        ({"weight": 25}, "wader", ["“heavy” is false", "weight is at most 20 kg", "But weight is 25 kg"]),
-        ({}, "animal is duck", ["outranked: animal is penguin (probable)", "It counts for this that"]),
-        (
-            {"caged": True},
-            "animal = duck",
-            ["Instead, animal is penguin", "An exception stops it, because “caged” is true"],
-        ),
-        ({}, "animal is bat", ["Instead", "No rule concludes this."]),
     ],
 )
-def test_why_not_follows_each_rule_down_to_its_cause(changes, subject, lines):
-    head, *shown = str(KB.run(BIRD | changes).why_not(subject)).splitlines()
+def test_why_not_follows_each_rule_down_to_what_it_lacks(changes, subject, ending):
+    head, *shown = (line.step.text for line in KB.run(BIRD | changes).why_not(subject).lines())
     assert head.startswith("Why not")
-    assert len(shown) == len(lines)
-    assert all(words in line for words, line in zip(lines, shown, strict=True))
+    assert "\n".join(ending) in "\n".join(shown)
+
+
+def test_nothing_is_required_where_there_is_another_way():
+    kb = abduce.loads("""
+        ask age: number ask income: number ask net: number
+        let passes = age >= 60 or income < 100 let eligible = passes and net < 50 goal eligible
+    """)
+    lines = kb.run({"age": 70, "income": 10, "net": 10}).why_not("not eligible").lines()
+    assert [line.step.text for line in lines][-5:] == [
+        "One way",
+        "Age: below 60 (now 70)",
+        "Income: at least 100 (now 10)",
+        "Another way",
+        "Net: at least 50 (now 10)",
+    ]
+
+
+def test_a_value_that_is_only_quoted_is_not_said_to_help():
+    kb = abduce.loads(
+        'ask left: date ask age: number "How old were you on {left}?" label "your age" goal age'
+    )
+    assert str(kb.consult().why()).startswith("The question about your age mentions left")
 
 
 def test_why_not_of_the_result_says_that_it_is():
-    assert str(KB.run(BIRD).why_not("animal is penguin")).startswith("It is so")
+    assert str(KB.run(BIRD).why_not("animal is penguin")).startswith("That is the result.")
 
 
 def test_a_rule_in_english():

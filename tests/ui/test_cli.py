@@ -13,7 +13,7 @@ def test_the_bundled_knowledge_bases_are_listed(cli):
 def test_run(cli):
     done = cli("run", "rain", *RAIN)
     assert (done.status, done.err) == (0, "")
-    for words in ("█████████░ 0.868 almost certain", "because the forecast says rain", "→ Take an umbrella."):
+    for words in ("█████████░ 0.868 almost certain", "• The forecast says rain", "→ Take an umbrella."):
         assert words in done.out
 
 
@@ -112,11 +112,16 @@ class TestPipe:
             ["sky", "wind", "forecast-rain"],
             pytest.approx(0.868),
         )
-        for words in ("storm-front", "`green` is not one of the values", "= dark", "Belief MB"):
+        for words in (
+            "storm-front",
+            "`green` is not one of the values",
+            "= dark",
+            "0.7 + 0.56 × (1 − 0.7) = 0.868",
+        ):
             assert words in done.err
 
     def test_at_the_end_of_input_the_rest_is_left_open(self, cli):
-        assert "Left open: the wind and whether the forecast" in self.consult(cli, "dark").out
+        assert "It would help to know the wind and whether the forecast" in self.consult(cli, "dark").out
 
     def test_a_value_wins_over_a_command_unless_it_has_a_colon(self, cli, tmp_path):
         (tmp_path / "pain.kb").write_text("ask bad: yes/no ask site: one of back, neck goal bad, site")
@@ -135,7 +140,7 @@ class TestPipe:
             (["answers"], "2  How fast is the wind? 48 km/h"),
             (["rule storm-front"], "Strong wind"),
             (["show wind"], "strong"),
-            (["why not not rain"], "It counts against this that the forecast"),
+            (["why not not rain"], "The forecast does not say rain"),
             (["save test"], "expect rain cf 0.868"),
             (["help"], "what would make"),
             (["hwo"], "Did you mean the command `how`?"),

@@ -17,7 +17,7 @@ def test_redirected_text_is_utf8_whatever_the_code_page(tmp_path):
     path.write_text("ask ısı: one of düşük, yüksek goal ısı", encoding="utf-8")
     assert "düşük" in abduce("run", path, "ısı=düşük", env=windows).stdout.decode()
     assert "düşük" in abduce("run", path, "ısı=orta", env=windows).stderr.decode()
-    assert "Isı\n  düşük\n".encode() in abduce("consult", path, input="düşük\n".encode(), env=windows).stdout
+    assert "Isı: düşük\n".encode() in abduce("consult", path, input="düşük\n".encode(), env=windows).stdout
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")

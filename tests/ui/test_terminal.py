@@ -68,7 +68,7 @@ def test_a_whole_consultation(tmp_path):
     terminal = Terminal("consult", "rain", XDG_STATE_HOME=str(tmp_path))
     terminal.wait_for("Finding out:")
     assert "3 dark" in terminal.text
-    terminal.type("why\r", "ahead of a front")
+    terminal.type("why\r", "being asked: the sky is clear")
     terminal.type("purple\r", "`purple` is not one of the values")
     terminal.type("da\t", "> dark")
     terminal.type("\r", "How fast is the wind?")
@@ -77,7 +77,7 @@ def test_a_whole_consultation(tmp_path):
     terminal.type("48\r", "So far: yes 0.56")
     terminal.type("y\r", "Take an umbrella.")
     terminal.type("how ra\t", "> how rain")
-    terminal.type("\r", "(1 − 0.7) × (1 − 0.56) = 0.868")
+    terminal.type("\r", "0.7 + 0.56 × (1 − 0.7) = 0.868")
     terminal.type("\x1b[A", "\n> how rain\n\n")
     assert terminal.end("\x15quit\r") == 0
     assert "out of range" not in terminal.text
@@ -88,7 +88,7 @@ def test_ctrl_d_gives_the_results_so_far():
     terminal = Terminal("consult", "rain", "sky=dark")
     terminal.wait_for("How fast")
     assert terminal.end("\x04") == 0
-    assert "Left open: the wind and whether the forecast" in terminal.text
+    assert "It would help to know the wind and whether the forecast" in terminal.text
 
 
 def test_sixty_columns_without_colour():
@@ -135,5 +135,5 @@ def test_a_long_list_is_searched_as_one_types(tmp_path):
     assert terminal.text.count("place-") >= 225
     terminal.type("ivory", "> ivory\n        Côte d’Ivoire")
     terminal.type("\t", "> Côte d’Ivoire")
-    terminal.type("\r", "Country\n  Côte d’Ivoire")
+    terminal.type("\r", "Country: Côte d’Ivoire")
     assert terminal.end("\x04") == 0

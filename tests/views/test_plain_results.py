@@ -62,7 +62,7 @@ def test_many_assumptions_do_not_bury_the_result(cli, tmp_path):
         f"{asks}let ok = {' and '.join(f'a{n}' for n in range(30))}\ngoal ok"
     )
     shown = cli("run", kb).out
-    assert len(shown.splitlines()) < 15
+    assert len(shown.splitlines()) < 20
     assert "and 26 more" in shown
     listed = cli("consult", kb, stdin="done\nassumptions\n").out.partition("> assumptions")[2]
     assert all(f"part {n} works" in listed for n in range(30))

@@ -1,6 +1,11 @@
+import json
+import re
 from base64 import b64encode
 from hashlib import sha256
+from html import unescape
 from html.parser import HTMLParser
+
+import pytest
 
 import abduce
 
@@ -105,3 +110,25 @@ def test_a_report_leads_with_the_plain_account_and_folds_the_working():
 
 def test_a_report_states_its_language():
     assert '<html lang="fr">' in abduce.loads("language fr\nask a: yes/no\ngoal a").run().to_html()
+
+
+@pytest.mark.parametrize("name", ["car", "flight", "medical-test", "showcase", "aircraft"])
+def test_the_terminal_the_page_the_report_and_the_notebook_draw_one_account(name, cli, tmp_path):
+    from starlette.testclient import TestClient
+
+    from abduce.cases.answers import write_case
+    from abduce.web import app
+
+    kb = abduce.load(name)
+    outcome = kb.run(write_case(kb.model, kb.model.tests[1].answers))
+    (case := tmp_path / "case.json").write_text(json.dumps(outcome.answers))
+    page = TestClient(app(name)).post(f"/{name}/", data={"case": case.read_text(), "do": "results"}).text
+    pages = [
+        unescape(re.sub("<[^>]+>", "", each)) for each in (page, outcome.to_html(), outcome._repr_html_())
+    ]
+    sentences = [
+        node["text"] for node in outcome.why().to_list() if node["kind"] not in ("belief", "default")
+    ]
+    assert len(sentences) > 3
+    for drawn in cli("run", name, "--case", case, "--why").out, *pages:
+        assert [each for each in sentences if each not in drawn] == []

@@ -67,7 +67,7 @@ def test_explanations_name_no_folder(client, picnic):
     case = {"answers": {"outdoors": True, "sky": "clear"}, "explain": ["why", "how"]}
     reply = client.post("/picnic/api/run", json=case)
     assert reply.json()["how"]
-    assert "the sky is clear" in str(reply.json()["why"])
+    assert "The sky: clear" in str(reply.json()["why"])
     assert str(picnic.parent) not in reply.text
 
 

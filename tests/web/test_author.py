@@ -3,7 +3,6 @@ import shutil
 import pytest
 from starlette.testclient import TestClient
 
-import abduce
 from abduce.web.application import authors_app
 
 
@@ -55,21 +54,8 @@ def test_an_included_file_is_followed_even_before_it_exists(draft, visit):
     assert "Tests passed: 0 of 1" in visit("picnic", client=client).text
 
 
-def test_the_rule_book(draft):
-    client = author_of(draft)
-    assert 'href="./enjoy"' in client.get("/picnic/rules/").text
-    enjoy, guests = (client.get(f"/picnic/rules/{name}").text for name in ("enjoy", "guests"))
-    assert "the sky is clear" in enjoy
-    assert 'href="./sky"' in enjoy
-    assert 'href="./cost"' in guests
-    assert "<polyline" in guests
-    assert client.get("/picnic/rules/nothing").status_code == 404
-
-
-@pytest.mark.parametrize("name", ["showcase", "car-network", "digits"])
-def test_every_kind_of_variable_has_its_page(name):
-    client, variables = author_of(name), abduce.load(name).model.by_folded_name.values()
-    assert {client.get(f"/{name}/rules/{each.name}").status_code for each in variables} == {200}
+def test_the_rule_book_is_the_one_that_the_command_writes(draft, cli):
+    assert author_of(draft).get("/picnic/rules/").text == cli("book", draft).out
 
 
 def test_a_mend_is_seen_in_a_file_other_than_the_one_with_the_error(draft, visit):

@@ -186,7 +186,7 @@ def test_axe_finds_nothing_on_any_kind_of_page(page, address):
         page.locator("#what-would").get_by_role("button", name="No", exact=True).click()
     assert_accessible(page)
     press(page, "Use these answers")
-    assert page.locator(".value").first.inner_text() == "No"
+    assert page.locator(".value").first.inner_text() == "You will not enjoy it"
 
 
 def test_text_money_a_date_and_an_alert_are_accessible(page, address):
@@ -261,9 +261,8 @@ def test_saving_a_file_refreshes_the_authors_page_and_keeps_the_answers(page, se
         draft.write_text("rule broken: if")
         expect(page.locator("main")).to_contain_text("last good rules", timeout=30_000)
         assert_accessible(page)
-        for path in ("", "enjoy", "guests"):
-            page.goto(f"{server.address}picnic/rules/{path}")
-            assert_accessible(page)
+        page.goto(f"{server.address}picnic/rules/")
+        assert_accessible(page)
         page.close()
 
 

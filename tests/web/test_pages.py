@@ -31,7 +31,7 @@ def test_a_consultation_goes_from_page_to_page_and_ends_with_the_results(visit):
     assert page.answers == {"sky": "dark", "wind": 48, "forecast-rain": True}
     # 0.56 + 0.7 × (1 - 0.56)
     assert "0.868" in page.text
-    assert re.search("Take an umbrella. This is .*because .*the sky is dark.*Look closer", page.text)
+    assert re.search("Take an umbrella. .*Why .*The sky: dark.*Look closer", page.text)
     assert "set-cookie" not in page.reply.headers
     assert page.reply.headers["cache-control"] == "private, no-cache"
     assert page.reply.headers["content-security-policy"].startswith("default-src 'none'")
@@ -238,7 +238,7 @@ def test_a_suggestion_can_be_applied(visit):
 
 def test_why_not_another_result(visit):
     assert (
-        "requires that" in visit("picnic", SUNNY).press("why-not", "enjoy is no").text.partition("Why not")[2]
+        "The sky: grey" in visit("picnic", SUNNY).press("why-not", "enjoy is no").text.partition("Why not")[2]
     )
 
 

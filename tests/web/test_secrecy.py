@@ -62,7 +62,7 @@ def test_no_response_has_a_value_from_a_source(visit):
     assert "731" not in everything_said(visit, client, 1)
     said = everything_said(visit, client, 731)
     assert re.findall("864|xyzzy|597", said) == []
-    assert "age is 70" in said
+    assert "Age: 70" in said
 
 
 def test_what_is_revealed_is_explained_and_the_rest_is_not(visit):

@@ -34,7 +34,7 @@ from abduce.model.model import Model, first_instance, is_implied, lineage
 from abduce.model.source import Source
 from abduce.model.types.date import answer_for
 from abduce.model.variables import Variable
-from abduce.phrasing.phrases import Phrases
+from abduce.phrasing.phrases import WordedPhrases
 
 _CACHED_PROGRAMS = 8
 
@@ -271,7 +271,7 @@ class Inquiry:
 
     def assumptions(self) -> dict[str, str]:
         """Each variable of which something is assumed, with a sentence."""
-        phrases, assumed = Phrases(self.program.model), dict[str, str]()
+        phrases, assumed = WordedPhrases(self.program.model), dict[str, str]()
         say = phrases.language.say
         for name, condition, _ in self.reliance.assumptions:
             variable = self.program.model.variables[name]

@@ -81,11 +81,15 @@ def ground_of(case: Case, trial: RuleTrial, weight: float, effect: str = "") -> 
 
 def failures(case: Case, trials: Iterable[RuleTrial], weight: float = 1.0) -> list[Ground]:
     """What stopped each of these rules that failed or was blocked."""
-    return [
-        Ground(weight, [case.blocker(rule) if status is Status.BLOCKED else rule.condition.negation])
-        for rule, _, _, status in trials
-        if status in (Status.FAILED, Status.BLOCKED)
-    ]
+    grounds = []
+    for rule, _, _, status in trials:
+        if status is Status.FAILED:
+            grounds.append(Ground(weight, [rule.condition.negation]))
+        elif status is Status.BLOCKED:
+            # An exception can be established only because nothing concludes its opposite.
+            blocker = case.blocker(rule)
+            grounds.append(Ground(weight, [blocker if case.degree(blocker) > 0 else rule.exception_standing]))
+    return grounds
 
 
 def atoms_of(case: Case, ground: Ground) -> Iterator[Atom]:

@@ -105,19 +105,21 @@ class Item:
     def _values(self) -> tuple[str, bool, float]:
         """Of a `one of` or an `any of`: in words, whether they are denied, and the degree of that."""
         case, aim, name, language = self._case, self._reason.aim, self.variable.name, self._language
-        values, atoms = [aim.value], self._reason.atoms
+        degrees, atoms = dict[str, float](), self._reason.atoms
         among = next((each for each in atoms if isinstance(each, Among)), None)
         if self.variable.type.values_stand_alone:
-            values = list(dict.fromkeys(each.value for each in atoms if isinstance(each, Is))) or values
+            # Each value may be a belief of its own.
+            degrees = {each.value: case.degree(each) for each in atoms if isinstance(each, Is)}
         elif among and (aim.value in among.values) == among.negated:
             shown = language.one_of([self._phrases.value(name, each) for each in among.values])
             return shown, among.negated, case.degree(among)
         elif aim.negated and (found := aim_at(case, aim.key)).value not in ("", aim.value):
             # It says more to tell what it is than what it is not.
-            aim, values = found, [found.value]
+            aim = found
         join = language.one_of if aim.negated else language.all_of
-        degree = min(degree_of(case, aim._replace(value=each)) for each in values)
-        return join([self._phrases.value(name, each) for each in values], len(values)), aim.negated, degree
+        degrees = degrees or {aim.value: degree_of(case, aim)}
+        labels = [self._phrases.value(name, each) for each in degrees]
+        return join(labels, len(labels)), aim.negated, min(degrees.values())
 
     def _limits(self) -> Iterator[tuple[str, float, bool]]:
         """Each relation in which it stood to a number, with whether the author wrote that number."""

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from abduce.model.formulas import Condition, Count
 from abduce.model.variables import Variable
-from abduce.phrasing.phrases import Phrases
-from abduce.wording.degrees import certainty_word
+from abduce.phrasing.phrases import WordedPhrases
 from abduce.wording.names import capitalised
 
 _WORD = re.compile(r"[^\W\d_]{3}")
@@ -19,7 +18,7 @@ def _goes_by_its_question(variable: Variable) -> bool:
     return is_worded and needs_words and not variable.label and variable.role == "ask"
 
 
-class PlainPhrases(Phrases):
+class PlainPhrases(WordedPhrases):
     def name(self, variable: Variable) -> str:
         formula = variable.formula
         # A count over instances has a part for each of them, and is clearer as it was written.
@@ -63,14 +62,6 @@ class PlainPhrases(Phrases):
         if negated and len(others := self.left_by_denial(self.variables[name], values)) == 1:
             return self.has(name, others[0])
         return super().claim(name, values, negated)
-
-    def doubted(self, claim: str, cf: float) -> str:
-        return claim if cf == 1 else self.noted(claim, certainty_word(cf, self.language))
-
-    def noted(self, claim: str, *notes: str) -> str:
-        """With remarks in brackets, if there are any."""
-        note = ", ".join(filter(None, notes))
-        return self.language.say("{claim} ({note})", claim=claim, note=note) if note else claim
 
     def some_of(self, items: Sequence[str], most: int) -> str:
         """The first few of a list. A count of the rest would only puzzle."""

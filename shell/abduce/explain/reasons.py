@@ -103,14 +103,8 @@ class Reasons:
     def __init__(self, case: Case) -> None:
         self.case = case
         self._found: dict[Aim, Support] = {}
-        counts = (
-            each for each in case.answers.items() if case.model.contexts and each[0] in case.model.variables
-        )
-        self._empty = [
-            name
-            for name, answer in counts
-            if case.model.variables[name].role == "context" and answer and not answer.number
-        ]
+        counts = (name for name, each in case.model.variables.items() if each.role == "context")
+        self._empty = [name for name in counts if (answer := case.answers.get(name)) and not answer.number]
 
     def of(self, aim: Aim) -> Support:
         """From the bottom up, with no recursion, so that a chain can be of any length."""

@@ -60,9 +60,15 @@ def _instead(accounts: Accounts, claim: Claim) -> list[Step]:
         account = accounts.of(Aim(name))
         return [replace(account, kind="unknown", children=_closed(account.children))]
     account = accounts.of(aim_at(case, name), with_doubts=False)
-    children = _closed([each for each in account.children if each.kind in ("for", "condition", "default")])
+    children = _closed(
+        [
+            each
+            for each in account.children
+            if each.kind in ("for", "condition", "default") or "prior" in each.facts
+        ]
+    )
     text = say("The result as it stands. {result}", result=account.text)
-    return [Step("against", text, children, {"variable": name})]
+    return [Step("against", text, children, {"variable": name, "variables": [name]})]
 
 
 def _weighed(accounts: Accounts, wish: Aim) -> list[Step]:
@@ -83,7 +89,7 @@ def _weighed(accounts: Accounts, wish: Aim) -> list[Step]:
     for kind, heading, own in sides:
         items = [Item(case, each, method.variable.instance) for each in own[:MOST_ITEMS]]
         if lines := [Step(kind, item.text, facts={"variables": [item.variable.name]}) for item in items]:
-            steps.append(Step(kind, heading, lines))
+            steps.append(Step(kind, heading, lines, {"variables": [item.variable.name for item in items]}))
     if is_chance:
         steps.append(
             Step("note", language.say("Its chance is {chance}.", chance=as_chance(language, degree)))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from abduce.cases.claims import Claim
 from abduce.engine.gc_pause import collection_paused
 from abduce.engine.inquiry import Inquiry
-from abduce.engine.results import applies, is_result, leading
+from abduce.engine.results import applies, is_result
 from abduce.explain.account import Account, Accounts
 from abduce.explain.basis import aim_at
 from abduce.explain.tree import Explanation, Step
@@ -25,7 +25,7 @@ def why_result(inquiry: Inquiry, claims: Sequence[Claim] | None = None, level: i
     roots: list[Step] = []
     for claim in claims:
         name, is_condition = claim.variable, case.model.variables[claim.variable].type.is_condition
-        is_whole = isinstance(claim.condition, Known) or (is_condition and leading(case, name)[0] is None)
+        is_whole = isinstance(claim.condition, Known) or is_condition
         if not (is_whole or is_result(case, claim) or case.holds(claim.condition)):
             if len(claims) == 1:
                 return why_not(accounts, claim)

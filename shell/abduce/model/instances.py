@@ -271,7 +271,8 @@ class Instances:
         counts = [Read(population.name, NUMBER) for population in incomplete]
         # Each of these is unknown, since its count is.
         more = [
-            Compare(">", count, Number(each.size)) for count, each in zip(counts, incomplete, strict=True)
+            Compare(">", count, Number(float(each.size)))
+            for count, each in zip(counts, incomplete, strict=True)
         ]
         match aggregate.function:
             case "some":

@@ -31,6 +31,7 @@ from abduce.model.formulas import (
 from abduce.model.functions import PRODUCT, TEXT_TESTS, WHOLE
 from abduce.model.rules import Conclusion, Rule
 from abduce.phrasing.naming import Naming, in_singular
+from abduce.wording.degrees import certainty_word
 from abduce.wording.figures import show_items
 from abduce.wording.language import Language
 
@@ -236,6 +237,18 @@ class Phrases(Naming):
             "assuming": word("rule", "assuming {claim}", claim=claim),
             "then": word("rule", "then {claim}", claim=claim),
         }[keyword]
+
+
+class WordedPhrases(Phrases):
+    """A doubt is a word, and not a cf."""
+
+    def doubted(self, claim: str, cf: float) -> str:
+        return claim if cf == 1 else self.noted(claim, certainty_word(cf, self.language))
+
+    def noted(self, claim: str, *notes: str) -> str:
+        """With remarks in brackets, if there are any."""
+        note = ", ".join(filter(None, notes))
+        return self.language.say("{claim} ({note})", claim=claim, note=note) if note else claim
 
 
 def oriented(compare: Compare) -> tuple[str, Expression, Expression]:

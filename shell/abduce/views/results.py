@@ -57,14 +57,16 @@ class ResultsView(NamedTuple):
 
 
 @collection_paused()
-def results_view(findings: Findings, language: Language, depth: int = 0) -> ResultsView:
-    """The accounts are opened so many steps down."""
+def results_view(
+    findings: Findings, language: Language, depth: int = 0, names_rules: bool = True
+) -> ResultsView:
+    """The accounts are opened so many steps down. To the public, a rule's name or line would mean nothing."""
     inquiry, goals = findings.inquiry, shown_goals(findings.inquiry)
     accounts = Accounts(inquiry.case, goals)
     return ResultsView(
         inquiry.alerts(),
         [_goal_view(inquiry, goal, accounts, depth) for goal in goals],
-        _cautions(findings, language),
+        _cautions(findings, language, names_rules),
         list(dict.fromkeys(map(language.text_of, findings.assumptions.values()))),
     )
 
@@ -183,8 +185,19 @@ def notice_caution(notice: Notice, language: Language) -> Caution:
     return caution(title, language.text_of(notice.message), language)
 
 
-def _cautions(findings: Findings, language: Language) -> list[Caution]:
-    found = [notice_caution(notice, language) for notice in findings.notices]
+def _without_titles(case: Case, notice: Notice) -> Notice:
+    phrases, message = PlainPhrases(case.model), case.model.language.text_of(notice.message)
+    titles = {phrases.title(rule) for rule, _ in case.model.clauses.get(notice.variable, ())}
+    for title in sorted(titles, key=len, reverse=True):
+        message = message.replace(title, case.model.language.say("a rule"))
+    return notice._replace(message=message)
+
+
+def _cautions(findings: Findings, language: Language, names_rules: bool) -> list[Caution]:
+    notices = (
+        each if names_rules else _without_titles(findings.inquiry.case, each) for each in findings.notices
+    )
+    found = [notice_caution(notice, language) for notice in dict.fromkeys(notices)]
     present = set(map(declared_name, findings.inquiry.goals))
     if absent := [goal for goal in findings.inquiry.declared_goals if declared_name(goal) not in present]:
         labels = topics(findings.inquiry.programs.model, absent)

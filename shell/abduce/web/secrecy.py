@@ -116,7 +116,7 @@ class Disclosure:
         return self.explained.why() if self.explained.inquiry.goals else Explanation()
 
     def results(self) -> ResultsView:
-        view = results_view(self, self._outcome.language, MAX_DEPTH)
+        view = results_view(self, self._outcome.language, MAX_DEPTH, names_rules=False)
         goals = [
             goal
             if self.explains(goal.goal)
