@@ -13,6 +13,7 @@ from abduce.explain.basis import Ground, aim_at, failures, fired, ground_of
 from abduce.explain.explainers import explainer_of
 from abduce.explain.misses import are_rows, nearest_first, too_weak
 from abduce.explain.plain import PlainPhrases
+from abduce.model.domains import Outdated
 from abduce.model.keys import REACH
 
 _RULES_BLAMED = 3
@@ -27,7 +28,11 @@ class OpenQuestions:
     @cached_property
     def _bounds(self) -> BeliefBounds | None:
         case = self._case
-        known = {name: answer for name, answer in case.answers.items() if answer is not None}
+        known = {
+            name: answer
+            for name, answer in case.answers.items()
+            if answer is not None and not isinstance(answer, Outdated)
+        }
         if all(name in known for name, each in case.model.variables.items() if each.askable):
             return None
         gates = filter(None, map(case.model.gate_of, self._names))
