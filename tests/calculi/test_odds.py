@@ -195,7 +195,7 @@ def test_asking_and_columns_give_what_a_run_does(seed):
             assert consultation.outcome["z"].value == outcome["z"].value
             assert quick or consultation.outcome["z"].cf == approx(outcome["z"].cf)
         assert "Prior odds" in str(outcome.how())
-        assert "Its chance is" in str(outcome.why_not("not z" if outcome["z"].value else "z"))
+        assert "The chance of" in str(outcome.why_not("not z" if outcome["z"].value else "z"))
 
 
 @pytest.mark.parametrize("seed", range(60))

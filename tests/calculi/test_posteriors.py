@@ -22,7 +22,7 @@ def test_how_writes_out_bayes_rule(cases):
     assert "prior lost: (0.2 − 0.07246) / 0.2 = 0.6377" in str(against.about("confirmation(cold)").how())
     assert "Against: not sneezing; odds ÷ 3.2" in str(against.how("cold"))
     assert "Sneezing: no" in str(against.why_not("cold"))
-    assert "was 20% before any evidence, and is now 7.2%" in str(against.why_not("cold"))
+    assert "The chance of “cold” is 7.2%." in str(against.why_not("cold"))
     assert [line.step.bar for line in against.how("cold").lines() if line.step.bar] == pytest.approx(
         [-0.6875]
     )

@@ -11,11 +11,15 @@ from abduce.wording.names import capitalised
 _WORD = re.compile(r"[^\W\d_]{3}")
 
 
+def _has_only_a_question(variable: Variable) -> bool:
+    is_worded = bool(variable.question) and not variable.question_parts
+    return is_worded and not variable.label and variable.role == "ask"
+
+
 def _goes_by_its_question(variable: Variable) -> bool:
     """A name that is a word will do as the subject of a sentence, but not as a whole claim."""
-    is_worded = bool(variable.question) and not variable.question_parts
     needs_words = variable.type.is_condition or not _WORD.match(variable.declared_name)
-    return is_worded and needs_words and not variable.label and variable.role == "ask"
+    return needs_words and _has_only_a_question(variable)
 
 
 class PlainPhrases(WordedPhrases):
@@ -25,8 +29,11 @@ class PlainPhrases(WordedPhrases):
         if variable.anonymous and formula and not (isinstance(formula, Count) and self.model.contexts):
             return self.formula(formula)
         if _goes_by_its_question(variable):
-            return self.language.say("the answer to “{question}”", question=variable.question)
+            return self._answer_to(variable)
         return " ".join(re.split("[-_]", variable.declared_name))
+
+    def _answer_to(self, variable: Variable) -> str:
+        return self.language.say("the answer to “{question}”", question=variable.question)
 
     def topic(self, name: str, value: str = "") -> str:
         variable = self.variables[name]
@@ -41,7 +48,9 @@ class PlainPhrases(WordedPhrases):
                 3,
             )
             return self.language.say("whether there is any need to find out {topic}", topic=goals)
-        if variable.type.is_condition and not _goes_by_its_question(variable):
+        if _has_only_a_question(variable) and not (value and variable.type.values_stand_alone):
+            return self.placed(self._answer_to(variable), variable)
+        if variable.type.is_condition:
             return self.language.say("whether {claim}", claim=self.claim(name, ()))
         return super().topic(name, value)
 

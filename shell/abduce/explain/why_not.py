@@ -37,13 +37,13 @@ def why_not(accounts: Accounts, claim: Claim) -> Explanation:
         return Account(
             accounts, replace(account, text=say("That is the result. {result}", result=account.text))
         )
-    steps = _instead(accounts, claim)
+    steps, words = _instead(accounts, claim), Phrases(case.model).condition(claim.condition)
     if is_worked_out(case, name):
-        steps += _weighed(accounts, aim) if has_value else []
+        steps += _weighed(accounts, aim, words) if has_value else []
         steps += _Needs(case).listed(ways_to(case, claim.condition)) or _no_rule(case, claim)
         method = case.method(name)
         steps += explainer_of(method).why_not(case, method, claim.value, claim.negated)
-    head = say("Why not “{claim}”?", claim=Phrases(case.model).condition(claim.condition))
+    head = say("Why not “{claim}”?", claim=words)
     return Explanation(Step("belief", head, steps, {"variable": name}))
 
 
@@ -71,7 +71,7 @@ def _instead(accounts: Accounts, claim: Claim) -> list[Step]:
     return [Step("against", text, children, {"variable": name, "variables": [name]})]
 
 
-def _weighed(accounts: Accounts, wish: Aim) -> list[Step]:
+def _weighed(accounts: Accounts, wish: Aim, words: str) -> list[Step]:
     """What speaks each way of a value, where that has not been said of the result already."""
     case, language, degree = accounts.case, accounts.language, degree_of(accounts.case, wish)
     method, is_chance = case.method(wish.key), case.belief(wish.key).probable
@@ -91,8 +91,9 @@ def _weighed(accounts: Accounts, wish: Aim) -> list[Step]:
         if lines := [Step(kind, item.text, facts={"variables": [item.variable.name]}) for item in items]:
             steps.append(Step(kind, heading, lines, {"variables": [item.variable.name for item in items]}))
     if is_chance:
+        chance = as_chance(language, degree)
         steps.append(
-            Step("note", language.say("Its chance is {chance}.", chance=as_chance(language, degree)))
+            Step("note", language.say("The chance of “{claim}” is {chance}.", claim=words, chance=chance))
         )
     elif DEGREE_TOLERANCE < degree <= case.model.threshold + DEGREE_TOLERANCE and leading(case, wish.key)[0]:
         steps.append(Step("note", PlainPhrases(case.model).sentence(too_weak(case, degree))))
