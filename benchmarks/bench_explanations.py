@@ -28,6 +28,7 @@ def rows() -> Iterator[Row]:
         for kb, half in zip(kbs, halves, strict=True)
     ]
     works: dict[str, Callable[[int], object]] = {
+        "the results and their reasons": lambda at: str(kbs[at].run(cases[at]).why()),
         "`how` for all goals, as text": lambda at: str(kbs[at].run(cases[at]).how()),
         "`why` for one goal": lambda at: str(kbs[at].run(halves[at]).why(unknown[at])),
         "`why not`": lambda at: str(kbs[at].run(halves[at]).why_not(unknown[at])),

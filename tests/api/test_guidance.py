@@ -57,7 +57,7 @@ def test_a_goal_that_does_not_apply_is_left_off_the_screen_and_the_report():
 def test_a_goal_that_may_not_apply_shows_no_value():
     conversation = Conversation(CLINIC.consult({"fits": False, "child": None, "low": 1, "high": 4}))
     (line,) = conversation.news().goals[1].lines
-    assert (line.value, line.is_result) == ("not yet known to apply", False)
+    assert (line.value, line.is_result) == ("it is not yet known whether this applies", False)
     assert "It would help to know whether it is a child." in str(line.account)
 
 

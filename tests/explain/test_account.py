@@ -346,3 +346,28 @@ def test_evidence_that_cancels_out_says_so():
         "What lowers it",
         "• A: yes",
     ]
+
+
+def test_results_that_wait_on_another_do_not_repeat_its_questions():
+    kb = abduce.loads("""
+        ask age: number label "your age"
+        let adult = age >= 18 label "you are an adult" "you are a child"
+        let fee = 5 label "the fee"
+        goal adult
+        goal fee if adult
+    """)
+    told = str(kb.run().why())
+    assert told.count("It would help to know your age.") == 1
+    assert "The fee: it is not yet known whether this applies" in told
+    assert "It would help to know your age." in str(kb.run().why("fee"))
+
+
+def test_an_assumed_amount_needs_no_verb_to_agree_with_its_label():
+    kb = abduce.loads('ask rent: number label "your costs" default 0 let due = rent + 1 goal due')
+    assert kb.run().assumptions == {"rent": "0 for your costs, by default"}
+
+
+def test_each_side_of_a_chance_has_its_heading_when_it_is_opened():
+    outcome = abduce.load("medical-test").run({"screening": "positive", "confirming": "negative"})
+    below = str(outcome.why(outcome.inquiry.goals[-1], level=1))
+    assert below.index("What raises it") < below.index("positive") < below.index("What lowers it")

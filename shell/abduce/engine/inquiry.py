@@ -280,7 +280,7 @@ class Inquiry:
                     name, say("{claim}, as far as is known", claim=phrases.condition(condition))
                 )
             elif variable.default:
-                assumed[name] = say("{claim}, by default", claim=phrases.answer(variable, variable.default))
+                assumed[name] = say("{claim}, by default", claim=phrases.default(variable))
         return assumed
 
 

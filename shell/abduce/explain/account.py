@@ -20,12 +20,17 @@ from abduce.explain.statements import is_sourced, statement_of
 from abduce.explain.tree import MAX_DEPTH, Explanation, Line, Step
 from abduce.model.beliefs import ASSUMED
 from abduce.model.formulas import YES
+from abduce.wording.language import Language
 from abduce.wording.names import capitalised
 
 MOST_ITEMS = 5
 _MOST_QUESTIONS, _MOST_CLAUSES = 4, 3
 # Nobody opens more than this under one result, and the working has the rest.
 _MOST_OPENED = 200
+
+
+def may_apply(language: Language) -> str:
+    return language.say("it is not yet known whether this applies")
 
 
 class Accounts:
@@ -37,6 +42,7 @@ class Accounts:
         self._beliefs: dict[Aim, Step] = {}
         self._unopened: dict[Step, Aim] = {}
         self._doubts_told: set[tuple[str, ...]] = set()
+        self._lacks_told: set[tuple[str, ...]] = set()
 
     def of_result(self, name: str) -> list[Step]:
         """One for each value that it has. The answer to a mere query is not told what else could be asked."""
@@ -238,6 +244,7 @@ class Accounts:
         elif not questions:
             steps = [self._because("note", self._no_fit(name))]
         if questions:
+            self._lacks_told.add(tuple(questions))
             text = self.language.say("It would help to know {topics}.", topics=self._topics(name, questions))
             steps.append(Step("unknown", text, facts={"variables": questions[:_MOST_QUESTIONS]}))
         return steps + [Step("note", each) for each in self.reasons.of(aim_at(case, name)).remarks]
@@ -254,16 +261,17 @@ class Accounts:
     def inapplicable(self, name: str) -> Step:
         """For a goal whose condition is not met, or not yet."""
         case, say = self.case, self.language.say
-        is_pursued, gate, topic = (
-            applies(case, name),
-            case.model.gate_of(name),
-            PlainPhrases(case.model).topic(name),
-        )
+        is_pursued, gate = applies(case, name), case.model.gate_of(name)
         assert gate is not None
+        topic = PlainPhrases(case.model).topic(name)
         step = Step("belief", "", facts={"variable": name, "applies": is_pursued})
         if is_pursued is None:
-            step.text = say("It is not yet known whether there is any need to find out {topic}.", topic=topic)
-            step.children = self._lack(Aim(gate), self._open_questions(gate))
+            doubt = may_apply(self.language)
+            step.text = capitalised(self.language.word("item", "{label}: {value}", label=topic, value=doubt))
+            questions = self._open_questions(gate)
+            # One result that waits on another does not list the same questions again.
+            if tuple(questions) not in self._lacks_told:
+                step.children = self._lack(Aim(gate), questions)
         else:
             step.text = say("There is no need to find out {topic}.", topic=topic)
             aim = Aim(gate, YES, negated=True)
@@ -289,9 +297,11 @@ class Account(Explanation):
     def lines_under(self, root: Step, lasts: tuple[bool, ...] = ()) -> Iterator[Line]:
         opened, homes = self._opened_under(root)
         pending = [(step, lasts) for step in reversed(root.children)]
+        # Under an item, it goes without saying that a list gives its reasons.
+        why = self.language.word("heading", "Why")
         while pending:
             step, level = pending.pop()
-            if step.heading and (level == lasts or step.kind != "for"):
+            if step.heading and (level == lasts or step.heading != why):
                 yield Line(Step("heading", step.heading), level, is_prose=True)
             is_folded = bool(step.children) and step not in opened and step.children[0] not in homes
             is_item = step.kind in ("for", "against", "condition", "ignored")

@@ -136,6 +136,15 @@ class Naming:
             claims.append(self.doubted(claim, abs(cf)))
         return self.language.all_of(claims)
 
+    def default(self, variable: Variable) -> str:
+        """An amount goes with no verb, as its label is often plural: "your housing costs"."""
+        assert variable.default is not None
+        if not (variable.type.is_quantity and variable.label):
+            return self.answer(variable, variable.default)
+        ((value, cf),) = variable.type.said(variable, variable.default)
+        claim = self.language.say("{amount} for {label}", amount=value, label=self.label(variable.name))
+        return self.doubted(claim, cf)
+
 
 def _hedged(hedge: str, term: str, language: Language) -> str:
     return {

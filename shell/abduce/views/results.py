@@ -7,7 +7,7 @@ from abduce.engine.evaluation import Notice
 from abduce.engine.gc_pause import collection_paused
 from abduce.engine.inquiry import Inquiry
 from abduce.engine.results import filled, result_of, show_value, whole_advice
-from abduce.explain.account import Account, Accounts
+from abduce.explain.account import Account, Accounts, may_apply
 from abduce.explain.plain import PlainPhrases
 from abduce.explain.scales import scale_of
 from abduce.maths.certainty import CERTAIN
@@ -82,7 +82,7 @@ def _goal_view(inquiry: Inquiry, goal: str, accounts: Accounts, depth: int) -> G
     variable, belief, result = case.model.variables[goal], case.belief(goal), result_of(case, goal)
     told = [Account(accounts, root, depth=depth) for root in accounts.of_result(goal)]
     if not result.applies:
-        line = ResultLine(language.say("not yet known to apply"), None, told[0], [], False)
+        line = ResultLine(may_apply(language), None, told[0], [], False)
         return GoalView(goal, heading, [line], "")
     advice = [(each.value, filled(case, each)) for each in whole_advice(case, goal)]
     candidates, lines = _candidates(variable, belief), []
