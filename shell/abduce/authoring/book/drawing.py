@@ -1,13 +1,14 @@
 """What a goal depends on, as boxes from left to right."""
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Callable
 
 from abduce.model.model import Model
 from abduce.views.html.markup import text
 
-_MOST_BOXES, _MOST_LETTERS = 60, 30
-_BOX_WIDTH, _BOX_HEIGHT, _COLUMN, _ROW = 200, 22, 240, 28
+_MOST_BOXES, _LETTERS_IN_LINE = 60, 28
+_BOX_WIDTH, _BOX_HEIGHT, _COLUMN, _ROW, _LINE_HEIGHT = 200, 36, 240, 42, 14
 
 
 def linked(model: Model, links: dict[str, list[str]], name: str) -> list[str]:
@@ -40,14 +41,13 @@ def drawing(model: Model, goal: str, label: Callable[[str], str]) -> str:
     ]
     for name, (x, y) in places.items():
         kind, words = "asked" if model.variables[name].askable else "found", label(name)
-        brief = words if len(words) <= _MOST_LETTERS else f"{words[: _MOST_LETTERS - 1]}…"
         parts.append(
             f'<a href="#{anchor(name)}"><title>{text(words)}</title>'
             f'<rect class="{kind}" x="{x}" y="{y}" width="{_BOX_WIDTH}" height="{_BOX_HEIGHT}" rx="4"/>'
-            f'<text x="{x + 6}" y="{y + 15}">{text(brief)}</text></a>'
+            f"{_caption(words, x, y)}</a>"
         )
     width, height = len(heights) * _COLUMN, max(heights.values()) * _ROW
-    title = text(model.language.say("What {topic} depends on", topic=label(goal)))
+    title = text(model.language.say("What this depends on"))
     more = model.language.say("The more distant ones are left out.") * (len(columns) > len(places))
     return (
         f'<figure class="dependencies"><figcaption>{title}. {text(more)}</figcaption>'
@@ -58,6 +58,15 @@ def drawing(model: Model, goal: str, label: Callable[[str], str]) -> str:
 
 def anchor(name: str, value: str = "") -> str:
     return text("-".join(f"v {name} {value}".split()))
+
+
+def _caption(words: str, x: int, y: int) -> str:
+    lines = textwrap.wrap(words, _LETTERS_IN_LINE, max_lines=2, placeholder="…")
+    top = y + (_BOX_HEIGHT - _LINE_HEIGHT * (len(lines) - 1)) // 2
+    return "".join(
+        f'<text x="{x + 6}" y="{top + at * _LINE_HEIGHT}">{text(line)}</text>'
+        for at, line in enumerate(lines)
+    )
 
 
 def _link(reader: tuple[int, int], read: tuple[int, int]) -> str:

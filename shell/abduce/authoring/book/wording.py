@@ -60,7 +60,7 @@ class BookPhrases(Phrases):
         if variable.decimals is not None:
             yield say("Decimals shown: {count}", count=variable.decimals)
         if variable.denial:
-            yield say("Otherwise: {claim}", claim=variable.denial)
+            yield say("Its opposite: {claim}", claim=variable.denial)
         if variable.formula is not None:
             yield say("Defined as: {formula}", formula=self.formula(variable.formula))
         if variable.by:
