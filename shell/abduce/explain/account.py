@@ -9,9 +9,9 @@ from typing import Any
 from abduce.engine.case import Case
 from abduce.engine.method import RuleMethod
 from abduce.engine.results import applies, leading
-from abduce.explain.basis import Aim, aim_at, degree_of, fired
+from abduce.explain.basis import Aim, aim_at, degree_of, fired, result_aims
 from abduce.explain.chances import as_chance
-from abduce.explain.items import Item, entry
+from abduce.explain.items import Item, entry, is_probability
 from abduce.explain.lacks import Obstacles, OpenQuestions
 from abduce.explain.plain import PlainPhrases
 from abduce.explain.proof import authors_words
@@ -46,10 +46,9 @@ class Accounts:
 
     def of_result(self, name: str) -> list[Step]:
         """One for each value that it has. The answer to a mere query is not told what else could be asked."""
-        variable, found = self.case.model.variables[name], leading(self.case, name)[0]
-        if variable.type.values_stand_alone and isinstance(found, list) and found:
-            return [self.of(Aim(name, value), with_doubts=value == found[-1]) for value in found]
-        return [self.of(Aim(name) if found is None else aim_at(self.case, name), not variable.anonymous)]
+        aims = result_aims(self.case, name) or [Aim(name)]
+        is_query = self.case.model.variables[name].anonymous
+        return [self.of(aim, with_doubts=aim is aims[-1] and not is_query) for aim in aims]
 
     def of(self, aim: Aim, with_doubts: bool = True) -> Step:
         """The account of a result, or of a claim that holds."""
@@ -127,6 +126,8 @@ class Accounts:
             return say("no answer was given") if method.variable.askable else say("no rule concludes it")
         if isinstance(method, RuleMethod) and not fired(case.trials(method)):
             return say("no rule fits these answers")
+        if is_probability(case, method.variable):
+            return say("the probabilities that were stated give it, with no need of any answer")
         return say("it rests on no answer")
 
     def _belief(self, aim: Aim) -> Step:

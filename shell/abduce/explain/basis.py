@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from abduce.engine.case import Case
 from abduce.engine.evaluation import RuleTrial, Status
+from abduce.engine.results import leading
 from abduce.model.formulas import YES, AtLeast, Atom, Condition, Holds, Settled
 from abduce.model.keys import keys_in
 from abduce.model.rules import Rule
@@ -33,6 +34,14 @@ def aim_at(case: Case, key: str, value: str = "", negated: bool = False) -> Aim:
     return Aim(key, str(found[0] if isinstance(found, list) else found)) if found else Aim(key)
 
 
+def result_aims(case: Case, name: str) -> list[Aim]:
+    """One for each value that it has, and none if it is unknown."""
+    found = leading(case, name)[0]
+    if case.model.variables[name].type.values_stand_alone and isinstance(found, list) and found:
+        return [Aim(name, value) for value in found]
+    return [] if found is None else [aim_at(case, name)]
+
+
 def degree_of(case: Case, aim: Aim) -> float:
     """Of an aim that has a value."""
     belief = case.belief(aim.key)
@@ -50,8 +59,10 @@ class Ground(NamedTuple):
     keys: Sequence[str] = ()
     # For its `because` and `source`.
     rule: Rule | None = None
-    # What it did, to stand in brackets: "adds 3".
-    effect: str = ""
+    # What it added to a score, where that is worth saying.
+    points: float = 0.0
+    # For a term of a sum that is one belief as it stands: 1 if it is added, and -1 if it is taken off.
+    sign: int = 0
 
 
 class Basis(NamedTuple):
@@ -70,13 +81,13 @@ def fired(trials: Iterable[RuleTrial]) -> list[RuleTrial]:
     return [trial for trial in trials if trial.status is Status.FIRED]
 
 
-def ground_of(case: Case, trial: RuleTrial, weight: float, effect: str = "") -> Ground:
+def ground_of(case: Case, trial: RuleTrial, weight: float, points: float = 0.0) -> Ground:
     """Of a rule that fired."""
     rule = trial.rule
     premise = rule.condition.negated_if(trial.premise < 0)
     cleared = filter(None, (rule.unless and rule.unless.negation, rule.assuming))
     keys = keys_in(case.model, trial.conclusion.expression)
-    return Ground(weight, [premise, *filter(case.holds, cleared)], keys, rule, effect)
+    return Ground(weight, [premise, *filter(case.holds, cleared)], keys, rule, points)
 
 
 def failures(case: Case, trials: Iterable[RuleTrial], weight: float = 1.0) -> list[Ground]:

@@ -8,7 +8,7 @@ from abduce.engine.inquiry import Inquiry
 from abduce.engine.method import RuleMethod
 from abduce.engine.results import applies, leading
 from abduce.errors import AnswerError
-from abduce.explain.basis import Aim, aim_at, fired
+from abduce.explain.basis import aim_at, fired, result_aims
 from abduce.explain.reasons import Reasons
 from abduce.model.domains import Answers
 from abduce.model.instances import counts_behind, declared_name
@@ -32,11 +32,8 @@ def grounds_of(inquiry: Inquiry, name: str, reasons: Reasons | None = None) -> A
 
 
 def _answers_behind(reasons: Reasons, name: str) -> set[str]:
-    case, found = reasons.case, leading(reasons.case, name)[0]
-    is_list = case.model.variables[name].type.values_stand_alone and isinstance(found, list)
-    values = found if is_list and isinstance(found, list) else []
-    pending = [Aim(name, value) for value in values] or [aim_at(case, name)]
-    pending = pending if applies(case, name) and found is not None else []
+    case = reasons.case
+    pending = result_aims(case, name) if applies(case, name) else []
     pending += [aim_at(case, gate)] if (gate := case.model.gate_of(name)) else []
     seen = set(pending)
     while pending:

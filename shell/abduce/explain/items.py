@@ -10,6 +10,7 @@ from abduce.explain.chances import as_chance
 from abduce.explain.plain import PlainPhrases
 from abduce.explain.reasons import Reason
 from abduce.explain.statements import is_sourced, sureness
+from abduce.explain.ways import slackness
 from abduce.model.beliefs import ASSUMED, Degrees
 from abduce.model.formulas import Among, Compare, Fuzzy, Is, Known, Measure, Number, Read
 from abduce.model.keys import key_of
@@ -97,7 +98,28 @@ class Item:
             notes.append(word("certainty", "assumed"))
         if is_sourced(case, variable.name):
             notes.append(self._language.say("came from a source"))
-        return shown, [*notes, self._reason.effect]
+        return shown, [*notes, *self._effects()]
+
+    def _effects(self) -> Iterator[str]:
+        """What it did to a sum."""
+        word, points = self._language.word, self._reason.points
+        if self._reason.sign < 0:
+            yield word("amount", "taken off")
+        for is_shared in (False, True) if points else ():
+            if not (amount := sum(each.amount for each in points if each.is_shared == is_shared)):
+                continue
+            shown = self._phrases.number(abs(amount), points[0].score)
+            if amount > 0:
+                helps, alone = (
+                    word("score", "helps to add {points}", points=shown),
+                    word("score", "adds {points}", points=shown),
+                )
+            else:
+                helps, alone = (
+                    word("score", "helps to take off {points}", points=shown),
+                    word("score", "takes off {points}", points=shown),
+                )
+            yield helps if is_shared else alone
 
     def _sureness(self, degree: float) -> str:
         return sureness(self._case, self._reason.aim.key, degree) if degree > 0 else ""
@@ -151,7 +173,7 @@ class Item:
         if graded := [each for each in self._reason.atoms if isinstance(each, Fuzzy)]:
             return "" if self._belief.term >= 0 else self._terms(graded)
         own = self._number(self._belief.value, False) if not math.isnan(self._belief.value) else ""
-        for relation, limit, is_written in self._limits():
+        for relation, limit, is_written in sorted(self._limits(), key=lambda each: slackness(*each[:2])):
             in_full = is_written or self._number(limit, False) == own
             bounds.setdefault(relation[0], (relation, self._number(limit, in_full)))
         sides = [bounds[side] for side in "><!" if side in bounds]

@@ -1,13 +1,14 @@
 """Explains variables declared with `let`."""
 
 import math
+from collections.abc import Iterator
 
 from abduce.engine.case import Case
 from abduce.engine.lets import Branching, Calculation, Counting, Let, NamedCondition
 from abduce.explain.basis import Basis, Ground
 from abduce.explain.proof import Proof
 from abduce.explain.tree import Step
-from abduce.model.formulas import Call, Condition, Read, all_of
+from abduce.model.formulas import Call, Condition, Expression, Read, all_of
 from abduce.model.keys import keys_in
 
 _WEIGHT_OF_NOTHING = 1e-12
@@ -66,12 +67,17 @@ def _terms(case: Case, method: Let) -> list[Ground]:
     formula, model = method.formula, case.model
     if not (isinstance(formula, Call) and formula.function == "+"):
         return [Ground(1.0, keys=list(method.grounds(case, decisive=True)))]
-    grounds, taken_off = [], model.language.word("amount", "taken off")
-    for term in formula.operands:
+    grounds = []
+    for term, sign in _signed_terms(formula):
         size = abs(case.amount(term).value)
-        is_taken_off = (
-            isinstance(term, Call) and term.function == "negative" and isinstance(term.operands[0], Read)
-        )
         weight = size if 0 < size < math.inf else _WEIGHT_OF_NOTHING
-        grounds.append(Ground(weight, keys=keys_in(model, term), effect=taken_off * is_taken_off))
+        grounds.append(Ground(weight, keys=keys_in(model, term), sign=sign * isinstance(term, Read)))
     return grounds
+
+
+def _signed_terms(term: Expression, sign: int = 1) -> Iterator[tuple[Expression, int]]:
+    if isinstance(term, Call) and term.function in ("+", "negative"):
+        for operand in term.operands:
+            yield from _signed_terms(operand, sign if term.function == "+" else -sign)
+    else:
+        yield term, sign

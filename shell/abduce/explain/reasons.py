@@ -1,5 +1,6 @@
 """The reasons for a belief, as data: the nearest things under it that a reader can be told of."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -23,9 +24,21 @@ from abduce.model.formulas import (
 )
 from abduce.model.keys import key_of, keys_in
 from abduce.model.rules import Rule
+from abduce.model.variables import Variable
 
 # A step that has no label is left out, and its reasons stand for it, unless it has more than these.
 _MOST_PASSED_UP = 24
+
+
+class Points(NamedTuple):
+    """What one rule added to a score."""
+
+    score: str
+    # Tells apart two rules that add the same.
+    turn: int
+    amount: float
+    # It took other reasons too.
+    is_shared: bool = False
 
 
 class Reason(NamedTuple):
@@ -34,7 +47,9 @@ class Reason(NamedTuple):
     weight: float
     # What the rules asked of it.
     atoms: tuple[Atom, ...] = ()
-    effect: str = ""
+    points: tuple[Points, ...] = ()
+    # As a ground's.
+    sign: int = 0
 
 
 class Support(NamedTuple):
@@ -55,6 +70,12 @@ class _Lead(NamedTuple):
 def is_worked_out(case: Case, key: str) -> bool:
     method = case.method(key)
     return not case.is_answered(method) and not isinstance(method, Asked)
+
+
+def empty_counts(case: Case, variable: Variable) -> list[str]:
+    """Of the contexts that its formula or its rules gather, the counts that were answered with 0."""
+    counts = case.model.counts_gathered(variable)
+    return [name for name in counts if (answer := case.answers.get(name)) and not answer.number]
 
 
 def basis_of(case: Case, aim: Aim) -> Basis:
@@ -84,6 +105,15 @@ def _indirect(case: Case, method: Method, aim: Aim) -> list[Ground]:
     return failures(case, case.trials(method)) if is_by_default or not aim.value else []
 
 
+def _with_shares(reasons: list[Reason]) -> list[Reason]:
+    """Points that several reasons earned together are not credited to any one of them."""
+    earners = Counter(points for reason in reasons for points in reason.points)
+    if not earners:
+        return reasons
+    marked = {each: each._replace(is_shared=each.is_shared or count > 1) for each, count in earners.items()}
+    return [reason._replace(points=tuple(map(marked.__getitem__, reason.points))) for reason in reasons]
+
+
 def _gathers_nothing(method: Method, basis: Basis) -> bool:
     conditions = (
         each for ground in basis.grounds if ground.rule and not ground.rule.row for each in ground.conditions
@@ -103,8 +133,6 @@ class Reasons:
     def __init__(self, case: Case) -> None:
         self.case = case
         self._found: dict[Aim, Support] = {}
-        counts = (name for name, each in case.model.variables.items() if each.role == "context")
-        self._empty = [name for name in counts if (answer := case.answers.get(name)) and not answer.number]
 
     def of(self, aim: Aim) -> Support:
         """From the bottom up, with no recursion, so that a chain can be of any length."""
@@ -116,7 +144,7 @@ class Reasons:
                 self._found[top] = self._gathered(top, *begun[top])
             else:
                 basis = self._basis(top)
-                begun[top] = basis, (leads := list(self._leads(basis.grounds)))
+                begun[top] = basis, (leads := list(self._leads(top, basis.grounds)))
                 unseen = (each.reason.aim for each in leads if self._is_unseen(top, each))
                 pending += [each for each in unseen if each not in begun]
         return self._found[aim]
@@ -126,38 +154,38 @@ class Reasons:
         if not is_worked_out(self.case, aim.key):
             return Basis()
         basis, method = basis_of(self.case, aim), self.case.method(aim.key)
-        empty = [name for name in self._empty if name.startswith(method.variable.instance)]
+        empty = empty_counts(self.case, method.variable)
         if not (empty and _gathers_nothing(method, basis)):
             return basis
         return basis._replace(grounds=[*basis.grounds, Ground(1.0, keys=empty)])
 
     def behind(self, aim: Aim, grounds: Sequence[Ground]) -> Support:
         """For other grounds than the aim's own, such as what stopped its rules."""
-        leads = list(self._leads(grounds))
+        leads = list(self._leads(aim, grounds))
         for lead in leads:
             if self._is_unseen(aim, lead):
                 self.of(lead.reason.aim)
         return self._gathered(aim, Basis(grounds), leads)
 
-    def _leads(self, grounds: Sequence[Ground]) -> Iterator[_Lead]:
+    def _leads(self, above: Aim, grounds: Sequence[Ground]) -> Iterator[_Lead]:
         case, heaviest = self.case, max((abs(each.weight) for each in grounds), default=0.0)
-        for ground in (each for each in grounds if each.weight):
+        subject = case.method(above.key).variable.name
+        for turn, ground in enumerate(each for each in grounds if each.weight):
             share = 1.0 if abs(ground.weight) == heaviest else abs(ground.weight) / heaviest
-            weight, leads = share if ground.weight > 0 else -share, []
+            weight = share if ground.weight > 0 else -share
+            points = (Points(subject, turn, ground.points),) if ground.points else ()
             for atom in atoms_of(case, ground):
                 if isinstance(atom, Is):
                     aims = [aim_at(case, key_of(case.model, atom), atom.value, atom.negated)]
                 else:
                     aims = [aim_at(case, key) for key in keys_in(case.model, atom)]
-                leads += [_Lead(Reason(each, weight, (atom,))) for each in aims]
-            leads += [_Lead(Reason(aim_at(case, key), weight), not ground.keys[1:]) for key in ground.keys]
-            if ground.effect and leads:
-                leads[-1] = _Lead(leads[-1].reason._replace(effect=ground.effect))
-            yield from leads
+                yield from (_Lead(Reason(each, weight, (atom,), points)) for each in aims)
+            for key in ground.keys:
+                yield _Lead(Reason(aim_at(case, key), weight, (), points, ground.sign), not ground.keys[1:])
 
     def _is_unseen(self, above: Aim, lead: _Lead) -> bool:
         """Whether a reader would learn nothing from a step, and is better told what it rests on."""
-        case, (aim, _, atoms, _) = self.case, lead.reason
+        case, (aim, _, atoms, *_) = self.case, lead.reason
         variable, subject = case.method(aim.key).variable, case.method(above.key).variable
         if not is_worked_out(case, aim.key) or any(
             isinstance(each, Known) and each.negated for each in atoms
@@ -167,15 +195,21 @@ class Reasons:
             return aim.key != above.key and aim[1:] == above[1:]
         if not variable.type.is_quantity:
             return not variable.label and case.belief(aim.key).origin != ASSUMED
-        if lead.is_sole_input and subject.type is variable.type:
-            passes_on = case.belief(aim.key).value == case.belief(above.key).value
-            if passes_on and case.belief(aim.key).origin != ASSUMED:
-                return True
+        if self._is_passed_on(above, lead) and case.belief(aim.key).origin != ASSUMED:
+            return True
         # What raises a score or a chance may speak either way above it.
         if variable.label or variable.combination.adds or isinstance(variable.formula, Measure):
             return False
         is_held_to_a_limit = any(isinstance(each, Compare | Fuzzy) for each in atoms)
         return variable.anonymous or bool(subject.label) or not is_held_to_a_limit
+
+    def _is_passed_on(self, above: Aim, lead: _Lead) -> bool:
+        """Whether an amount is the very one that is being accounted for."""
+        keys = lead.reason.aim.key, above.key
+        own, other = (self.case.method(key).variable.type for key in keys)
+        if not (lead.is_sole_input and own is other and own.is_quantity):
+            return False
+        return bool(self.case.belief(keys[0]).value == self.case.belief(keys[1]).value)
 
     def _gathered(self, aim: Aim, basis: Basis, leads: Iterable[_Lead]) -> Support:
         grounds = sorted(basis.grounds, key=lambda each: -abs(each.weight))
@@ -188,13 +222,19 @@ class Reasons:
             if below is None or self._is_too_much(reason, below):
                 reasons.append(reason)
                 continue
-            passed_up = [each._replace(weight=each.weight * reason.weight) for each in below.reasons]
-            if reason.effect and passed_up:
-                passed_up[-1] = passed_up[-1]._replace(effect=reason.effect)
-            reasons += passed_up
+            is_whole = self._is_passed_on(aim, lead) and reason.sign >= 0
+            reasons += [
+                each._replace(
+                    weight=each.weight * reason.weight,
+                    points=reason.points or (each.points if is_whole else ()),
+                    sign=each.sign * (reason.sign or is_whole),
+                )
+                for each in below.reasons
+            ]
             quoted += [(rule, is_for == (reason.weight > 0)) for rule, is_for in below.quoted]
         distinct = {(rule.because, rule.source, is_for): (rule, is_for) for rule, is_for in quoted}
-        return Support(self._merged(reasons), list(distinct.values()), basis.remarks, basis.prior)
+        reasons = _with_shares(self._merged(reasons))
+        return Support(reasons, list(distinct.values()), basis.remarks, basis.prior)
 
     def _is_too_much(self, reason: Reason, below: Support) -> bool:
         is_named = not self.case.method(reason.aim.key).variable.anonymous
@@ -209,9 +249,10 @@ class Reasons:
             value = reason.aim.value if is_apart and is_worked_out(self.case, method.key) else ""
             identity = method.variable.name, reason.weight > 0, is_apart and reason.aim.negated, value
             if first := merged.get(identity):
-                effects = ", ".join(filter(None, (first.effect, reason.effect)))
-                atoms = tuple(dict.fromkeys(first.atoms + reason.atoms))
-                effect = first.effect if first.atoms == reason.atoms and not is_apart else effects
-                reason = first._replace(atoms=atoms, effect=effect or reason.effect)
+                reason = first._replace(
+                    atoms=tuple(dict.fromkeys(first.atoms + reason.atoms)),
+                    points=tuple(dict.fromkeys(first.points + reason.points)),
+                    sign=first.sign if first.sign == reason.sign else 0,
+                )
             merged[identity] = reason
         return list(merged.values())

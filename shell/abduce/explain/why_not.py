@@ -17,7 +17,7 @@ from abduce.explain.plain import PlainPhrases
 from abduce.explain.proof import rule_facts
 from abduce.explain.reasons import is_worked_out
 from abduce.explain.tree import Explanation, Step
-from abduce.explain.ways import Ways, is_choice, is_for, unmet, ways_to
+from abduce.explain.ways import Ways, has_other_means, is_choice, is_for, unmet, ways_to
 from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.model.formulas import AtLeast, Compare, Condition, Fuzzy, Is, Number, Read, leaves
 from abduce.phrasing.phrases import Phrases, oriented
@@ -105,8 +105,7 @@ def _no_rule(case: Case, claim: Claim) -> list[Step]:
     if not (isinstance(method, RuleMethod) and isinstance(wanted, Is)):
         return []
     variable = method.variable
-    could_be_so = case.model.signed or variable.combination.has_prior or variable.default
-    if could_be_so or (wanted.negated and variable.type.values_are_rivals):
+    if has_other_means(case, wanted):
         return []
     methods = (each for each in case.program.methods.values() if each.variable is variable)
     trials = (trial for each in methods if isinstance(each, RuleMethod) for trial in case.trials(each))
@@ -157,7 +156,8 @@ class _Needs:
         variable, shown = case.model.variables[names[0]], self._value(wanted)
         if isinstance(wanted, Compare):
             if not shown:
-                topics = language.all_of([phrases.topic(each) for each in _named_in(case, names)])
+                named = _named_in(case, names)
+                topics = language.one_of([phrases.topic(each) for each in named])
                 return language.say("A change in {topics}", topics=topics)
             variable = case.model.variables[getattr(oriented(wanted)[1], "variable", "")]
         if not shown or (variable.type.is_condition and variable.label):

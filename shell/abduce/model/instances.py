@@ -188,6 +188,7 @@ class Instances:
         return replace(
             template,
             contexts={},
+            gathered=template.aggregated,
             variables={variable.name: variable for variable in variables},
             rules=tuple(
                 self._rule(rule, paths) for rule in template.rules for paths in self.all[rule.context]

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from abduce.model.distributions import Markov, ProbabilityTable
-from abduce.model.formulas import Condition, leaves
+from abduce.model.formulas import Aggregate, Condition, Formula, Leaf, leaves, parts_of
 from abduce.model.rules import Clause, Rule
 from abduce.model.source import Place
 from abduce.model.tests import Test
@@ -51,6 +51,8 @@ class Model:
     gates: Mapping[str, Gate] = field(default_factory=dict)
     # For each `require`, an anonymous `let` that must not fail. Its advice is the message.
     requirements: tuple[str, ...] = ()
+    # Once its contexts have been turned into instances: the `aggregated` of the model that had them.
+    gathered: Mapping[str, frozenset[str]] = field(default_factory=dict)
 
     @cached_property
     def name(self) -> str:
@@ -62,6 +64,40 @@ class Model:
         variable = self.variables[name]
         gate = self.gates.get(variable.declared_name)
         return variable.instance + gate.variable if gate else None
+
+    @cached_property
+    def aggregated(self) -> dict[str, frozenset[str]]:
+        """The contexts that each variable's formula or rules range over, with those above them."""
+        found = {}
+        for name, variable in self.variables.items():
+            rules = (rule for rule, _ in self.clauses.get(name, ()))
+            pending: list[Formula | None] = [variable.formula]
+            pending += (each for rule in rules for each in rule.conditions)
+            pending += (then.expression for _, then in self.clauses.get(name, ()))
+            contexts = set[str]()
+            while pending:
+                if isinstance(formula := pending.pop(), Aggregate):
+                    contexts.update(lineage(self.contexts, formula.context))
+                elif isinstance(formula, Leaf) and (read := self.variables.get(formula.variable)):
+                    pending += [read.formula] if read.anonymous else []
+                pending += parts_of(formula) if formula else ()
+            if contexts:
+                found[name] = frozenset(contexts)
+        return found
+
+    @cached_property
+    def _counts(self) -> list[Variable]:
+        return [each for each in self.variables.values() if each.role == "context"]
+
+    def counts_gathered(self, variable: Variable) -> list[str]:
+        """The counts of the instances that its formula or its rules range over."""
+        contexts, here = self.gathered.get(variable.declared_name, ()), variable.instance
+        return [
+            count.name
+            for count in (self._counts if contexts else ())
+            if count.declared_name in contexts
+            and (count.instance.startswith(here) or here.startswith(count.instance))
+        ]
 
     @cached_property
     def has_alerts(self) -> bool:

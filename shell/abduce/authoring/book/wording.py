@@ -125,8 +125,9 @@ class BookPhrases(Phrases):
         variable = self.variables.get(name)
         if variable and isinstance(part, Is) and variable.type.is_condition:
             return variable.type.show(variable, not part.negated)
-        if isinstance(part, Is) and not part.negated:
-            return self.value(name, part.value)
+        if isinstance(part, Is):
+            value = self.value(name, part.value)
+            return self.language.word("negation", "not {words}", words=value) if part.negated else value
         if isinstance(part, AtLeast) and is_one_phrase(part) and not part.negated:
             words = [self._cell(each, name) for each in part.parts]
             return (self.language.one_of if part.connective == "or" else self.language.all_of)(
@@ -144,6 +145,9 @@ class BookPhrases(Phrases):
             return self.doubted(self.amount(then.expression, then.variable), then.cf)
         if then.cf > 0 and variable.type.ranks_values and not (then.values[1:] or then.ratios):
             return self.doubted(self.value(then.variable, then.values[0]), then.cf)
+        if variable.type.is_condition and not then.ratios:
+            is_for = (then.cf > 0) != then.negated
+            return self.doubted(variable.type.show(variable, is_for), abs(then.cf))
         return self.conclusion(then)
 
     def probabilities(self, table: ProbabilityTable) -> Grid:

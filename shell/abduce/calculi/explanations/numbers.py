@@ -105,22 +105,17 @@ def lack(case: Case, method: RuleMethod) -> str:
 
 
 def basis(case: Case, method: RuleMethod, value: str) -> Basis:
-    trials, phrases = fired(case.trials(method)), PlainPhrases(case.model)
+    trials = fired(case.trials(method))
     if not isinstance(method, Sum):
         return Basis(
             [ground_of(case, trial, trial.contribution) for trial in trials], lack=lack(case, method)
         )
     points = [(amount_of(case, trial), trial) for trial in trials]
     scoring = [(amount, trial) for amount, trial in points if abs(amount) > 0]
-    grounds = []
-    for amount, trial in scoring:
-        shown, word = phrases.number(abs(amount), method.variable.name), phrases.language.word
-        effect = (
-            word("score", "adds {points}", points=shown)
-            if amount > 0
-            else word("score", "takes off {points}", points=shown)
-        )
-        grounds.append(ground_of(case, trial, amount, effect if scoring[1:] or amount < 0 else ""))
+    grounds = [
+        ground_of(case, trial, amount, amount if scoring[1:] or amount < 0 else 0.0)
+        for amount, trial in scoring
+    ]
     return Basis(grounds or [ground_of(case, trial, 1.0) for trial in trials], lack=lack(case, method))
 
 
