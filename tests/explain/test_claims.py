@@ -181,7 +181,8 @@ def sides_by_rules(case, method, aim):
         if aim.value not in then.values and not method.variable.combination.concludes_sets:
             continue
         is_for = ((trial.contribution > 0) == (aim.value in then.values)) != aim.negated
-        for name in (leaf.variable for leaf in leaves(*trial.rule.conditions)):
+        read = (leaf.variable for leaf in leaves(*trial.rule.conditions))
+        for name in (*read, *model.counts_gathered(method.variable)):
             sides.add((name, "for" if is_for else "against"))
             if model.reads[name] and (not model.variables[name].label or name == aim.key):
                 sides |= set(itertools.product(reachable(model.reads, model.reads[name]), ("for", "against")))
