@@ -173,7 +173,7 @@ def test_a_value_of_both_an_answer_and_a_goal_means_the_goal():
     assert why(text, "aspirin", allergies="codeine") == [
         "Therapy: aspirin",
         "Why",
-        "• Allergies: not aspirin",
+        "• Allergies: without aspirin",
     ]
 
 

@@ -112,3 +112,13 @@ def test_every_earlier_rule_must_make_way():
     assert "at most 50" in said and "at most 100" not in said
     said = str(kb.run({"spend": 200, "barred": True, "member": False}).why_not("tier is club"))
     assert "Member: yes (now no)" in said and "Barred: no (now yes)" in said
+
+
+def test_a_limit_that_is_itself_ruled_out_is_told_as_a_strict_one():
+    kb = abduce.loads('ask days: number label "days" let early = days > 7 or days = 7 goal early')
+    assert items(kb.run({"days": 3})) == ["Days: 3 (below 7)"]
+
+
+def test_a_list_is_without_a_value():
+    kb = abduce.loads('ask signs: any of rash, cough label "signs" let calm = signs is not rash goal calm')
+    assert items(kb.run({"signs": []})) == ["Signs: without rash"]

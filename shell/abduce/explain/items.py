@@ -17,6 +17,7 @@ from abduce.model.keys import key_of
 from abduce.model.variables import Variable
 from abduce.phrasing.naming import in_singular, question_for
 from abduce.phrasing.phrases import oriented
+from abduce.wording.language import Language
 from abduce.wording.names import capitalised
 
 _FULL_PLACES = 6
@@ -31,6 +32,13 @@ def entry(case: Case, phrases: PlainPhrases, variable: Variable, shown: str) -> 
             "question and answer", "{question} {answer}", question=question, answer=capitalised(shown)
         )
     return capitalised(word("item", "{label}: {value}", label=phrases.label(variable.name), value=shown))
+
+
+def denial(language: Language, variable: Variable, values: str) -> str:
+    """To follow a label. A list is not the values that it holds, but is with them or without."""
+    if variable.type.values_stand_alone:
+        return language.word("negation", "without {words}", words=values)
+    return language.word("negation", "not {words}", words=values)
 
 
 class Item:
@@ -88,8 +96,8 @@ class Item:
             )
         elif aim.value:
             shown, is_denied, degree = self._values()
-            shown, notes = word("negation", "not {words}", words=shown) if is_denied else shown, []
-            notes.append(self._sureness(degree))
+            shown = denial(self._language, variable, shown) if is_denied else shown
+            notes = [self._sureness(degree)]
         elif variable.type.is_quantity:
             shown, notes = self._amount(), [self._standing(), self._sureness(self._belief.cf)]
         else:
@@ -173,10 +181,13 @@ class Item:
         if graded := [each for each in self._reason.atoms if isinstance(each, Fuzzy)]:
             return "" if self._belief.term >= 0 else self._terms(graded)
         own = self._number(self._belief.value, False) if not math.isnan(self._belief.value) else ""
-        for relation, limit, is_written in sorted(self._limits(), key=lambda each: slackness(*each[:2])):
+        limits = sorted(self._limits(), key=lambda each: slackness(*each[:2]))
+        excluded = {limit for relation, limit, _ in limits if relation == "!="}
+        for relation, limit, is_written in limits:
+            relation = relation[0] if limit in excluded and relation != "!=" else relation
             in_full = is_written or self._number(limit, False) == own
             bounds.setdefault(relation[0], (relation, self._number(limit, in_full)))
-        sides = [bounds[side] for side in "><!" if side in bounds]
+        sides = [bounds[side] for side in "><" if side in bounds] or list(bounds.values())
         if [relation for relation, _ in sides] == [">=", "<="]:
             return language.word("interval", "{low} to {high}", low=sides[0][1], high=sides[1][1])
         return language.all_of([type_.bound(language, *each) for each in sides])

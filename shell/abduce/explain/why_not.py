@@ -11,7 +11,7 @@ from abduce.explain.account import MOST_ITEMS, Account, Accounts
 from abduce.explain.basis import Aim, aim_at, degree_of
 from abduce.explain.chances import as_chance
 from abduce.explain.explainers import explainer_of
-from abduce.explain.items import Item, entry
+from abduce.explain.items import Item, denial, entry
 from abduce.explain.misses import too_weak
 from abduce.explain.plain import PlainPhrases
 from abduce.explain.proof import rule_facts
@@ -189,7 +189,7 @@ class _Needs:
                 return subject.type.bound(language, relation, shown)
             case _:
                 return ""
-        return language.word("negation", "not {words}", words=shown) if wanted.negated else shown
+        return denial(language, variables[next(leaves(wanted)).variable], shown) if wanted.negated else shown
 
 
 def _is_as_written(condition: Condition) -> bool:
