@@ -20,7 +20,7 @@ from abduce.cases.claims import having_state
 from abduce.engine.method import RuleMethod
 from abduce.engine.results import is_result
 from abduce.explain.basis import aim_at, fired
-from abduce.explain.ways import ways_to
+from abduce.explain.ways import WayFinder
 from abduce.model.formulas import leaves
 from abduce.model.instances import declared_name
 from abduce.model.model import reachable
@@ -245,7 +245,7 @@ def test_what_is_required_holds_wherever_the_result_does(subject):
             if any(node["text"] == "No rule concludes this." for node in nodes):
                 assert not reached
             if any(node.get("required") for node in nodes):
-                (way,) = ways_to(outcome.case, claim.condition).ways
+                (way,) = WayFinder(outcome.case).to(claim.condition).ways
                 assert all(case.degree(lack) > 0 for case in reached for lack in way.lacks)
 
 

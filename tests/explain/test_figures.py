@@ -122,3 +122,25 @@ def test_a_limit_that_is_itself_ruled_out_is_told_as_a_strict_one():
 def test_a_list_is_without_a_value():
     kb = abduce.loads('ask signs: any of rash, cough label "signs" let calm = signs is not rash goal calm')
     assert items(kb.run({"signs": []})) == ["Signs: without rash"]
+
+
+def test_a_condition_that_both_sides_share_is_not_told_as_against():
+    kb = abduce.loads("""
+        ask weak: yes/no label "it is weak" ask old: yes/no label "it is old" infer flat: yes/no goal flat
+        rule: if weak then flat cf 0.9
+        rule: if weak and old then not flat cf 0.3
+    """)
+    assert items(kb.run({"weak": True, "old": True})) == ["It is weak", "It is old"]
+
+
+def test_why_not_stays_short_where_the_ways_multiply():
+    names = [[f"v{layer}x{at}" for at in range(6)] for layer in range(5)]
+    lines = [f"{'infer' if layer else 'ask'} {name}: yes/no" for layer in range(5) for name in names[layer]]
+    lines += [
+        f"rule: if {' and '.join(names[layer - 1][at : at + 3])} then {name}"
+        for layer in range(1, 5)
+        for name in names[layer]
+        for at in range(4)
+    ]
+    said = str(abduce.loads("\n".join([*lines, "goal v4x0"])).run().why_not("v4x0"))
+    assert "Another way" in said and len(said.splitlines()) < 70

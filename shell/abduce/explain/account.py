@@ -25,8 +25,8 @@ from abduce.wording.names import capitalised
 
 MOST_ITEMS = 5
 _MOST_QUESTIONS, _MOST_CLAUSES = 4, 3
-# Nobody opens more than this under one result, and the working has the rest.
-_MOST_OPENED = 200
+# Nobody opens more than this under one result, or under all together, and the working has the rest.
+_MOST_OPENED, _MOST_OPENED_IN_ALL = 200, 1000
 
 
 def may_apply(language: Language) -> str:
@@ -39,6 +39,7 @@ class Accounts:
     def __init__(self, case: Case, names: Sequence[str]) -> None:
         self.case, self.language, self.reasons = case, case.model.language, Reasons(case)
         self._questions, self._obstacles = OpenQuestions(case, names), Obstacles(case)
+        self.most_opened = max(MOST_ITEMS + 1, min(_MOST_OPENED, _MOST_OPENED_IN_ALL // max(len(names), 1)))
         self._beliefs: dict[Aim, Step] = {}
         self._unopened: dict[Step, Aim] = {}
         self._doubts_told: set[tuple[str, ...]] = set()
@@ -313,7 +314,7 @@ class Account(Explanation):
     def _opened_under(self, root: Step) -> tuple[set[Step], set[Step]]:
         """The items that are open, and their beliefs. Each belief opens once, as near the top as it can."""
         items, beliefs, pending = set[Step](), set[Step](), deque([(root, 0)])
-        while pending and len(beliefs) < _MOST_OPENED:
+        while pending and len(beliefs) < self.accounts.most_opened:
             belief, depth = pending.popleft()
             for item in belief.children if depth < self.depth else ():
                 if item.children and item.children[0] not in beliefs:

@@ -1,7 +1,7 @@
 """The reasons for a belief, as data: the nearest things under it that a reader can be told of."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from abduce.engine.case import Case
@@ -63,6 +63,8 @@ class Support(NamedTuple):
 
 class _Lead(NamedTuple):
     reason: Reason
+    # Which of the grounds it comes from.
+    turn: int
     # The ground has nothing else to calculate with.
     is_sole_input: bool = False
 
@@ -103,6 +105,17 @@ def _indirect(case: Case, method: Method, aim: Aim) -> list[Ground]:
         return failures(case, (each for each in case.trials(method, aim.value) if each.conclusion.cf > 0))
     is_by_default = case.belief(aim.key).origin == ASSUMED
     return failures(case, case.trials(method)) if is_by_default or not aim.value else []
+
+
+def _set_apart(leads: Sequence[_Lead]) -> list[_Lead]:
+    """A condition that rules on both sides share is told as for. What is against is the rest of the rule."""
+    pros = {(each.reason.aim, each.reason.atoms) for each in leads if each.reason.weight > 0}
+
+    def is_shared(reason: Reason) -> bool:
+        return reason.weight < 0 and not reason.points and (reason.aim, reason.atoms) in pros
+
+    with_more = {each.turn for each in leads if not is_shared(each.reason)}
+    return [each for each in leads if not (is_shared(each.reason) and each.turn in with_more)]
 
 
 def _with_shares(reasons: list[Reason]) -> list[Reason]:
@@ -179,9 +192,11 @@ class Reasons:
                     aims = [aim_at(case, key_of(case.model, atom), atom.value, atom.negated)]
                 else:
                     aims = [aim_at(case, key) for key in keys_in(case.model, atom)]
-                yield from (_Lead(Reason(each, weight, (atom,), points)) for each in aims)
+                yield from (_Lead(Reason(each, weight, (atom,), points), turn) for each in aims)
             for key in ground.keys:
-                yield _Lead(Reason(aim_at(case, key), weight, (), points, ground.sign), not ground.keys[1:])
+                yield _Lead(
+                    Reason(aim_at(case, key), weight, (), points, ground.sign), turn, not ground.keys[1:]
+                )
 
     def _is_unseen(self, above: Aim, lead: _Lead) -> bool:
         """Whether a reader would learn nothing from a step, and is better told what it rests on."""
@@ -211,12 +226,12 @@ class Reasons:
             return False
         return bool(self.case.belief(keys[0]).value == self.case.belief(keys[1]).value)
 
-    def _gathered(self, aim: Aim, basis: Basis, leads: Iterable[_Lead]) -> Support:
+    def _gathered(self, aim: Aim, basis: Basis, leads: Sequence[_Lead]) -> Support:
         grounds = sorted(basis.grounds, key=lambda each: -abs(each.weight))
         rules = [(each.rule, each.weight > 0) for each in grounds if each.rule and each.weight]
         quoted = [(rule, is_for) for rule, is_for in rules if rule.because or rule.source]
         reasons: list[Reason] = []
-        for lead in leads:
+        for lead in _set_apart(leads):
             reason = lead.reason
             below = self._found.get(reason.aim) if self._is_unseen(aim, lead) else None
             if below is None or self._is_too_much(reason, below):

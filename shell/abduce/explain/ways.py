@@ -53,24 +53,90 @@ def has_other_means(case: Case, wanted: Is) -> bool:
     )
 
 
-def ways_to(case: Case, wanted: Condition, depth: int = 0) -> Ways:
-    """For a claim about one variable that is worked out. Any other has none."""
-    found = Ways([])
-    if isinstance(wanted, Is) and is_worked_out(case, key := key_of(case.model, wanted)):
-        method = case.method(key)
-        if isinstance(method, NamedCondition):
-            found = _alternatives(case, Way([method.formula.negated_if(wanted.negated)]))
-        elif isinstance(method, RuleMethod):
-            found = _by_rules(case, method, wanted)
-        found = _with_other_instances(case, method.variable, found)
-    elif isinstance(wanted, Compare):
-        found = Ways(list(_to_amount(case, wanted, depth)))
-    if depth >= _MOST_LOOKED_THROUGH:
-        return found
-    opened = [_looked_through(case, way, depth) for way in found.ways]
-    ways = {tuple(way.lacks): way for each in opened for way in each.ways if way.lacks}
-    is_whole = all(each.are_all and all(way.lacks for way in each.ways) for each in opened)
-    return Ways(list(ways.values()), found.are_all and is_whole)
+class WayFinder:
+    """Works each claim's ways out once, however many rules need it."""
+
+    def __init__(self, case: Case) -> None:
+        self._case = case
+        self._found: dict[tuple[Condition, int], Ways] = {}
+
+    def to(self, wanted: Condition, depth: int = 0) -> Ways:
+        """For a claim about one variable that is worked out. Any other has none."""
+        if (wanted, depth) not in self._found:
+            self._found[wanted, depth] = self._find(wanted, depth)
+        return self._found[wanted, depth]
+
+    def _find(self, wanted: Condition, depth: int) -> Ways:
+        case, found = self._case, Ways([])
+        if isinstance(wanted, Is) and is_worked_out(case, key := key_of(case.model, wanted)):
+            method = case.method(key)
+            if isinstance(method, NamedCondition):
+                found = _alternatives(case, Way([method.formula.negated_if(wanted.negated)]))
+            elif isinstance(method, RuleMethod):
+                found = _by_rules(case, method, wanted)
+            found = _with_other_instances(case, method.variable, found)
+        elif isinstance(wanted, Compare):
+            found = Ways(list(self._to_amount(wanted, depth)))
+        if depth >= _MOST_LOOKED_THROUGH:
+            return found
+        opened = [self._looked_through(way, depth) for way in found.ways]
+        ways = {tuple(way.lacks): way for each in opened for way in each.ways if way.lacks}
+        is_whole = all(each.are_all and all(way.lacks for way in each.ways) for each in opened)
+        return Ways(list(ways.values()), found.are_all and is_whole)
+
+    def _looked_through(self, way: Way, depth: int) -> Ways:
+        lacks, are_all = list[Condition](), True
+        for part in way.lacks:
+            is_unlabelled = isinstance(part, Is) and not self._case.model.variables[part.variable].label
+            below = self.to(part, depth + 1) if is_unlabelled else Ways([])
+            if len(way.lacks) == 1 and below.ways:
+                return Ways([each._replace(trial=way.trial) for each in below.ways], below.are_all)
+            if len(below.ways) == 1:
+                lacks, are_all = lacks + below.ways[0].lacks, are_all and below.are_all
+            else:
+                lacks.append(part)
+        return Ways([way._replace(lacks=list(dict.fromkeys(lacks)))], are_all)
+
+    def _to_amount(self, wanted: Compare, depth: int) -> Iterator[Way]:
+        """The rules and branches that give such an amount as things stand. Other numbers might do as well."""
+        case, (relation, subject, limit) = self._case, oriented(wanted)
+        if not isinstance(subject, Read) or not is_worked_out(case, subject.variable):
+            return
+        method = case.method(subject.variable)
+
+        def would_do(amount: Expression) -> bool:
+            number = case.amount(amount).value
+            return not math.isnan(number) and case.holds(
+                Compare(relation, Number(number, amount.type), limit)
+            )
+
+        def passed_on(amount: Expression | None) -> list[Way]:
+            is_passed_on = isinstance(amount, Read) and depth < _MOST_LOOKED_THROUGH
+            return (
+                self.to(Compare(relation, amount, limit), depth + 1).ways if amount and is_passed_on else []
+            )
+
+        if isinstance(method, Calculation):
+            yield from passed_on(method.formula)
+        elif isinstance(method, Branching):
+            choice = method.formula
+            for side, amount in (
+                (choice.condition, choice.then),
+                (choice.condition.negation, choice.otherwise),
+            ):
+                if case.holds(side):
+                    yield from passed_on(amount)
+                elif would_do(amount):
+                    yield from _alternatives(case, Way([side])).ways
+        elif isinstance(method, RuleMethod) and not (
+            method.variable.combination.adds or method.variable.terms
+        ):
+            trials = case.trials(method)
+            for trial in nearest_first(case, trials):
+                if trial.status is Status.FIRED:
+                    yield from passed_on(trial.conclusion.expression)
+                elif trial.conclusion.expression and would_do(trial.conclusion.expression):
+                    yield from _of_rule(case, trial, trials).ways
 
 
 def _with_other_instances(case: Case, variable: Variable, found: Ways) -> Ways:
@@ -129,20 +195,6 @@ def _tightest(lacks: list[Condition]) -> list[Condition]:
     return [lack for _, lack in kept.values()]
 
 
-def _looked_through(case: Case, way: Way, depth: int) -> Ways:
-    lacks, are_all = list[Condition](), True
-    for part in way.lacks:
-        is_unlabelled = isinstance(part, Is) and not case.model.variables[part.variable].label
-        below = ways_to(case, part, depth + 1) if is_unlabelled else Ways([])
-        if len(way.lacks) == 1 and below.ways:
-            return Ways([each._replace(trial=way.trial) for each in below.ways], below.are_all)
-        if len(below.ways) == 1:
-            lacks, are_all = lacks + below.ways[0].lacks, are_all and below.are_all
-        else:
-            lacks.append(part)
-    return Ways([way._replace(lacks=list(dict.fromkeys(lacks)))], are_all)
-
-
 def is_for(trial: RuleTrial, wanted: Is) -> bool:
     then = trial.conclusion
     return wanted.value in then.values and (then.cf < 0 or then.negated) == wanted.negated
@@ -187,38 +239,3 @@ def _in_the_way(case: Case, trial: RuleTrial, trials: list[RuleTrial]) -> Iterat
         is_seen_to = is_failing and any(leaf.variable in lacking for leaf in leaves(rule.condition))
         if is_rival and not (is_blocked or is_seen_to):
             yield rule.condition
-
-
-def _to_amount(case: Case, wanted: Compare, depth: int) -> Iterator[Way]:
-    """The rules and branches that give such an amount as things stand. Other numbers might do as well."""
-    relation, subject, limit = oriented(wanted)
-    if not isinstance(subject, Read) or not is_worked_out(case, subject.variable):
-        return
-    method = case.method(subject.variable)
-
-    def would_do(amount: Expression) -> bool:
-        number = case.amount(amount).value
-        return not math.isnan(number) and case.holds(Compare(relation, Number(number, amount.type), limit))
-
-    def passed_on(amount: Expression | None) -> list[Way]:
-        is_passed_on = isinstance(amount, Read) and depth < _MOST_LOOKED_THROUGH
-        return (
-            ways_to(case, Compare(relation, amount, limit), depth + 1).ways if amount and is_passed_on else []
-        )
-
-    if isinstance(method, Calculation):
-        yield from passed_on(method.formula)
-    elif isinstance(method, Branching):
-        choice = method.formula
-        for side, amount in (choice.condition, choice.then), (choice.condition.negation, choice.otherwise):
-            if case.holds(side):
-                yield from passed_on(amount)
-            elif would_do(amount):
-                yield from _alternatives(case, Way([side])).ways
-    elif isinstance(method, RuleMethod) and not (method.variable.combination.adds or method.variable.terms):
-        trials = case.trials(method)
-        for trial in nearest_first(case, trials):
-            if trial.status is Status.FIRED:
-                yield from passed_on(trial.conclusion.expression)
-            elif trial.conclusion.expression and would_do(trial.conclusion.expression):
-                yield from _of_rule(case, trial, trials).ways

@@ -17,13 +17,13 @@ from abduce.explain.plain import PlainPhrases
 from abduce.explain.proof import rule_facts
 from abduce.explain.reasons import is_worked_out
 from abduce.explain.tree import Explanation, Step
-from abduce.explain.ways import Ways, has_other_means, is_choice, is_for, unmet, ways_to
+from abduce.explain.ways import WayFinder, Ways, has_other_means, is_choice, is_for, unmet
 from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.model.formulas import AtLeast, Compare, Condition, Fuzzy, Is, Number, Read, leaves
 from abduce.phrasing.phrases import Phrases, oriented
 from abduce.wording.names import capitalised
 
-_WAYS_SHOWN, _WAYS_SHOWN_BELOW, _MOST_LEVELS = 8, 3, 2
+_WAYS_SHOWN, _WAYS_SHOWN_BELOW, _MOST_LEVELS, _MOST_LINES = 8, 3, 2, 60
 
 
 def why_not(accounts: Accounts, claim: Claim) -> Explanation:
@@ -40,7 +40,7 @@ def why_not(accounts: Accounts, claim: Claim) -> Explanation:
     steps, words = _instead(accounts, claim), Phrases(case.model).condition(claim.condition)
     if is_worked_out(case, name):
         steps += _weighed(accounts, aim, words) if has_value else []
-        steps += _Needs(case).listed(ways_to(case, claim.condition)) or _no_rule(case, claim)
+        steps += _ways(case, claim.condition) or _no_rule(case, claim)
         method = case.method(name)
         steps += explainer_of(method).why_not(case, method, claim.value, claim.negated)
     head = say("Why not “{claim}”?", claim=words)
@@ -113,8 +113,24 @@ def _no_rule(case: Case, claim: Claim) -> list[Step]:
     return [] if is_concluded else [Step("note", case.model.language.say("No rule concludes this."))]
 
 
+def _ways(case: Case, wanted: Condition) -> list[Step]:
+    """What each lacks is opened in its turn, as far down as can still be read."""
+    finder, steps = WayFinder(case), list[Step]()
+    for levels in range(_MOST_LEVELS + 1):
+        deeper = _Needs(case, finder, levels).listed(finder.to(wanted))
+        if levels and _size(deeper) > _MOST_LINES:
+            break
+        steps = deeper
+    return steps
+
+
+def _size(steps: list[Step]) -> int:
+    return sum(1 + _size(step.children) for step in steps)
+
+
 class _Needs:
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, finder: WayFinder, levels: int) -> None:
+        self.finder, self.levels = finder, levels
         self.case, self.language, self.phrases = case, case.model.language, PlainPhrases(case.model)
 
     def listed(self, found: Ways, level: int = 0, is_needed: bool = True) -> list[Step]:
@@ -138,7 +154,7 @@ class _Needs:
         if isinstance(wanted, AtLeast) and is_choice(wanted):
             return self._choice(wanted, level)
         names = list(dict.fromkeys(leaf.variable for leaf in leaves(wanted)))
-        below = self.listed(ways_to(self.case, wanted), level + 1, is_needed) if level < _MOST_LEVELS else []
+        below = self.listed(self.finder.to(wanted), level + 1, is_needed) if level < self.levels else []
         return Step("condition", self._wanted(wanted, names), below, {"variables": names})
 
     def _choice(self, choice: AtLeast, level: int) -> Step:
