@@ -22,6 +22,7 @@ from abduce.wording.names import listing
 if TYPE_CHECKING:
     from abduce.calculi.networks.independence import Independence
     from abduce.explain.counterfactual.suggestions import Suggestions
+    from abduce.explain.reasons import Reasons
     from abduce.explain.tree import Explanation
 
 
@@ -169,7 +170,15 @@ class Outcome(Mapping[str, Result]):
         """Answers that are enough for a variable's result, as a case file holds them."""
         from abduce.explain.grounds import grounds_of
 
-        return write_case(self.inquiry.programs.model, grounds_of(self.inquiry, self._path(name)))
+        answers = grounds_of(self.inquiry, self._path(name), self._reasons)
+        return write_case(self.inquiry.programs.model, answers)
+
+    @cached_property
+    def _reasons(self) -> "Reasons":
+        """Results share most of what they rest on."""
+        from abduce.explain.reasons import Reasons
+
+        return Reasons(self.case)
 
     def why(self, subject: str | None = None, level: int = 0) -> "Explanation":
         """What decided `x`, `x is v` or all the goals, in plain words. Each level goes a step deeper."""

@@ -14,10 +14,10 @@ from abduce.model.domains import Answers
 from abduce.model.instances import counts_behind, declared_name
 
 
-def grounds_of(inquiry: Inquiry, name: str, reasons: Reasons | None = None) -> Answers:
+def grounds_of(inquiry: Inquiry, name: str, reasons: Reasons) -> Answers:
     """The answers that its reasons lead to, and whatever else it takes to secure the same result."""
-    case, answers = inquiry.case, inquiry.answers
-    named = _answers_behind(reasons or Reasons(case), name)
+    answers = inquiry.answers
+    named = _answers_behind(reasons, name)
     counts = {*counts_behind([name, *named]), *_counts_read(inquiry, name)}
     kept = [each for each in answers if each in named or each in counts or each == "today"]
     is_enough = _Trial(inquiry, name)

@@ -50,9 +50,10 @@ class Item:
     @property
     def text(self) -> str:
         """To stand in a list."""
-        variable, (shown, notes) = self.variable, self._parts()
+        variable = self.variable
         if self._is_clause and (variable.label or variable.anonymous):
             return capitalised(self.clause)
+        shown, notes = self._parts()
         return self._phrases.noted(entry(self._case, self._phrases, variable, shown), *notes)
 
     @property

@@ -1,7 +1,7 @@
 """A checked knowledge base. Its parts refer to each other by name, so nothing here is deep."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -65,16 +65,18 @@ class Model:
         gate = self.gates.get(variable.declared_name)
         return variable.instance + gate.variable if gate else None
 
+    def _formulas_of(self, name: str) -> Iterator[Formula | None]:
+        """A variable's own, and those of the rules that conclude it."""
+        yield self.variables[name].formula
+        for rule, then in self.clauses.get(name, ()):
+            yield from (*rule.conditions, then.expression)
+
     @cached_property
     def aggregated(self) -> dict[str, frozenset[str]]:
         """The contexts that each variable's formula or rules range over, with those above them."""
         found = {}
-        for name, variable in self.variables.items():
-            rules = (rule for rule, _ in self.clauses.get(name, ()))
-            pending: list[Formula | None] = [variable.formula]
-            pending += (each for rule in rules for each in rule.conditions)
-            pending += (then.expression for _, then in self.clauses.get(name, ()))
-            contexts = set[str]()
+        for name in self.variables:
+            pending, contexts = list(self._formulas_of(name)), set[str]()
             while pending:
                 if isinstance(formula := pending.pop(), Aggregate):
                     contexts.update(lineage(self.contexts, formula.context))
@@ -140,10 +142,8 @@ class Model:
         """For each variable, those that its formula, its rules and its table name, in that order."""
         parents = {name: table.parents for table in self.tables for name in table.variables}
         reads = {}
-        for name, variable in self.variables.items():
-            clauses = self.clauses.get(name, ())
-            in_rules = (part for rule, then in clauses for part in (*rule.conditions, then.expression))
-            named = (leaf.variable for leaf in leaves(variable.formula, *in_rules))
+        for name in self.variables:
+            named = (leaf.variable for leaf in leaves(*self._formulas_of(name)))
             reads[name] = list(dict.fromkeys([*named, *parents.get(name, ())]))
         return reads
 

@@ -121,16 +121,6 @@ def could_be_thousands(written: str, mark: str) -> bool:
     return bool(re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}", written))
 
 
-def thousands_mark(domain: Domain) -> str | None:
-    """None if nothing says whether `1,500` is more than a thousand."""
-    mark = domain.language.group_mark
-    return mark if _marks_thousands(domain, mark) else None
-
-
-def point_may_mark_thousands(domain: Domain) -> bool:
-    return _marks_thousands(domain, ".") is not False
-
-
 def _marks_thousands(domain: Domain, mark: str) -> bool | None:
     """Whether the one mark of `1,500` or `1.500` does. None if it could be taken either way."""
     language = domain.language
