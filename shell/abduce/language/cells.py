@@ -118,6 +118,10 @@ class CellReader:
 
     # Values
 
+    def having(self, cell: Piece, value: str) -> Condition:
+        """For a cell whose value has been found already."""
+        return self._is(cell, Tree("hedged", [Token("NAME", value, cell.start)]))
+
     def _claim(self, cell: Piece) -> Syntax:
         items = [cell] if matches(cell.text, self.variable.values) else _items(cell)
         values: list[Syntax] = list(map(self._value, items))

@@ -7,8 +7,10 @@ from itertools import islice
 from abduce.language import decisions, rules
 from abduce.language.figures import unquoted
 from abduce.language.grids import grid_of
+from abduce.language.headers import headings_of, key_of
 from abduce.language.scope import Scope
 from abduce.language.syntax import Syntax, form_of, name_in, options_in, text_of
+from abduce.language.table_readers import EMPTY, MAX_ROWS
 from abduce.model.source import Source
 from abduce.model.types.one_of import ONE_OF
 from abduce.model.variables import Variable
@@ -58,10 +60,10 @@ def _in_rule(scope: Scope, statement: Syntax, key: str) -> Iterator[str]:
 
 
 def _in_table(scope: Scope, root: Source, statement: Syntax, variable: Variable) -> Iterator[str]:
-    body, headings = statement.children[2:], decisions.headings_in(scope)
+    body, headings = statement.children[2:], headings_of(scope.variables)
     grid = grid_of(scope, root, body, headings, decisions.concluded_in(statement))
-    header, *rows = [line.cells for line in islice(grid.lines, decisions.MAX_ROWS + 1)] or [[]]
+    header, *rows = [line.cells for line in islice(grid.lines, MAX_ROWS + 1)] or [[]]
     for at, heading in enumerate(header):
-        if [each.name for each in headings.get(fold(unquoted(heading)), ())] == [variable.name]:
+        if [each.name for each in headings.get(key_of(heading), ())] == [variable.name]:
             cells = (cell for row in rows for cell in row[at : at + 1])
-            yield from (unquoted(cell) for cell in cells if cell not in decisions.EMPTY)
+            yield from (unquoted(cell) for cell in cells if cell not in EMPTY)

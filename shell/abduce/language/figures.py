@@ -31,6 +31,10 @@ class Piece(NamedTuple):
     text: str
     start: int
 
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
     def part(self, start: int, end: int | None = None) -> "Piece":
         text = self.text[start:end]
         return Piece(text.strip(), self.start + start + len(text) - len(text.lstrip()))
@@ -76,8 +80,7 @@ class Figures:
         self._all_marks |= self._marks[name]
 
     def refuse(self, piece: Piece, message: str, hint: str = "") -> Mistake:
-        place = Place(self.scope.source, piece.start, piece.start + len(piece.text))
-        return self.scope.report(place, message, hint)
+        return self.scope.report(Place(self.scope.source, piece.start, piece.end), message, hint)
 
     def with_points(self, piece: Piece, variable: Variable) -> Piece | None:
         """As a rule would write it. None if it has a number that only the reader of answers can judge."""
@@ -178,7 +181,7 @@ class Figures:
             token.start_pos = (token.start_pos or 0) + piece.start - len(_LET)
         return parsed.statements[0].children[2]
 
-    def cf(self, cell: Piece) -> Syntax:
+    def cf(self, cell: Piece, expected: str = "a cf is a number from -1 to 1") -> Syntax:
         """The degree that a cell gives."""
         cell = Piece(_with_points(cell.text), cell.start)
         tokens = [
@@ -191,7 +194,7 @@ class Figures:
                 return Tree("signed", list(tokens))
             case ["NUMBER", "SLASH", "NUMBER"]:
                 return Tree("fraction", list(tokens))
-        raise self.refuse(cell, f"a cf is a number from -1 to 1, not `{cell.text[:60]}`")
+        raise self.refuse(cell, f"{expected}, not `{cell.text[:60]}`")
 
 
 def _has_two_orders(text: str, variable: Variable) -> bool:

@@ -3,23 +3,35 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 from lark import Token
 
 from abduce.errors import AbduceError
-from abduce.language.figures import unquoted
+from abduce.language.headers import (
+    Header,
+    Headings,
+    is_aside,
+    key_of,
+    matrix_header,
+    named_header,
+    value_named,
+    weighed_variable,
+)
 from abduce.language.scope import Scope
 from abduce.language.syntax import Syntax, form_of, text_of
 from abduce.language.tokens import tokenize
 from abduce.model.source import MAX_CHARACTERS, Place, Source
 from abduce.model.variables import Variable
 from abduce.sheets.cells import Percentage
-from abduce.wording.names import fold, listing
+from abduce.wording.names import listing
+
+if TYPE_CHECKING:
+    from abduce.sheets.workbooks import Sheet
 
 _WORKBOOKS = (".xlsx", ".xlsm")
 TABLE_SUFFIXES = (".csv", ".tsv", *_WORKBOOKS)
@@ -33,9 +45,6 @@ _is_markup = re.compile(r":?-+:?|```\w*").fullmatch
 # A sheet's XML takes several times the room of its cells.
 _MAX_UNPACKED = 8 * MAX_CHARACTERS
 
-# The variables that each heading could mean.
-Headings: TypeAlias = Mapping[str, Sequence[Variable]]
-
 
 class Line(NamedTuple):
     """A header or a row."""
@@ -44,14 +53,17 @@ class Line(NamedTuple):
     # Without the spaces round them.
     cells: list[str]
 
-    def place_of(self, column: int) -> Place:
+    def places(self) -> Iterator[Place]:
         """A cell with an escape in it is not found, and gets the place where the search stood."""
         source, start, end = self.place
         length = 0
-        for cell in self.cells[: column + 1]:
+        for cell in self.cells:
             found = source.text.find(cell, start + length, end)
             start, length = (found, len(cell)) if found >= 0 else (start + length, 0)
-        return Place(source, start, start + length)
+            yield Place(source, start, start + length)
+
+    def place_of(self, column: int) -> Place:
+        return next(islice(self.places(), column, None))
 
 
 class Grid(NamedTuple):
@@ -122,7 +134,7 @@ def _file_grid(
         if real.lower().endswith(_WORKBOOKS):
             grid = _sheet_grid(root, path, headings, decided)
         else:
-            grid = _text_grid(scope, _counted(root, root.disk.source(path)), headings)
+            grid = _text_grid(scope, _counted(root, root.disk.source(path)), headings, decided)
     except ValueError:
         raise scope.report(string, "this is not the name of a file") from None
     except AbduceError as error:
@@ -140,16 +152,30 @@ def _counted(root: Source, source: Source) -> Source:
     return source
 
 
-def _header_among(rows: Iterable[Sequence[str]], headings: Headings) -> tuple[int, int]:
-    """The most names that a row has, and the position of the header."""
-    counts = [sum(fold(unquoted(cell.strip())) in headings for cell in cells) for cells in rows]
-    most = max(counts, default=0)
-    # A row may name variables too, so the first that has two names is taken before a later one.
-    return most, next((at for at, count in enumerate(counts) if count >= min(most, 2)), 0)
+def _chosen_sheet(
+    path: str, sheets: Iterable["Sheet"], headings: Headings, decided: Collection[str]
+) -> tuple["Sheet", Header]:
+    """The one that has a column for what is decided, or else a matrix of its values."""
+    weighed = weighed_variable(headings, decided)
+    found = []
+    for sheet in sheets:
+        header = named_header(top := sheet.top(_HEADER_SEARCH), headings, decided)
+        header = matrix_header(top, weighed, header) or header
+        keys = [key_of(cell) for cell in top[header.position] if cell.strip()] if top else []
+        # Beside a matrix there is often a list of its values, with their codes or descriptions.
+        is_table = header.decides and (header.names > 1 or sum(not is_aside(key) for key in keys) == 1)
+        names = min(header.names, 2)
+        found.append(((is_table and names, header.is_matrix, header.decides, names), sheet, header))
+    if not found:
+        raise AbduceError(f"{path} has no visible sheet")
+    rank, sheet, header = max(found, key=lambda each: each[0])
+    rivals = [f"`{each[1].name}`" for each in found if each[0] == rank]
+    if len(rivals) > 1 and (header.decides or header.is_matrix):
+        raise AbduceError(f"the table could be on the sheet {listing(rivals)} of {path}. Hide all but one.")
+    return sheet, header
 
 
 def _sheet_grid(root: Source, path: str, headings: Headings, decided: Collection[str]) -> Grid:
-    """From the visible sheet that has a column for what is decided."""
     from abduce.sheets.workbooks import opened
 
     content = root.disk.workbook(path)
@@ -158,21 +184,11 @@ def _sheet_grid(root: Source, path: str, headings: Headings, decided: Collection
             raise AbduceError(
                 f"{path} is too large: the limit is {_MAX_UNPACKED:,} bytes once it is unpacked"
             )
-        found = []
-        for sheet in book.visible_sheets():
-            most, start = _header_among(top := sheet.top(_HEADER_SEARCH), headings)
-            meant = [headings.get(fold(unquoted(cell.strip())), ()) for cell in top[start]] if top else []
-            decides = any(fold(variable.name) in decided for each in meant for variable in each)
-            found.append(((decides, min(most, 2)), sheet, start, meant))
-        if not found:
-            raise AbduceError(f"{path} has no visible sheet")
-        rank, sheet, start, meant = max(found, key=lambda each: each[0])
-        if len(rivals := [f"`{each[1].name}`" for each in found if each[0] == rank]) > 1 and rank[0]:
-            raise AbduceError(
-                f"the table could be on the sheet {listing(rivals)} of {path}. Hide all but one."
-            )
-        texts = {at for at, each in enumerate(meant) if not (each and each[0].type.is_quantity)}
-        first = book.complete(sheet, start, texts) if meant else 0
+        sheet, header = _chosen_sheet(path, book.visible_sheets(), headings, decided)
+        start, weighed = header.position, weighed_variable(headings, decided) if header.is_matrix else None
+        header_cells = sheet.top(start + 1)[start] if sheet.rows else []
+        texts = {at for at, cell in enumerate(header_cells) if not _heads_numbers(cell, headings, weighed)}
+        first = book.complete(sheet, start, texts) if header_cells else 0
     rows = [list(map(str.strip, cells)) for cells in sheet.top(len(sheet.rows))]
     texts_of_rows = [" ".join(" | ".join(cells).splitlines()) for cells in rows]
     source = _counted(root, Source(path, "\n".join(texts_of_rows), root.links[path], workbook=content))
@@ -190,22 +206,28 @@ def _sheet_grid(root: Source, path: str, headings: Headings, decided: Collection
     return Grid(_with_content(lines), "", source, stored)
 
 
-def _text_grid(scope: Scope, source: Source, headings: Headings) -> Grid:
-    """Under the separator that gives the header most names."""
+def _heads_numbers(cell: str, headings: Headings, weighed: Variable | None) -> bool:
+    meant = headings.get(key_of(cell), ())
+    return bool((meant and meant[0].type.is_quantity) or (weighed and value_named(weighed, cell)))
 
-    def best_header(separator: str) -> tuple[int, int]:
-        top: list[list[str]] = []
+
+def _text_grid(scope: Scope, source: Source, headings: Headings, decided: Collection[str]) -> Grid:
+    """Under the separator that gives the header most names, or a matrix most values."""
+    tops: dict[str, list[list[str]]] = {separator: [] for separator in _SEPARATORS}
+    for separator, top in tops.items():
         with suppress(csv.Error):
             top.extend(islice(_reader(source, separator), _HEADER_SEARCH))
-        return _header_among(top, headings)
-
-    headers = {separator: best_header(separator) for separator in _SEPARATORS}
-    separator = max(headers, key=lambda each: headers[each][0])
-    return Grid(
-        _with_content(islice(_lines(scope, source, separator), headers[separator][1], None)),
-        separator,
-        source,
-    )
+    headers = {separator: named_header(top, headings, decided) for separator, top in tops.items()}
+    separator = max(headers, key=lambda each: headers[each].names)
+    # Under another separator, a list of values in a cell could pass for the header of a matrix.
+    separators = separator if headers[separator].decides else _SEPARATORS
+    weighed = weighed_variable(headings, decided)
+    if matrices := {
+        each: found for each in separators if (found := matrix_header(tops[each], weighed, headers[each]))
+    }:
+        headers, separator = matrices, max(matrices, key=lambda each: matrices[each].names)
+    lines = islice(_lines(scope, source, separator), headers[separator].position, None)
+    return Grid(_with_content(lines), separator, source)
 
 
 def _reader(source: Source, separator: str) -> Iterator[list[str]]:

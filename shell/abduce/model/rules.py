@@ -33,12 +33,24 @@ class Row(NamedTuple):
     # From 1. The header, empty rows and rows of dashes do not count.
     number: int
     is_in_file: bool = False
+    # In a matrix of weights, where each cell is a rule: the header of the cell's column.
+    column: str = ""
+
+    @property
+    def within_table(self) -> str:
+        return f"row {self.number}, column {self.column}" if self.column else f"row {self.number}"
+
+    @property
+    def name(self) -> str:
+        return f"{self.table} {self.within_table}"
 
     @property
     def title(self) -> Message:
         if self.is_in_file:
-            return Message("row {number} of {file}", number=self.number, file=self.table)
-        return Message("row {number} of the table for {table}", number=self.number, table=self.table)
+            row = Message("row {number} of {file}", number=self.number, file=self.table)
+        else:
+            row = Message("row {number} of the table for {table}", number=self.number, table=self.table)
+        return Message("column {column} in {row}", row=row, column=self.column) if self.column else row
 
 
 @record

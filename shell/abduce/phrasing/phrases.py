@@ -51,7 +51,7 @@ class Phrases(Naming):
         if rule.row and not rule.row.is_in_file:
             table = self.variables.get(rule.instance + rule.row.table)
             label = (table and table.label) or rule.row.table
-            return say("row {number} of the table for {table}", number=rule.row.number, table=label)
+            return self.language.text_of(rule.row._replace(table=label).title)
         if rule.row:
             return self.language.text_of(rule.row.title)
         if rule.name:

@@ -58,7 +58,7 @@ def finding(code: str, place: Place, reason: str, fix: str, example: Example | N
 
 def this(rule: Rule) -> str:
     """The rule that a finding is placed at."""
-    return f"row {rule.row.number}" if rule.row else "this rule"
+    return rule.row.within_table if rule.row else "this rule"
 
 
 def cite(rule: Rule, beside: Place) -> str:

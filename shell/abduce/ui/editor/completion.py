@@ -7,9 +7,9 @@ from lark import Token, UnexpectedToken
 from lsprotocol.types import CompletionItemKind as Kind
 
 from abduce.calculi.registry import CALCULI
-from abduce.language.decisions import EXTRA_COLUMNS
 from abduce.language.drafts import statements_in
 from abduce.language.grids import split_row, words_in
+from abduce.language.headers import EXTRA_COLUMNS
 from abduce.language.mistakes import expected_after
 from abduce.language.parser import parse
 from abduce.language.scope import Scope
