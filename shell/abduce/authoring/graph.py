@@ -175,7 +175,11 @@ def _rule_nodes(english: Phrases, rules: Iterable[Rule]) -> Iterator[tuple[Node,
         rule, *others = group
         if rule.row:
             yield (
-                Node("rule", f"table {rule.row.table}", counted(1 + len(others), "row")),
+                Node(
+                    "rule",
+                    f"table {rule.row.table}",
+                    counted(1 + len(others), "weight" if rule.row.column else "row"),
+                ),
                 [rule, *others],
             )
         else:

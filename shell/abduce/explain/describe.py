@@ -22,7 +22,7 @@ from abduce.wording.names import capitalised, fold, nearest
 def find_rules(model: Model, name: str) -> list[Rule]:
     """By name, or by line for those that have none."""
     wanted = fold(str(name)).removeprefix("rule-")
-    named = [rule for rule in model.rules if rule.name and fold(rule.name) == wanted]
+    named = [rule for rule in model.rules if wanted in map(fold, rule.names)]
     line = wanted.removeprefix("at-").removeprefix("line-")
     if rules := named or [rule for rule in model.rules if str(rule.place.line) == line]:
         return rules

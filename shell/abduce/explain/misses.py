@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from abduce.engine.case import Case
 from abduce.engine.evaluation import RuleTrial, Status
 from abduce.model.formulas import AtLeast
+from abduce.model.rules import Rule
 from abduce.phrasing.phrases import Phrases
 
 
@@ -32,3 +33,8 @@ def nearest_first(case: Case, trials: Iterable[RuleTrial]) -> list[RuleTrial]:
 def are_rows(trials: Iterable[RuleTrial]) -> bool:
     """Whether they all come from decision tables."""
     return all(trial.rule.row for trial in trials)
+
+
+def count_rows(rules: Iterable[Rule]) -> int:
+    """Those of decision tables. The cells in one row of a matrix are one row."""
+    return len({(rule.row.table, rule.row.number) for rule in rules if rule.row})

@@ -8,7 +8,7 @@ from abduce.engine.case import Case
 from abduce.engine.evaluation import RuleTrial, Status
 from abduce.engine.method import Method, RuleMethod
 from abduce.engine.results import leading
-from abduce.explain.misses import are_rows
+from abduce.explain.misses import are_rows, count_rows
 from abduce.explain.premises import TERMS_SHOWN, Premises, is_certain
 from abduce.explain.statements import source_of, statement_of
 from abduce.explain.tree import Step
@@ -201,7 +201,7 @@ class Proof(Premises):
     def passed_over(self) -> list[Step]:
         rules = [rule for identity, rule in self._passed_over.items() if identity not in self._shown]
         titles = [self.phrases.title(rule) for rule in rules if not rule.row]
-        if rows := len(rules) - len(titles):
+        if rows := count_rows(rules):
             titles.insert(0, self.language.plural("{count} row", "{count} rows", rows))
         text = self.language.say("Did not apply: {rules}", rules=self.language.all_of(titles, _TITLES_SHOWN))
         return [Step("ignored", text)] if titles else []

@@ -94,6 +94,12 @@ class Rule:
         return any_of(*parts) if parts[1:] else parts[0] if parts else None
 
     @property
+    def names(self) -> tuple[str, ...]:
+        """What it can be looked up by. A cell of a matrix also goes by its row."""
+        row = self.row._replace(column="").name if self.row and self.row.column else ""
+        return tuple(filter(None, (self.name, row)))
+
+    @property
     def title(self) -> str:
         if self.row:
             return str(self.row.title)

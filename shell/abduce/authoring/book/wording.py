@@ -1,6 +1,6 @@
 """The book's words. Nothing is rounded or cut, since any change of meaning must show."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from abduce.model.distributions import Markov, ProbabilityTable
@@ -10,6 +10,7 @@ from abduce.model.rules import Conclusion, Rule
 from abduce.model.variables import Variable
 from abduce.phrasing.phrases import Phrases, is_one_phrase
 from abduce.wording.figures import write_number
+from abduce.wording.names import sentences
 
 # The first row is the header.
 Grid = list[list[str]]
@@ -88,6 +89,8 @@ class BookPhrases(Phrases):
 
     def decision_table(self, rules: Sequence[Rule]) -> Grid:
         """A column for each variable that is tested, and for each that is concluded."""
+        if rules[0].row and rules[0].row.column:
+            return self._matrix(rules)
         rows = [(rule, self._cells(rule.condition)) for rule in rules]
         tested = list(dict.fromkeys(name for _, cells in rows for name in cells))
         concluded = list(dict.fromkeys(then.variable for rule in rules for then in rule.conclusions))
@@ -111,6 +114,29 @@ class BookPhrases(Phrases):
             ]
             row = [str(rule.row.number), *(cells.get(name, "–") for name in tested), *results]
             grid.append(row + [" ".join(filter(None, notes))] * has_notes)
+        return grid
+
+    def _matrix(self, rules: Sequence[Rule]) -> Grid:
+        """A row for each condition, and a column of weights for each value."""
+        rows: dict[int, dict[str, Rule]] = defaultdict(dict)
+        for rule in rules:
+            assert rule.row is not None
+            rows[rule.row.number][rule.row.column] = rule
+        variable = self.variables[rules[0].conclusions[0].variable]
+        values = {
+            column: rule.conclusions[0].values for cells in rows.values() for column, rule in cells.items()
+        }
+        columns = sorted(values, key=lambda column: variable.values.index(values[column][0]))
+        has_notes = any(rule.because or rule.source for rule in rules)
+        claims = (self.claim(variable.name, values[column]) for column in columns)
+        grid = [["", "", *(self.clause("then", claim) for claim in claims), *[""] * has_notes]]
+        for number, cells in rows.items():
+            rule = next(iter(cells.values()))
+            weights = (
+                self.degree(cells[each].conclusions[0].cf) if each in cells else "–" for each in columns
+            )
+            notes = [sentences(rule.because, rule.source)] * has_notes
+            grid.append([str(number), self.condition(rule.condition), *weights, *notes])
         return grid
 
     def _cells(self, condition: Condition) -> dict[str, str]:

@@ -63,7 +63,11 @@ def _by_table(rules: Iterable[Rule]) -> Iterator[tuple[Rule, str]]:
     for table, group in groupby(rules, lambda rule: rule.row and rule.row.table):
         first, *others = group
         if table and others:
-            numbers = [str(rule.row.number) for rule in (first, *others) if rule.row]
-            yield first, f"rows {listing(numbers, 'and', _MOST_ROWS)} of {table}"
+            # A row of a matrix has several rules.
+            numbers = list(dict.fromkeys(str(rule.row.number) for rule in (first, *others) if rule.row))
+            yield (
+                first,
+                f"{'rows' if numbers[1:] else 'row'} {listing(numbers, 'and', _MOST_ROWS)} of {table}",
+            )
         else:
             yield from ((rule, "") for rule in (first, *others))

@@ -40,7 +40,7 @@ def completions(symbols: Symbols, offset: int) -> tuple[Place, list[Offer]]:
     *before, word = tokenize(text)
     typed = Place(source, start + (word.start_pos or 0), offset)
     if word.type == "ROW":
-        return _in_row(symbols, next((each for each in before if each.type == "ROW"), None), word, offset)
+        return _in_row(symbols, before, word, offset)
     in_text = any(each.type == STRAY and re.match('["“„]', each) for each in before)
     if word.type != "NAME" or in_text:
         return typed, []
@@ -61,13 +61,14 @@ def completions(symbols: Symbols, offset: int) -> tuple[Place, list[Offer]]:
     return typed, [*names, *_keywords(expected)]
 
 
-def _in_row(symbols: Symbols, header: Token | None, row: Token, offset: int) -> tuple[Place, list[Offer]]:
+def _in_row(symbols: Symbols, before: list[Token], row: Token, offset: int) -> tuple[Place, list[Offer]]:
     """The row ends in the word being typed. Under a variable that has values, only those are offered."""
-    cells = split_row(row)
-    word, slot = words_in(cells[-1], 0)[-1:], slot_under(header, len(cells) - 1)
+    cells, header = split_row(row), next((each for each in before if each.type == "ROW"), None)
+    word, slot = words_in(cells[-1], 0)[-1:], slot_under([*before, row], header, len(cells) - 1)
     if not word or word[0].type != "NAME" or not cells[-1].endswith(word[0]):
         return Place(symbols.root, offset, offset), []
-    offers = list(_values(symbols, slot)) or list(_variables(symbols) if slot.takes_variable else ())
+    offers = list(_values(symbols, slot))
+    offers += _variables(symbols) if slot.takes_variable and not (offers and header) else ()
     offers += [(name, Kind.Keyword, "") for name in EXTRA_COLUMNS if header is None]
     return Place(symbols.root, offset - len(word[0]) + 1, offset), offers
 

@@ -20,10 +20,13 @@ def hover_at(symbols: Symbols, offset: int) -> tuple[Place, str] | None:
     if not heading:
         return None
     model, _ = check(symbols.root, CALCULI, needs_goal=False)
-    for rule in model.rules:
-        if rule.place.source is heading.source and heading.start <= rule.place.start <= heading.end:
-            return heading, _fenced("\n".join(Phrases(model).rule(rule)), "text")
-    return None
+    # A row of a matrix has several.
+    rules = [
+        "\n".join(Phrases(model).rule(rule))
+        for rule in model.rules
+        if rule.place.source is heading.source and heading.start <= rule.place.start <= heading.end
+    ]
+    return (heading, _fenced("\n\n".join(rules), "text")) if rules else None
 
 
 def _heading_at(statement: Statement, offset: int) -> Place | None:

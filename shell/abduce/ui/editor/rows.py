@@ -11,18 +11,25 @@ from abduce.wording.names import fold
 _REMARKS = ("because", "source")
 
 
-def slot_under(header: Token | None, column: int) -> Slot:
+def slot_under(statement: list[Token], header: Token | None, column: int) -> Slot:
     """Without a header, the cell is in the header."""
     if header is None:
-        return Slot(takes_variable=True)
+        return Slot(_weighed_in(statement) if column else "", takes_variable=True)
     heading = fold("".join(split_row(header)[column : column + 1]))
     return Slot() if heading in _REMARKS else Slot(heading, takes_variable=True)
+
+
+def _weighed_in(statement: list[Token]) -> str:
+    """The variable whose values may be headers: the only one decided, if it has no column."""
+    decided = [fold(token) for token in statement if token.type == "NAME"]
+    header = next((split_row(token) for token in statement if token.type == "ROW"), [])
+    return decided[0] if len(decided) == 1 and decided[0] not in map(fold, header) else ""
 
 
 def words_in_rows(statement: list[Token]) -> Iterator[tuple[Token, Slot]]:
     header = None
     for row in (token for token in statement if token.type == "ROW"):
-        slots = [slot_under(header, column) for column in range(len(split_row(row)))]
+        slots = [slot_under(statement, header, column) for column in range(len(split_row(row)))]
         for (cell, start), slot in zip(cells_at(row), slots, strict=True):
             words = words_in(cell, start)
             # A header of several words is a label.
