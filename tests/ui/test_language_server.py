@@ -294,3 +294,19 @@ def test_a_mistake_in_a_table_file_is_shown_at_its_decide(editor, path):
     [error] = editor.open(path, DECLARED + 'goal rain\ndecide rain from "rain.csv"')
     assert error.range.start.line == 7
     assert error.message.startswith("rain.csv:2: row 1, column `sky`")
+
+
+MATRIX = DECLARED + "infer next: one of dry, wet\ngoal next\ndecide next\n"
+
+
+def test_a_matrix_has_values_for_headers(editor, path):
+    editor.open(path, MATRIX + "¦ sky ¦ d|")
+    assert [item.label for item in editor.ask("completion")][:3] == ["dry", "wet", "sky"]
+    editor.open(path, MATRIX + "¦ sky ¦ dry ¦ w|et ¦\n¦ clear ¦ 0.8 ¦ -0.5 ¦")
+    assert editor.references() == [("a.kb", 6, 24, 27), ("a.kb", 9, 14, 17)]
+
+
+def test_a_row_of_a_matrix_is_put_into_words(editor, path):
+    editor.open(path, MATRIX + "¦ sky ¦ dry ¦ wet ¦\n¦ clear ¦ 0.|8 ¦ -0.5 ¦")
+    words = editor.ask("hover").contents.value
+    assert "then next is dry (cf 0.8)" in words and "then next is not wet (cf 0.5)" in words

@@ -62,14 +62,18 @@ def with_line_ends_of(original: str, text: str) -> str:
 def format_statement(place: Place) -> str:
     """The statement that `place` is in, from a file that has loaded. Of a table, only that row."""
     if place.source.name.lower().endswith(TABLE_SUFFIXES):
-        return f"{place.source.text[place.start : place.end]}\n"
+        # In a matrix, the place is only a cell.
+        rest_of_line = place.source.text[place.end :].partition("\n")[0]
+        return f"{place.source.text[place.start - place.column + 1 : place.end]}{rest_of_line}\n"
     statements = statements_in(parse(place.source))
     tokens = statements[bisect_right(statements, place.start, key=lambda each: each[0].start_pos or 0) - 1]
     rows = [token for token in tokens if token.type == "ROW"]
     text = place.source.text[
         tokens[0].start_pos : place_of((rows or tokens)[0 if rows else -1], place.source).end
     ]
-    return format_text("\n".join([text, *(row for row in rows[1:] if row.start_pos == place.start)]))
+    return format_text(
+        "\n".join([text, *(row for row in rows[1:] if place_of(row, place.source).line == place.line)])
+    )
 
 
 class _Comment(NamedTuple):

@@ -183,7 +183,8 @@ class Figures:
 
     def cf(self, cell: Piece, expected: str = "a cf is a number from -1 to 1") -> Syntax:
         """The degree that a cell gives."""
-        cell = Piece(_with_points(cell.text), cell.start)
+        # A French spreadsheet writes `80 %`.
+        cell = Piece(re.sub(r"\s+%$", "%", _with_points(cell.text)), cell.start)
         tokens = [
             Token(each.type, str(each), cell.start + (each.start_pos or 0)) for each in tokenize(cell.text)
         ]

@@ -80,20 +80,20 @@ class Matrix(TableReader):
         cells, lines = self.header.cells, self.table.lines
         used = [at for at in range(self.width) if cells[at] or any(_cell(line, at) for line in lines)]
         start = next((at for at in used[1:] if value_named(self.weighed, cells[at])), self.width)
+        # Under a variable's name they can be told wherever they stand.
+        named = [at for at in used if self.table.headings.get(key_of(cells[at]))]
 
-        def fitness(at: int) -> tuple[bool, bool, bool, int]:
-            is_variable, is_aside = (
-                bool(self.table.headings.get(key_of(cells[at]))),
-                self._is_aside(cells[at]),
-            )
-            return is_variable, not is_aside, bool(cells[at]), at if is_aside else -at
+        def fitness(at: int) -> tuple[int, ...]:
+            is_spare = self._is_aside(cells[at]) or bool(value_named(self.weighed, cells[at]))
+            return not is_spare, at < start, at in named, bool(cells[at]), at if is_spare else -at
 
-        return max((at for at in used if at < start), key=fitness)
+        return max((at for at in used if at < start or at in named), key=fitness)
 
     def _add_column(self, at: int) -> bool:
         scope, weighed, heading = self.scope, self.weighed, self.header.cells[at]
         key, place = key_of(heading), self.header.place_of(at)
-        if at > self.first and (value := value_named(weighed, heading)):
+        # Before the conditions, `No` numbers the rows even if it is a value.
+        if (value := value_named(weighed, heading)) and (at > self.first or not self._is_aside(heading)):
             first = self.columns.setdefault(value, at)
         elif key in ("because", "source") and not self.table.headings[key]:
             value, first = key, self.extras.setdefault(key, at)

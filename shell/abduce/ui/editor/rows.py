@@ -21,9 +21,9 @@ def slot_under(statement: list[Token], header: Token | None, column: int) -> Slo
 
 def _weighed_in(statement: list[Token]) -> str:
     """The variable whose values may be headers: the only one decided, if it has no column."""
-    decided = [fold(token) for token in statement if token.type == "NAME"]
+    names = [fold(token) for token in statement[1:] if token.type == "NAME" and token.lower() != "the"]
     header = next((split_row(token) for token in statement if token.type == "ROW"), [])
-    return decided[0] if len(decided) == 1 and decided[0] not in map(fold, header) else ""
+    return names[0] if names and "," not in statement and names[0] not in map(fold, header) else ""
 
 
 def words_in_rows(statement: list[Token]) -> Iterator[tuple[Token, Slot]]:

@@ -166,9 +166,10 @@ def _rules(screen: Screen, view: RulesView) -> None:
     from abduce.authoring.formatter import format_statement
 
     screen.explanation(view.in_english)
-    for place in view.places:
+    # The rules in one row of a matrix quote the same text.
+    for text in dict.fromkeys(map(format_statement, view.places)):
         screen.line()
-        screen.source(format_statement(place).rstrip(), lead="  ")
+        screen.source(text.rstrip(), lead="  ")
 
 
 def _help(screen: Screen, view: HelpView) -> None:
