@@ -166,7 +166,7 @@ def consult(kb, rng):
     outcome = consultation.done()
     read(outcome)
     for goal in rng.sample(list(outcome), min(3, len(outcome))):
-        values = Question.about(outcome.case.model.variables[goal], outcome.language).values
+        values = Question.about(outcome.case.model.variables[goal], outcome.case.model).values
         subject = rng.choice([goal, *(f"{goal} is {value}" for value in values)])
         for explain in (outcome.how, outcome.why_not, outcome.show):
             with suppress(AbduceError):

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from abduce.engine.results import Result
     from abduce.errors import AbduceError, AnswerError, LoadError
     from abduce.explain.tree import Explanation
-    from abduce.views.questions import Question
+    from abduce.views.questions import Question, QuestionPage
 
 __all__ = [
     "AbduceError",
@@ -23,6 +23,7 @@ __all__ = [
     "Notice",
     "Outcome",
     "Question",
+    "QuestionPage",
     "Result",
     "load",
     "loads",
@@ -39,6 +40,7 @@ _MODULES = {
     "Notice": "abduce.engine.evaluation",
     "Outcome": "abduce.api.outcome",
     "Question": "abduce.views.questions",
+    "QuestionPage": "abduce.views.questions",
     "Result": "abduce.engine.results",
     "load": "abduce.api.knowledge_base",
     "loads": "abduce.api.knowledge_base",

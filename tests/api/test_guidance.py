@@ -27,7 +27,7 @@ def test_an_alert_comes_once_before_the_next_question_and_again_with_the_results
     conversation = Conversation(CLINIC.consult())
     assert (conversation.news().bulletins, conversation.consultation.alerts) == ((), [])
     conversation.take("yes")
-    assert conversation.news().bulletins == (MessageView("Get help now.", "alert"),)
+    assert conversation.news().bulletins == (MessageView("Get help now.", "alert", is_markdown=True),)
     conversation.take("yes")
     assert conversation.news().bulletins == ()
     conversation.take("done")

@@ -369,7 +369,7 @@ def test_text_stays_text_in_advice_and_reports(cli, tmp_path):
     path.write_text('ask name: text say "Hello, {name}." goal name', encoding="utf-8")
     name = "<script>{name} [bold]\x1b[2J"
     outcome = abduce.load(path).run({"name": name})
-    assert outcome["name"].advice == (f"Hello, {name}.",)
+    assert outcome["name"].advice == ("Hello, \\<script>{name} \\[bold\\]\x1b\\[2J.",)
     assert "<script>{" not in outcome.to_html()
     shown = cli("run", path, f"name={name}").out
     assert "[bold]" in shown

@@ -145,7 +145,7 @@ def test_every_other_result_can_be_asked_about(visit, text, case):
 def test_an_alert_shows_at_once_and_what_a_person_typed_is_no_link(visit):
     page = visit("parcel").send(answer="https://example.org").send(answer="fireworks")
     assert page.question == "sticker"
-    assert '<p class="prose">Do not post it, https://example.org.</p>' in page.html
+    assert "<p>Do not post it, https://example.org.</p>" in page.html
     results = page.send(answer="no")
     assert "Do not post it" in results.text
     assert 'data-goal="postage"' not in results.html

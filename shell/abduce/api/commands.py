@@ -6,6 +6,7 @@ from functools import cache
 from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias
 
+from abduce.model.model import Model
 from abduce.views.messages import HelpView
 from abduce.wording.language import Language
 from abduce.wording.names import bare_words, nearest
@@ -14,8 +15,8 @@ _MOST_WORDS = 8
 
 Action: TypeAlias = Literal[
     "why", "how", "why not", "what if", "what would make", "back", "change", "answers", "assumptions",
-    "rule", "show", "find", "most probable", "independent", "save", "save test", "report", "done",
-    "restart", "reload", "?", "help", "quit",
+    "rule", "show", "find", "most probable", "independent", "save", "save test", "report", "document",
+    "done", "restart", "reload", "?", "help", "quit",
 ]  # fmt: skip
 
 
@@ -133,6 +134,12 @@ def commands_in(language: Language) -> tuple[Command, ...]:
             say("the results and their reasons, as a web page"),
             file,
         ),
+        Command(
+            "document",
+            spellings("command", "document"),
+            say("a letter or a form that is offered with the results"),
+            Argument(f"[{word('argument', 'NAME')}]", "variable", is_optional=True),
+        ),
         Command("done", spellings("command", "done, results, that's all, i'm done"), say("the results now")),
         Command(
             "restart",
@@ -207,9 +214,14 @@ def command_suggestion(line: str, language: Language, at_question: bool = False)
     return language.say("Did you mean the command `{name}`?", name=name) if name else ""
 
 
-def help_view(language: Language, has_tables: bool) -> HelpView:
+def help_view(model: Model) -> HelpView:
     """It fits a screen of 80 × 24, since the commands whose names say it all share a row."""
-    left_out = ("help",) if has_tables else ("help", "most probable", "independent")
+    language = model.language
+    left_out = [
+        "help",
+        *["most probable", "independent"] * (not model.tables),
+        *["document"] * (not model.documents),
+    ]
     commands = [each for each in commands_in(language) if each.action not in left_out]
     plain = [
         each for each in commands if each.action in ("answers", "assumptions", "restart", "reload", "quit")

@@ -1,7 +1,7 @@
 """A consultation: a knowledge base and its answers. It does no input or output of its own."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from datetime import date
 from os import PathLike
@@ -13,17 +13,27 @@ from abduce.api.outcome import Outcome
 from abduce.api.rule_base import RuleBase
 from abduce.api.saved_cases import open_case, save_case
 from abduce.api.sources import SourceError, Sources
-from abduce.cases.answers import find_question, read_case, today_in, write_case, written_answers
+from abduce.cases.answers import (
+    find_document,
+    find_question,
+    read_case,
+    today_in,
+    write_case,
+    written_answers,
+)
+from abduce.engine.asking.agenda import Lead
 from abduce.engine.asking.belief_bounds import BeliefBounds
 from abduce.engine.asking.chainer import Link
-from abduce.engine.asking.replies import START, Checkpoint, Interview, Transcript
+from abduce.engine.asking.replies import START, Checkpoint, Interview, refuse_unknown
+from abduce.engine.asking.transcript import Transcript
 from abduce.engine.inquiry import with_today, without_outdated
-from abduce.engine.results import as_asked
 from abduce.errors import AbduceError, AnswerError, refuse
 from abduce.model.answers import read_answer
 from abduce.model.domains import Answer, Answers
+from abduce.model.instances import declared_name
+from abduce.model.lists import is_list, list_of, refuse_same_names
 from abduce.model.variables import Variable
-from abduce.views.questions import Question, answered
+from abduce.views.questions import Question, QuestionPage, answered
 from abduce.wording.names import counted
 
 if TYPE_CHECKING:
@@ -89,7 +99,7 @@ class Consultation:
         kb, sources = state["kb"], state["sources"]
 
         def opened(case: Mapping[str, object]) -> Transcript:
-            return open_case(kb.model, case).transcript(kb.programs, state["goals"], state["quick"])
+            return open_case(kb.programs, case).transcript(kb.programs, state["goals"], state["quick"])
 
         Consultation.__init__(self, kb, opened(state["case"]), sources and Sources(kb.model, sources))
         self._moves = [_Move(names, opened(before)) for names, before in state["moves"]]
@@ -105,6 +115,11 @@ class Consultation:
     @property
     def bounds(self) -> BeliefBounds:
         return self._front.bounds
+
+    @property
+    def chain_bounds(self) -> BeliefBounds:
+        """Those in which the chain was found."""
+        return self._front.chain_bounds
 
     @property
     def chain(self) -> list[Link]:
@@ -152,13 +167,27 @@ class Consultation:
         self._is_put = True
         return self.question_about(self.chain[-1].method.variable)
 
+    @property
+    def page(self) -> QuestionPage | None:
+        """The page that the question is on, with all its questions that can be put now."""
+        if not (self.question and (page := self.interview.page)):
+            return None
+        questions = (self.question_about(lead.chain[-1].method.variable) for lead in self.page_leads)
+        return QuestionPage.in_case(page, self.interview.inquiry.idle_case, questions)
+
+    @property
+    def page_leads(self) -> list[Lead]:
+        """Why each open question of the page is asked, or else why the one question is."""
+        first = [Lead(self.chain, self.chain_bounds)] if self.chain else []
+        page = first and self.interview.page
+        others = self.interview.open_on(page) if page else ()
+        return [*first, *(lead for lead in others if lead.question != self.open_name)]
+
     def question_about(self, variable: Variable) -> Question:
         """As this case words it, and with only the values that it leaves possible."""
-        is_next = self._chain and self.open_name == variable.name
-        interview = self.interview if is_next else self.counted
-        if variable.question_parts and variable.name in interview.inquiry.program.model.variables:
-            variable = as_asked(interview.inquiry.case, variable)
-        return Question.about(interview.as_offered(variable), self.kb.language, self.today)
+        is_open = self._chain and variable.name not in self.interview.inquiry.stated
+        interview = self.interview if is_open else self.counted
+        return Question.in_case(interview.as_offered(variable), interview.inquiry.idle_case, self.today)
 
     @property
     def refusal(self) -> str | None:
@@ -208,7 +237,8 @@ class Consultation:
     @property
     def idle_replies(self) -> Answers:
         counting = set(self.counted.taken)
-        return {name: each for name, each in self.transcript.replies.items() if name not in counting}
+        idle = {name: each for name, each in self.transcript.replies.items() if name not in counting}
+        return idle | dict(self.transcript.removed)
 
     @property
     def set_aside(self) -> dict[str, object]:
@@ -231,11 +261,63 @@ class Consultation:
             raise AbduceError(
                 self.kb.language.say("there is no question to answer: the consultation is over")
             )
-        transcript = self.transcript.with_reply(
-            name, self._read(name, self.interview.inquiry.program.model.variables[name], answer)
-        )
+        reply = self._read(name, self.interview.inquiry.program.model.variables[name], answer)
+        refuse_same_names(self.kb.model, {name: reply}, self.interview.inquiry.stated)
+        transcript = self.transcript.with_reply(name, reply)
+        if transcript.volunteered != self.transcript.volunteered:
+            # A list has moved answers that already count.
+            self._adopt(self._judged(transcript, [name]))
+            return
         self.interview.reply(self._vet(transcript) if self._vet else transcript, name)
         self._adopt(self.interview)
+
+    def answer_page(self, answers: Mapping[str, object]) -> None:
+        """Answers several questions of the page, in its order. One error has all the refusals as its parts.
+
+        An answer that those before it have made needless is never refused, and is set aside.
+        """
+        variables = {lead.question: lead.chain[-1].method.variable for lead in self.page_leads}
+        given = {find_question(self.kb.model, name)[0]: answer for name, answer in answers.items()}
+        refuse(
+            [
+                AnswerError("it is not an open question of this page", each)
+                for each in given.keys() - variables
+            ]
+        )
+        form: dict[str, Answer | AnswerError | None] = {}
+        for name in (each for each in variables if each in given):
+            try:
+                form[name] = self._read(name, variables[name], given[name])
+            except AnswerError as error:
+                form[name] = error
+        self.submit(form)
+
+    def submit(self, form: Mapping[str, Answer | AnswerError | None]) -> None:
+        """Takes the replies to a page as they have been read, with an error for each that could not be."""
+        errors = self._front.judged(form)
+        for name, error in errors.items():
+            error.name = name
+        refuse(list(errors.values()))
+        transcript = self.transcript
+        for name, entry in form.items():
+            if not isinstance(entry, AnswerError):
+                transcript = transcript.with_reply(name, entry)
+        is_as_checked = transcript.volunteered == self.transcript.volunteered
+        self._adopt(
+            self._judged(transcript, form, Checkpoint(self.interview.taken) if is_as_checked else START)
+        )
+
+    def _judged(
+        self, transcript: Transcript, names: Collection[str], checked: Checkpoint = START
+    ) -> Interview:
+        """Played through, unless any of these replies is refused."""
+        interview = self._played(transcript, checked)
+        if not interview.transcript.replies.keys().isdisjoint(names):
+            # A source that fails will do so again when the question is wanted.
+            with suppress(SourceError):
+                interview.advance()
+            interview.passing_over().refuse(names)
+        return interview
 
     def keep(self) -> None:
         """Answers the question as it was answered before."""
@@ -263,12 +345,9 @@ class Consultation:
         if self.kb.model.contexts:
             with suppress(SourceError):
                 counting = self.counted.inquiry.answers
-        interview = self._played(transcript.changed(changes, counting))
-        if not interview.transcript.replies.keys().isdisjoint(changes):
-            # A source that fails will do so again when the question is wanted.
-            with suppress(SourceError):
-                interview.advance()
-            interview.passing_over().refuse(changes)
+        refuse_unknown(self.kb.model, changes)
+        refuse_same_names(self.kb.model, changes, counting)
+        interview = self._judged(transcript.changed(changes, counting), changes)
         self._moves.append(_Move(tuple(changes), before))
         self._adopt(interview)
 
@@ -295,11 +374,12 @@ class Consultation:
         now, taken = self.transcript, self.interview.taken
         if self._moves:
             names, before = self._moves[-1]
+            then = before.listed_as_in(now, names)
             since = [
                 name
                 for name in taken
                 if name not in names
-                and (name in before.reopened or before.replies.get(name, ()) != now.replies[name])
+                and (name in then.reopened or then.replies.get(name, ()) != now.replies[name])
             ]
             if not (since and names):
                 self._adopt(self._played(now.undone(names, before)))
@@ -313,9 +393,48 @@ class Consultation:
             now = now.as_replies([last], self.interview.inquiry.answers)
         else:
             raise AbduceError(self.kb.language.say("there is nothing to undo"))
-        checked = Checkpoint(taken[: taken.index(last)]) if last in taken else START
-        self._adopt(self._played(now._replace(reopened=now.reopened | {last}), checked))
+        if (count := list_of(self.kb.model, last)) in taken and is_list(now.reply_to(count)):
+            last = count
+        self._adopt(self._reopening(now, last))
         return last
+
+    def _reopening(self, transcript: Transcript, name: str) -> Interview:
+        taken = self.interview.taken
+        checked = Checkpoint(taken[: taken.index(name)]) if name in taken else START
+        return self._played(transcript._replace(reopened=transcript.reopened | {name}), checked)
+
+    def back_a_screen(self) -> str | None:
+        """As `back`, but reopens all the questions that were put together with the last."""
+        last = self.back()
+        if not (last == self.open_name and (page := self.interview.page)):
+            return last
+        for name in reversed([each for each in self.interview.taken if not list_of(self.kb.model, each)]):
+            earlier = self._reopening(self.transcript, name) if name in page.questions else None
+            if not (earlier and last in (lead.question for lead in earlier.open_on(page))):
+                break
+            self._adopt(earlier)
+        now, taken = self.transcript, self.interview.taken
+        idle = now.replies.keys() & set(page.questions).difference(taken)
+        self._adopt(self._played(now._replace(reopened=now.reopened | idle), Checkpoint(taken)))
+        return self.open_name
+
+    def open_document(self, name: str) -> None:
+        """Makes a document one of the goals, so that what it still needs is asked."""
+        goal = declared_name(find_document(self.kb.model, name))
+        self._pursue(tuple(dict.fromkeys([*self.transcript.goals, goal])))
+
+    def close_documents(self) -> None:
+        self._pursue(self._goals_without_documents)
+
+    @property
+    def _goals_without_documents(self) -> tuple[str, ...]:
+        """Those that the consultation began with."""
+        goals, opened = self.transcript.goals, self.kb.documents.keys() - self.kb.goals
+        return tuple(goal for goal in goals if goal not in opened) or goals
+
+    def _pursue(self, goals: tuple[str, ...]) -> None:
+        self._moves = [_Move(names, before._replace(goals=goals)) for names, before in self._moves if names]
+        self._adopt(self._played(self.transcript._replace(goals=goals)))
 
     def done(self) -> Outcome:
         """Asks no more. What is still open stays unknown."""
@@ -329,7 +448,8 @@ class Consultation:
     def restart(self) -> None:
         """Forgets all the answers, and begins a case with today's date."""
         self._moves = []
-        fresh = Transcript(*self.transcript[:3], with_today(self.kb.model, {}), {})
+        goals = self._goals_without_documents
+        fresh = Transcript(self.transcript.programs, goals, self.quick, with_today(self.kb.model, {}), {})
         self._adopt(self._played(fresh))
 
     def resume(self, case: Mapping[str, object]) -> list[str]:
@@ -337,14 +457,17 @@ class Consultation:
         return list(map(self.kb.language.text_of, self.take_case(case)))
 
     def take_case(self, case: Mapping[str, object]) -> list[AnswerError]:
-        opened, now = open_case(self.kb.model, case, self.today), self.transcript
+        opened, now = open_case(self.kb.programs, case, self.today), self.transcript
         added, refusals = dict(opened.volunteered), [*opened.refusals, *opened.idle_refusals]
         while True:
             volunteered = {name: each for name, each in now.volunteered.items() if name not in opened.replies}
             volunteered |= added
             replies = {name: each for name, each in now.replies.items() if name not in added}
             transcript = now._replace(
-                volunteered=volunteered, replies=replies | dict(opened.replies), reopened=opened.reopened
+                volunteered=volunteered,
+                replies=replies | dict(opened.replies),
+                reopened=opened.reopened,
+                removed={**now.removed, **opened.removed},
             )
             try:
                 interview = self._played(transcript, opened.checked(transcript))
@@ -385,7 +508,7 @@ class Consultation:
             raise AbduceError("no question is open. `outcome.why()` explains the results")
         self._whys += level is None
         level = self._whys - 1 if level is None else level
-        return displayable(why(self.bounds, self.chain, level), self.kb.language)
+        return displayable(why(self.chain_bounds, self.chain, level), self.kb.language)
 
     def how(self, subject: str | None = None) -> "Explanation":
         return self.outcome.how(subject)

@@ -12,6 +12,7 @@ from abduce.api.commands import Action, any_phrase, command_suggestion, command_
 from abduce.api.consultation import Consultation
 from abduce.api.guesses import answer_within
 from abduce.api.naming import question_meant, questions_labelled
+from abduce.cases.answers import find_document
 from abduce.engine.asking.chainer import Link
 from abduce.engine.case import Case
 from abduce.errors import AbduceError, AnswerError
@@ -20,6 +21,8 @@ from abduce.explain.plain import PlainPhrases
 from abduce.explain.tree import Explanation
 from abduce.model.answers import read_answer
 from abduce.model.domains import Answer
+from abduce.model.instances import declared_name
+from abduce.model.model import Page
 from abduce.model.reading import Unreadable
 from abduce.model.variables import Variable
 from abduce.views.comparison import comparison_view
@@ -32,6 +35,7 @@ from abduce.views.questions import (
     answered,
     answers_view,
     judged_on,
+    page_heading,
     question_help,
     question_view,
     shown_answer,
@@ -66,6 +70,9 @@ class Conversation:
         self._offer: Callable[[], Iterable[Reply]] | None = None
         self._shown_chain: list[Link] | None = None
         self._shown_alerts: list[str] = []
+        self._shown_page: Page | None = None
+        # The document that is to be shown, in place of the results, once its questions are answered.
+        self._document = ""
         # How often `why` has been asked of each subject, since the answers last changed.
         self._whys = Counter[str]()
         self._replies: list[Reply] = []
@@ -84,7 +91,7 @@ class Conversation:
         hint = self.language.say("At any question you can type why, unknown, back or help.")
         messages = [
             MessageView(kb.title, "heading"),
-            MessageView(kb.introduction),
+            MessageView(kb.introduction, is_markdown=True),
             MessageView(hint, "aside"),
             MessageView(self._other_day()),
         ]
@@ -104,13 +111,20 @@ class Conversation:
         self._shown_chain, question = self.consultation.chain, self.consultation.question
         self._whys.clear()
         bulletins = self._bulletins()
+        shown, self._shown_page = self._shown_page, self.consultation.interview.page if question else None
         if not question:
-            return self._results()
+            document, self._document = self._document, ""
+            return self._results(document)
         view = question_view(question, self.language)._replace(bulletins=bulletins)
-        replies = self.consultation.transcript.replies
-        if question.name not in replies:
+        if page := self._shown_page:
+            heading = (
+                page_heading(page, self.consultation.interview.inquiry.idle_case) if page != shown else ()
+            )
+            view = view._replace(heading=heading, is_on_page=True)
+        transcript = self.consultation.transcript
+        if question.name not in transcript.replies:
             return view
-        reply = shown_answer(question.variable, replies[question.name], self.language)
+        reply = shown_answer(question.variable, transcript.reply_to(question.name), self.language)
         if refusal := self.consultation.refusal:
             said = self.language.say("You answered: {answer}", answer=reply)
             return view._replace(notes=(MessageView(said, "aside"), MessageView(refusal, "alert")))
@@ -122,10 +136,17 @@ class Conversation:
         gone = [each for each in shown if each not in self._shown_alerts]
         return (
             *(
-                MessageView(self.language.say("This no longer follows from the answers: {alert}", alert=each))
+                MessageView(
+                    self.language.say("This no longer follows from the answers: {alert}", alert=each),
+                    is_markdown=True,
+                )
                 for each in gone
             ),
-            *(MessageView(each, "alert") for each in self._shown_alerts if each not in shown),
+            *(
+                MessageView(each, "alert", is_markdown=True)
+                for each in self._shown_alerts
+                if each not in shown
+            ),
         )
 
     def take(self, line: str) -> list[Reply]:
@@ -203,8 +224,25 @@ class Conversation:
     def _aside(self, text: str) -> None:
         self._reply(MessageView(text, "aside"))
 
-    def _results(self) -> ResultsView:
-        return results_view(self.consultation.outcome, self.language)
+    def _results(self, document: str = "") -> ResultsView:
+        outcome = self.consultation.outcome
+        is_written = document and document in {*outcome.documents, *map(declared_name, outcome.documents)}
+        return results_view(outcome.document(document) if is_written else outcome, self.language)
+
+    def _open_document(self, typed: str) -> None:
+        model, offered, say = (
+            self.consultation.kb.model,
+            self.consultation.outcome.documents,
+            self.language.say,
+        )
+        if not (typed or offered):
+            raise AbduceError(say("No document goes with these answers."))
+        if not typed and len(names := dict.fromkeys(map(declared_name, offered))) > 1:
+            raise AbduceError(say("Which do you mean: {choices}?", choices=self.language.one_of(list(names))))
+        self._document = find_document(model, typed or declared_name(next(iter(offered))))
+        self.consultation.open_document(self._document)
+        if not self.consultation.chain and not self._results(self._document).is_documents_alone:
+            self._aside(say("That document does not go with these answers."))
 
     def _take(self, line: str, question: Question | None) -> None:
         language = self.language
@@ -238,7 +276,7 @@ class Conversation:
                 if answered(self.consultation.outcome.inquiry):
                     self._aside(language.say("If an earlier answer was wrong, type change."))
                 return
-            if found and question.variable.type.is_text:
+            if found and (question.variable.type.is_text or question.variable.named_by):
                 self._aside(
                     language.say(
                         "That is taken as your answer. To give a command, start with a colon, as in :back."
@@ -311,6 +349,8 @@ class Conversation:
             case "save test":
                 title = argument.strip('"')
                 yield SourceView(consultation.as_test(title) if title else consultation.as_test())
+            case "document":
+                self._open_document(argument)
             case "done" if question:
                 consultation.done()
                 for name, refusal in consultation.counted.refusals.items():
@@ -322,7 +362,7 @@ class Conversation:
             case "?" if question:
                 yield from question_help(question, language)
             case "?" | "help":
-                yield help_view(language, bool(consultation.kb.model.tables))
+                yield help_view(consultation.kb.model)
             case "save" | "report":
                 yield self._to_file(action, argument.strip("\"'"))
             case "reload" | "quit":
@@ -334,7 +374,7 @@ class Conversation:
         """A declared value wins over a command of the same spelling, as does text that starts like one."""
         if line.lstrip().startswith(":"):
             return False
-        if variable.type.is_text:
+        if variable.type.is_text or variable.named_by:
             return bool(argument)
         try:
             self._read(variable, line)
@@ -397,7 +437,9 @@ class Conversation:
         path, variable = self._question_named(argument)
         present = self.consultation.outcome.case.model.variables.get(path)
         question = (
-            self.consultation.question_about(present) if present else Question.about(variable, self.language)
+            self.consultation.question_about(present)
+            if present
+            else Question.about(variable, self.consultation.kb.model)
         )
         self._changing = replace(question, name=path)
         yield question_view(self._changing, self.language)

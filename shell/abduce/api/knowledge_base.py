@@ -38,7 +38,7 @@ class KnowledgeBase(RuleBase):
         sources: SourceFunctions | None = None,
     ) -> Consultation:
         """Starts a consultation, with any answers that are known already."""
-        opened = open_case(self.model, {} if answers is None else answers)
+        opened = open_case(self.programs, {} if answers is None else answers)
         refuse(opened.refusals)
         transcript = opened.transcript(self.programs, self.chosen_goals(goals), quick)
         evidence = None if sources is None else Sources(self.model, sources)

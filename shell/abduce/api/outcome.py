@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from abduce.api.display import displayable
-from abduce.cases.answers import find_variable, read_case, today_in, write_case
+from abduce.cases.answers import find_document, find_variable, read_case, today_in, write_case
 from abduce.cases.claims import Claim, read_claims
-from abduce.engine.asking.replies import Interview, Transcript
+from abduce.engine.asking.replies import Interview
+from abduce.engine.asking.transcript import Transcript
 from abduce.engine.case import Case
 from abduce.engine.evaluation import Notice
 from abduce.engine.inquiry import Inquiry, without_outdated
@@ -137,6 +138,17 @@ class Outcome(Mapping[str, Result]):
     def alerts(self) -> list[str]:
         return self.inquiry.alerts()
 
+    @property
+    def documents(self) -> dict[str, str]:
+        """The title of each document that holds, by its name."""
+        return dict(self.inquiry.documents)
+
+    def document(self, name: str) -> "Outcome":
+        """The outcome of the same answers, with a document as the only goal."""
+        inquiry = self.inquiry
+        goal = find_document(inquiry.programs.model, name)
+        return Outcome(Inquiry(inquiry.programs, inquiry.stated, (goal,), provisional=inquiry.is_provisional))
+
     def to_dict(self, how: bool = False, why: bool = False) -> dict[str, Any]:
         outcome: dict[str, Any] = {
             "results": {name: result.to_dict() for name, result in self.items()},
@@ -150,6 +162,7 @@ class Outcome(Mapping[str, Result]):
         return (
             outcome
             | ({"alerts": list(self.alerts)} if self.inquiry.programs.model.has_alerts else {})
+            | ({"documents": self.documents} if self.inquiry.programs.model.documents else {})
             | ({"partial": True} if self.partial else {})
             | ({"why": self.why().to_list()} if why else {})
             | ({"how": self.how().to_list()} if how else {})
@@ -231,6 +244,9 @@ class Outcome(Mapping[str, Result]):
 
     def _with(self, answers: Answers) -> "Outcome":
         inquiry = self.inquiry
+        if self._transcript is None and inquiry.programs.model.namers:
+            given = Transcript(inquiry.programs, inquiry.declared_goals, False, inquiry.stated, {})
+            return Outcome(inquiry.with_answers(given.changed(answers, inquiry.answers).volunteered))
         if self._transcript is None:
             return Outcome(inquiry.with_answers(amended(inquiry.stated, answers.items())))
         ended = Interview(self._transcript.changed(answers, inquiry.answers)).ending()
@@ -282,4 +298,4 @@ class Outcome(Mapping[str, Result]):
         from abduce.views.html.report import report_html
         from abduce.views.report import report_view
 
-        return report_html(report_view(self, self.language), self.language)
+        return report_html(report_view(self, self.language, self.case.model.offers), self.language)

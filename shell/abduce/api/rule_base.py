@@ -141,12 +141,17 @@ class RuleBase:
         return self.model.goals
 
     @property
+    def documents(self) -> Mapping[str, str]:
+        """The title of each, by its name."""
+        return MappingProxyType(self.model.documents)
+
+    @property
     def questions(self) -> Mapping[str, Question]:
         """Each variable that can be asked, in the file's order."""
         if self._questions is None:
             askable = (each for each in self.model.variables.values() if each.askable)
             self._questions = MappingProxyType(
-                {each.name: Question.about(each, self.language) for each in askable}
+                {each.name: Question.about(each, self.model) for each in askable}
             )
         return self._questions
 

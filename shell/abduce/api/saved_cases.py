@@ -13,18 +13,21 @@ from abduce.cases.answers import (
     has_today,
     read_case,
     record_of,
+    renamed,
     sift_case,
     today_in,
     with_record,
     written_answers,
 )
 from abduce.cases.records import ABOUT, CaseRecord, record_in
-from abduce.engine.asking.replies import START, Checkpoint, Evidence, Interview, Transcript
+from abduce.engine.asking.replies import START, Checkpoint, Evidence, Interview
+from abduce.engine.asking.transcript import Transcript
 from abduce.engine.inquiry import Inquiry, ProgramCache, with_today
 from abduce.engine.results import result_of
 from abduce.errors import AbduceError, AnswerError, refuse
-from abduce.model.domains import Answers, Outdated
+from abduce.model.domains import Answer, Answers, Outdated
 from abduce.model.instances import declared_name
+from abduce.model.lists import as_if_present, is_removed, list_of, lists_in, unpacked
 from abduce.model.model import Model
 from abduce.views.labels import topics
 from abduce.wording.names import fold
@@ -40,16 +43,21 @@ class OpenedCase(NamedTuple):
     refusals: list[AnswerError]
     idle_refusals: list[AnswerError]
     record: CaseRecord
+    # What was said of instances that have left a list.
+    removed: Answers = {}  # noqa: RUF012 - it is never changed in place.
+    # The lists of names that were given, and whether they have moved any answer to another path.
+    lists: Mapping[str, Answer] = {}
+    is_renumbered: bool = False
 
     def transcript(self, programs: ProgramCache, goals: tuple[str, ...], quick: bool) -> Transcript:
         volunteered = with_today(programs.model, self.volunteered)
-        return Transcript(programs, goals, quick, volunteered, self.replies, self.reopened)
+        return Transcript(programs, goals, quick, volunteered, self.replies, self.reopened, self.removed)
 
     def ending(self, transcript: Transcript, sources: Evidence | None) -> Interview:
         """With nobody to ask again, a reply that is refused is an error, unless it had been set aside."""
         ended = Interview(transcript, sources, self.checked(transcript)).ending(fetches=True)
         idle = set(map(fold, self.record.set_aside)).difference(map(fold, self.record.replies))
-        ended.refuse(name for name in transcript.replies if fold(name) not in idle)
+        ended.refuse(name for name, answer in transcript.replies.items() if answer and fold(name) not in idle)
         return ended
 
     def checked(self, transcript: Transcript) -> Checkpoint:
@@ -59,14 +67,52 @@ class OpenedCase(NamedTuple):
         return checkpoint if stamp and checksum(transcript, checkpoint) == stamp[0] else START
 
 
-def open_case(model: Model, case: Mapping[str, object], today: date | None = None) -> OpenedCase:
-    record = record_in(case)
-    given, refusals = sift_case(model, case, today)
+def open_case(programs: ProgramCache, case: Mapping[str, object], today: date | None = None) -> OpenedCase:
+    model = programs.model
+    record, (given, refusals) = renamed(model, record_in(case)), sift_case(model, case, today)
+    if record.renumbered:
+        message = (
+            "a list has changed, and its instances have new numbers. Go on from the last reply's `answers`"
+        )
+        raise AnswerError(message, ABOUT)
+    lists = lists_in(model, given)
+    # The paths are numbered by each list as it was recorded.
+    recorded = {
+        path: Answer(number=len(names), items=tuple(names))
+        for path, names in record.lists.items()
+        if path in lists and lists[path].items != tuple(names)
+    }
+    opened = _opened(model, record, given | recorded, refusals, today)._replace(lists=lists)
+    if not recorded:
+        return opened
+    before = Transcript(
+        programs, (), False, opened.volunteered, opened.replies, opened.reopened, opened.removed
+    )
+    now = before.changed({path: lists[path] for path in recorded}, {})
+    has_moved = any(now.said.get(path, ()) != each for path, each in before.said.items() if path not in lists)
+    return opened._replace(
+        volunteered=now.volunteered,
+        replies=now.replies,
+        reopened=now.reopened,
+        removed=now.removed,
+        is_renumbered=has_moved or now.removed != before.removed,
+    )
+
+
+def _opened(
+    model: Model, record: CaseRecord, stated: Answers, refusals: list[AnswerError], today: date | None
+) -> OpenedCase:
+    given = dict(unpacked(model, stated))
     if not record.has_replies:
         return OpenedCase(given, {}, frozenset(), _unless_foreign(model, record, given, refusals), [], record)
-    aside, idle = sift_case(model, {**record.set_aside, ABOUT: case[ABOUT]}, today_in(model, given) or today)
+    today = today_in(model, given) or today
+    present = {path: raw for path, raw in record.set_aside.items() if not is_removed(path)}
+    sifted, idle = sift_case(model, {**present, ABOUT: record.to_dict()}, today)
+    aside = dict(unpacked(model, sifted))
     paths = {fold(path): path for path in (*aside, *given) if path != "today" or not has_today(model)}
     listed = [paths[name] for name in map(fold, record.replies) if name in paths]
+    # The names that came in a list are replies if the list is.
+    listed += [path for path in given if path not in stated and list_of(model, path) in listed]
     # An answer that says nothing of new values still counts, while its question is put again.
     replies = {
         path: given[path] for path in listed if path in given and not isinstance(given[path], Outdated)
@@ -82,7 +128,28 @@ def open_case(model: Model, case: Mapping[str, object], today: date | None = Non
     if (foreign := _unless_foreign(model, record, given | aside, refusals)) is not refusals:
         return OpenedCase(volunteered, {}, frozenset(), foreign, [], record)
     idle = [each for each in idle if each.name not in given and each.name != "today"]
-    return OpenedCase(volunteered, replies, reopened, refusals, idle, record)
+    removed, unfit = _of_removed_instances(model, record, today)
+    return OpenedCase(volunteered, replies, reopened, refusals, idle + unfit, record, removed)
+
+
+def _of_removed_instances(
+    model: Model, record: CaseRecord, today: date | None
+) -> tuple[Answers, list[AnswerError]]:
+    """Each answer is read as it would be if its instance were still there."""
+    removed, refusals = dict[str, Answer | None](), list[AnswerError]()
+    for path in filter(is_removed, record.set_aside):
+        present = as_if_present(path)
+        about = CaseRecord(
+            record.format,
+            offered={present: record.offered[path]} if path in record.offered else {},
+            units={present: record.units[path]} if path in record.units else {},
+        )
+        read, unfit = sift_case(model, {present: record.set_aside[path], ABOUT: about.to_dict()}, today)
+        removed |= (
+            {path: read[present]} if present in read and not isinstance(read[present], Outdated) else {}
+        )
+        refusals += (AnswerError(str(each).replace(present, path[:100], 1), path) for each in unfit)
+    return removed, refusals
 
 
 def answers_that_count(
@@ -91,7 +158,7 @@ def answers_that_count(
     """For a run: those that the consultation which saved the case would end with."""
     if type(case) is dict and ABOUT not in case:
         return read_case(programs.model, case)
-    opened = open_case(programs.model, case)
+    opened = open_case(programs, case)
     refuse(opened.refusals)
     if not opened.replies:
         return opened.volunteered
@@ -123,7 +190,7 @@ def checksum(transcript: Transcript, checkpoint: Checkpoint) -> str:
     """Changes with anything that could make other questions the first to be asked."""
     from hashlib import sha256
 
-    _, goals, quick, volunteered, replies, _ = transcript
+    _, goals, quick, volunteered, replies, *_ = transcript
     taken, revision = (
         [(name, replies[name]) for name in checkpoint.taken],
         transcript.programs.model.place.source.revision,
@@ -151,6 +218,7 @@ def save_case(
     left_out = set() if with_sourced else set(counted.fetched)
     answers = {path: each for path, each in counted.inquiry.stated.items() if path not in left_out}
     aside = {path: each for path, each in transcript.replies.items() if path not in answers}
+    aside |= transcript.removed
     checked = front.checkpoint if counted.taken[: len(front.taken)] == front.taken else START
     record = record_for(transcript, answers | aside, checked)._replace(
         replies=[path for path in answers if path not in transcript.volunteered],
@@ -216,7 +284,7 @@ def changed_results(inquiry: Inquiry, case: Mapping[str, object]) -> Iterator[st
         return
     now: dict[str, Any] = _results_in(inquiry)
     changed = [goal for goal, then in record.results.items() if goal in now and not _is_same(then, now[goal])]
-    names = topics(inquiry.program.model, changed)
+    names = topics(inquiry.case.model, changed)
     if inquiry.declared_goals == goals_in(model, record):
         names += [goal[:60] for goal in record.results if goal not in now]
     if names:

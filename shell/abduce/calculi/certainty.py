@@ -209,7 +209,7 @@ class CertaintyRules(RuleMethod):
         is_split = self.variable.type.values_are_rivals and certain_values(weights) > 1
         if not is_split and not any(map(math.isnan, weights)):
             return
-        phrases, trials, language = Phrases(self.model), case.trials(self), self.model.language
+        phrases, trials, language = Phrases(case.model), case.trials(self), self.model.language
         for value, total in zip(self.values, weights, strict=True):
             if math.isnan(total):
                 message = language.say(

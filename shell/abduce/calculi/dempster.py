@@ -97,7 +97,7 @@ class Dempster(RuleMethod):
         name, masses = self.variable.name, case.belief(self.key).sets
         if masses is None or masses.conflict < HIGH_CONFLICT:
             return
-        phrases, language = Phrases(self.model), self.model.language
+        phrases, language = Phrases(case.model), self.model.language
         if masses.focal_sets:
             message = language.say(
                 "the evidence on {subject} is in high conflict ({conflict}), "

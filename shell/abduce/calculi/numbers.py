@@ -85,7 +85,7 @@ class NumberRules(RuleMethod):
         if self._has_range and math.isnan(belief.low):
             found = self.compile_unchecked(case.compiler)(case.state)
             if isinstance(found, Quantity) and not math.isnan(found.low):
-                phrases, say = Phrases(self.model), self.model.language.say
+                phrases, say = Phrases(case.model), self.model.language.say
                 amount = phrases.number(found.low, variable.name)
                 is_open = found.high > found.low > variable.high
                 message = say(
@@ -223,7 +223,7 @@ class AgreedNumber(NumberRules):
         amounts = [(case.amount(expression_of(trial.conclusion)).figure, trial.rule) for trial in fired]
         amounts = [(amount, rule) for amount, rule in amounts if not math.isnan(amount[0])]
         if not all(_are_same(FLOATS, amount, amounts[0][0]) for amount, _ in amounts):
-            name, phrases, language = self.variable.name, Phrases(self.model), self.model.language
+            name, phrases, language = self.variable.name, Phrases(case.model), self.model.language
             claims = [
                 language.say(
                     "{value} by {rules}", value=phrases.number(amount[0], name), rules=phrases.title(rule)

@@ -17,6 +17,7 @@ from abduce.model.answers import read_answer
 from abduce.model.currencies import currency_of
 from abduce.model.domains import Answer, Answers, Outdated
 from abduce.model.instances import declared_name
+from abduce.model.lists import unpacked
 from abduce.model.model import MAX_INSTANCES, Model, first_instance, lineage
 from abduce.model.source import Source
 from abduce.model.types.date import day_of
@@ -26,6 +27,8 @@ from abduce.wording.names import fold, matches, nearest, sentences
 # Each costs a search of all the names.
 _MOST_REMEMBERED, _LONGEST_REMEMBERED = 4096, 80
 _MOST_SUGGESTIONS = 5
+# What is in brackets is matched only to be passed over.
+_NAME_IN_PATH = re.compile(r'\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]|[^.\[]+')
 
 
 def find_variable(
@@ -36,7 +39,7 @@ def find_variable(
     if not isinstance(spelling, str):
         raise AbduceError(f"the name of a variable is text, not {type(spelling).__name__}")
     *steps, name = re.split(r"\[\s*(-?[0-9]+)\s*\]\s*\.", spelling[:1000])
-    variable = model.by_folded_name.get(fold(name))
+    variable = _declared(model, name)
     if variable is None:
         near = nearest(name, [each.name for each in model.by_folded_name.values()]) if suggests else None
         hint = say("Did you mean `{word}`?", word=near) if near else ""
@@ -44,7 +47,7 @@ def find_variable(
     contexts = lineage(model.contexts, variable.context)
     if any_instance and not steps:
         return variable.name, variable
-    if list(map(fold, steps[::2])) != list(map(fold, contexts)):
+    if [getattr(_declared(model, step), "name", "") for step in steps[::2]] != contexts:
         example = first_instance(model.contexts, variable.context) + variable.name
         fault = (
             say("`{typed}` is not a path to {name}.", typed=spelling[:100], name=variable.name)
@@ -59,6 +62,40 @@ def find_variable(
         )
     numbered = zip(contexts, steps[1::2], strict=True)
     return "".join(f"{context}[{int(index)}]." for context, index in numbered) + variable.name, variable
+
+
+def _declared(model: Model, name: str) -> Variable | None:
+    return model.by_folded_name.get(fold(name)) or model.by_old_name.get(fold(name))
+
+
+def find_document(model: Model, spelling: str) -> str:
+    path, variable = find_variable(model, spelling, any_instance=True)
+    if variable.name not in model.documents:
+        raise AbduceError(model.language.say("`{name}` is not a document.", name=variable.name))
+    return path
+
+
+def renamed(model: Model, record: CaseRecord) -> CaseRecord:
+    """With today's name for each question that `was` called something else."""
+
+    def current(path: str) -> str:
+        return _NAME_IN_PATH.sub(
+            lambda name: getattr(model.by_old_name.get(fold(name[0])), "name", name[0]), path
+        )
+
+    def by_path(entries: Mapping[str, Any]) -> dict[str, Any]:
+        return {current(path): each for path, each in entries.items()}
+
+    if not model.by_old_name:
+        return record
+    return record._replace(
+        offered=by_path(record.offered),
+        units=by_path(record.units),
+        set_aside=by_path(record.set_aside),
+        lists=by_path(record.lists),
+        replies=list(map(current, record.replies)),
+        reopened=list(map(current, record.reopened)),
+    )
 
 
 def find_question(model: Model, spelling: object, suggests: bool = True) -> tuple[str, Variable]:
@@ -90,6 +127,7 @@ def sift_case(
     answers: dict[str, Answer | None] = {}
     refusals: list[AnswerError] = []
     record, signed, (questions, words) = record_in(case), model.signed, _memory_of(model)
+    record = renamed(model, record) if ABOUT in case else record
     offered = record.offered and {fold(path): values for path, values in record.offered.items()}
     units = record.units and {fold(path): unit for path, unit in record.units.items()}
     said = flattened(model, case, "") if model.contexts else case.items()
@@ -149,7 +187,9 @@ def _memory_of(model: Model) -> _Memory:
 
 def _reads_the_same_again(variable: Variable, raw: str) -> bool:
     """`yesterday` does not. Free text is a person's own, and is not kept."""
-    return len(raw) <= _LONGEST_REMEMBERED and not (variable.type.is_date or variable.type.is_text)
+    return len(raw) <= _LONGEST_REMEMBERED and not (
+        variable.type.is_date or variable.type.is_text or variable.named_by
+    )
 
 
 def has_today(model: Model) -> bool:
@@ -216,7 +256,7 @@ def flattened(model: Model, case: Mapping[Any, object], path: str) -> Iterator[t
         if not isinstance(raw, list | tuple):
             yield f"{path}{name}", raw
             continue
-        variable = model.by_folded_name.get(fold(declared_name(name)))
+        variable = _declared(model, declared_name(name))
         nests = all(isinstance(each, Mapping) for each in raw)
         if not (nests and variable and variable.role == "context" and path.count("]") < len(model.contexts)):
             yield f"{path}{name}", raw
@@ -262,7 +302,7 @@ def write_case(model: Model, answers: Answers) -> dict[str, object]:
 
 def written_answers(model: Model, answers: Answers) -> dict[str, object]:
     case: dict[str, object] = {}
-    for path, answer in answers.items():
+    for path, answer in unpacked(model, answers).items():
         variable = _as_answered(model, path, answer)
         case[path] = variable.type.to_json(variable, answer) if answer else None
     return case

@@ -26,6 +26,10 @@ class CaseRecord(NamedTuple):
     replies: Sequence[str] = ()
     set_aside: Mapping[str, object] = _EMPTY
     reopened: Sequence[str] = ()
+    # The lists of names by which a client's paths are numbered.
+    lists: Mapping[str, Sequence[str]] = _EMPTY
+    # Whether the client has been given its answers under new paths, and must not use this record again.
+    renumbered: bool = False
     # How many of the first replies were asked for in turn, a hash of all that this depends on, and what was
     # asked next.
     checked: str = ""
@@ -65,6 +69,8 @@ _FORMS = {
     "replies": _NAMES,
     "set_aside": (_by_name(_of(object)), "an object of answers"),
     "reopened": _NAMES,
+    "lists": (_by_name(_are_names), 'an object, such as {"child": ["Ann", "Bob"]}'),
+    "renumbered": (_of(bool), "true or false"),
     "checked": _TEXT,
     "goals": _NAMES,
     "quick": (_of(bool), "true or false"),

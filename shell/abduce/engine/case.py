@@ -12,6 +12,7 @@ from abduce.engine.reach import unsettling
 from abduce.maths.operations import FLOATS
 from abduce.model.domains import Answer, Answers
 from abduce.model.formulas import AtLeast, Condition, settled
+from abduce.model.lists import names_of_instances
 from abduce.model.rules import Rule
 from abduce.model.variables import Variable
 from abduce.phrasing.phrases import Phrases
@@ -21,11 +22,16 @@ class Case(Evaluation):
     def __init__(self, program: Program, answers: Answers, goals: tuple[str, ...] = ()) -> None:
         super().__init__(program.compiler, answers, program.run(goals, answers))
         self.program, self.goals = program, goals
+        if program.model.namers:
+            self._names = names_of_instances(program.model, answers)
+            self.model = program.model.as_named(self._names)
 
     def take(self, name: str, answer: Answer | None) -> None:
         """Adds an answer. Whoever calls this must bring the beliefs that read it up to date."""
         self.answers = {**self.answers, name: answer}
         self._trials.clear()
+        if name in self.model.namers_of_instances:
+            self._names.update(names_of_instances(self.model, self.answers))
         self.state.update(self.program.answered({name: answer}))
 
     def complete(self, keys: Iterable[str]) -> None:

@@ -15,26 +15,29 @@ from abduce.engine.gc_pause import collection_paused
 from abduce.engine.method import Calculus
 from abduce.engine.program import Program
 from abduce.engine.results import (
-    advice_for,
     advice_gaps,
+    advice_on_result,
     alerts_for,
     applies,
+    figures_in,
     filled,
-    filled_in,
     shown_advice,
     shown_in,
     tie_in,
 )
+from abduce.engine.texts import filled_in
 from abduce.errors import AnswerError, LoadError, Problem, refuse
 from abduce.maths.certainty import holds
 from abduce.model.domains import Answer, Answers, Outdated
 from abduce.model.formulas import YES, Is
-from abduce.model.instances import Instances, Population, census, counts_behind, declared_name
-from abduce.model.model import Model, first_instance, is_implied, lineage
+from abduce.model.instances import Population, census, counts_behind, declared_name
+from abduce.model.instantiation import Instances
+from abduce.model.lists import unpacked
+from abduce.model.model import Model, is_implied, lineage
 from abduce.model.source import Source
 from abduce.model.types.date import answer_for
-from abduce.model.variables import Variable
-from abduce.phrasing.phrases import WordedPhrases
+from abduce.model.variables import Advice, Variable
+from abduce.phrasing.phrases import Phrases, WordedPhrases
 
 _CACHED_PROGRAMS = 8
 
@@ -73,24 +76,37 @@ class ProgramCache:
 
     @cached_property
     def _specimen(self) -> Program:
-        """With one instance of each context, which is enough to show what depends on what."""
-        counts = [self._first_path(context) for context in self.model.contexts]
-        return self.instantiate(frozenset(Population(name, 1, True) for name in counts))[1]
+        """With a few instances of each context, which is enough to show what depends on what."""
+        return self._sample(complete=True)
+
+    def sample_size(self, context: str) -> int:
+        return 1 + (context in self.model.sibling_depths)
+
+    def _sample(self, complete: bool) -> Program:
+        contexts, populations = self.model.contexts, set[Population]()
+        for context in contexts:
+            paths = [""]
+            for each in lineage(contexts, context):
+                size = self.sample_size(each)
+                populations.update(Population(path + each, size, complete) for path in paths)
+                paths = [f"{path}{each}[{index}]." for path in paths for index in range(1, size + 1)]
+        return self.instantiate(frozenset(populations))[1]
 
     def _behind(self, name: str) -> frozenset[str]:
         """A variable and all that it is found from, counts of instances too, by their declared names."""
         # Where there may be more instances, whatever gathers them reads their count.
-        counts = frozenset(Population(self._first_path(each), 1, False) for each in self.model.contexts)
-        program = self.instantiate(counts)[1]
-        keys = program.order([self._first_path(name)])
+        program = self._sample(complete=False)
+        keys = program.order([self._last_path(name)])
         return frozenset(program.methods[key].variable.declared_name for key in keys)
 
     def is_restricted(self, name: str) -> bool:
         """Whether some `require` depends on a variable."""
         return any(name in self.behind(requirement) for requirement in self.model.requirements)
 
-    def _first_path(self, name: str) -> str:
-        return first_instance(self.model.contexts, self.model.variables[name].context) + name
+    def _last_path(self, name: str) -> str:
+        """In a sample. The first instance has no earlier one to read."""
+        contexts = lineage(self.model.contexts, self.model.variables[name].context)
+        return "".join(f"{each}[{self.sample_size(each)}]." for each in contexts) + name
 
     def _evidence_for(self, goal: str) -> list[str]:
         """The variables with tables that a goal depends on, one for each context that has some.
@@ -101,7 +117,7 @@ class ProgramCache:
         program, own = self._specimen, self.model.variables[goal]
         behind = [
             program.methods[key].variable
-            for key in program.order([self._first_path(own.name)] if tabled else [])
+            for key in program.order([self._last_path(own.name)] if tabled else [])
         ]
         above = ("", *lineage(self.model.contexts, own.context))
         found = {each.context: each.declared_name for each in behind if each.declared_name in tabled}
@@ -140,6 +156,7 @@ class Inquiry:
         # The goals in the order to pursue them, each with whether it is a result or only counts instances.
         self.route: Iterable[tuple[str, bool]]
         if programs.model.contexts:
+            self.stated = answers = unpacked(programs.model, answers)
             populations = census(programs.model, answers, [*goals, *mentioned])
             self.instances, self.program = programs.instantiate(populations)
             implied = {name: Answer(number=float(size)) for name, size, complete in populations if complete}
@@ -204,6 +221,11 @@ class Inquiry:
             self._case = case
         return self._case
 
+    @cached_property
+    def idle_case(self) -> Case:
+        """For filling in a few texts: it finds no belief until that is read."""
+        return self._case or Case(self.program, self.answers)
+
     @property
     def gates(self) -> tuple[str, ...]:
         """The variables that say whether the goals with conditions apply."""
@@ -223,19 +245,24 @@ class Inquiry:
         also = (*counts, *shown, *self.gates, *self._required)
         return BeliefBounds(self.program, {**dict.fromkeys(skipped), **self.answers}, self.goals, also, lazy)
 
-    def wanted(self, bounds: BeliefBounds) -> Iterator[str]:
+    def wanted(
+        self, bounds: BeliefBounds, advice_on: Callable[[Case, str], Iterable[Advice]] = advice_on_result
+    ) -> Iterator[str]:
         """What to find out, in order: the counts of instances, then each goal's condition, itself, and
-        what its advice shows. Last comes what could mend a `require` that fails for now.
+        what its advice needs. Last comes what could mend a `require` that fails for now.
         """
         model = self.program.model
         for name, is_result in self.route:
             if is_result and model.gates and (gate := model.gate_of(name)):
                 yield gate
-                bounds.settle(gate)
-                if bounds.high[gate].pro[0] <= 0:
+                if _is_shut(bounds, gate):
                     continue
             yield name
-            yield from shown_in(advice_for(bounds.case, name)) if is_result else ()
+            for advice in advice_on(bounds.case, name) if is_result else ():
+                if advice.gate:
+                    yield advice.gate.variable
+                if not (advice.gate and _is_shut(bounds, advice.gate.variable)):
+                    yield from figures_in(advice)
         yield from (breach.requirement for breach in self.breaches)
 
     def open_questions(self, bounds: BeliefBounds) -> Iterator[list[Link]]:
@@ -262,6 +289,17 @@ class Inquiry:
         )
 
     @cached_property
+    def documents(self) -> dict[str, str]:
+        """The title of each that holds, by its path."""
+        titles = {}
+        for document, title in self.programs.model.documents.items():
+            case = self.case
+            for path, is_result in self.instances.route_to(document):
+                if is_result and applies(case, path) and case.holds(Is(path, YES)):
+                    titles[path] = Phrases(case.model).placed(title, case.model.variables[path])
+        return titles
+
+    @cached_property
     def reliance(self) -> Reliance:
         """What the goals, and the figures in their advice, rest on."""
         if not self.program.model.can_assume:
@@ -271,7 +309,7 @@ class Inquiry:
 
     def assumptions(self) -> dict[str, str]:
         """Each variable of which something is assumed, with a sentence."""
-        phrases, assumed = WordedPhrases(self.program.model), dict[str, str]()
+        phrases, assumed = WordedPhrases(self.case.model), dict[str, str]()
         say = phrases.language.say
         for name, condition, _ in self.reliance.assumptions:
             variable = self.program.model.variables[name]
@@ -282,6 +320,11 @@ class Inquiry:
             elif variable.default:
                 assumed[name] = say("{claim}, by default", claim=phrases.default(variable))
         return assumed
+
+
+def _is_shut(bounds: BeliefBounds, gate: str) -> bool:
+    bounds.settle(gate)
+    return bool(bounds.high[gate].pro[0] <= 0)
 
 
 def without_outdated(inquiry: Inquiry) -> Inquiry:
@@ -315,7 +358,7 @@ def breaches_in(
         blamed = [path for path in stated if path in grounds] or [
             path for path in stated if _sets_a_count(case, path, variable, behind(variable.declared_name))
         ]
-        message = filled_in(case, variable.advice[0].parts)
+        message = filled_in(case, variable.advice[0].parts, variable.instance)
         yield Breach(name, AnswerError(message, name=blamed[-1]) if blamed else None)
 
 

@@ -2,20 +2,20 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import compress
 from typing import Any, NamedTuple
 
 from abduce.cases.claims import Claim
 from abduce.engine.case import Case
-from abduce.engine.evaluation import Evaluation, Notice
+from abduce.engine.evaluation import Notice
+from abduce.engine.texts import filled_markdown
 from abduce.maths.operations import FLOATS
 from abduce.maths.shapes import JUST_ABOVE_ZERO
 from abduce.model.beliefs import Degrees, Quantity, ranked
 from abduce.model.domains import Value, as_json
 from abduce.model.formulas import Fuzzy, Read
 from abduce.model.model import Model
-from abduce.model.variables import Advice, Variable
+from abduce.model.variables import Advice
 from abduce.phrasing.phrases import Phrases
 
 
@@ -51,7 +51,10 @@ class Result(NamedTuple):
 
 def applies(case: Case, name: str) -> bool | None:
     """Whether a goal's condition lets it be pursued, or None if that is undecided."""
-    gate = case.model.gate_of(name) if case.model.gates else None
+    return _is_open(case, case.model.gate_of(name) if case.model.gates else None)
+
+
+def _is_open(case: Case, gate: str | None) -> bool | None:
     degree = case.belief(gate).pro[0] if gate else 1.0
     return bool(degree > 0) if degree else None
 
@@ -86,7 +89,16 @@ def result_reads(model: Model, name: str) -> list[str]:
 
 
 def shown_in(advice: Iterable[Advice]) -> list[str]:
-    return [part.variable for each in advice for part in each.parts if isinstance(part, Read)]
+    """All that it needs: its conditions and its figures."""
+    return [name for each in advice for name in (*_gate_of(each), *figures_in(each))]
+
+
+def _gate_of(advice: Advice) -> list[str]:
+    return [advice.gate.variable] if advice.gate else []
+
+
+def figures_in(advice: Advice) -> list[str]:
+    return [part.variable for part in advice.parts if isinstance(part, Read)]
 
 
 def _end(number: float) -> float | None:
@@ -127,22 +139,34 @@ def tie_in(case: Case, name: str) -> Notice | None:
 
 
 def advice_for(case: Case, name: str) -> list[Advice]:
-    """All that goes with a goal's result, alerts too."""
+    """All that goes with a goal's result, alerts too, unless its own condition says otherwise."""
+    return [
+        each
+        for each in advice_on_result(case, name)
+        if _is_open(case, each.gate and each.gate.variable) is not False
+    ]
+
+
+def advice_on_result(case: Case, name: str) -> list[Advice]:
     variable = case.model.variables[name]
-    value = leading(case, name)[0] if variable.advice and applies(case, name) else None
-    if value is None:
+    if not (variable.advice and applies(case, name)):
         return []
+    value = leading(case, name)[0]
+    advice = [each for each in variable.advice if each.is_for_unknown == (value is None)]
+    if value is None:
+        return advice
     if variable.type.is_quantity:
-        return [each for each in variable.advice if each.value is None or case.holds(Fuzzy(name, each.value))]
+        return [each for each in advice if each.value is None or case.holds(Fuzzy(name, each.value))]
     chosen = variable.type.advised(value)
     return sorted(
-        (each for each in variable.advice if each.value in chosen), key=lambda each: chosen.index(each.value)
+        (each for each in advice if each.value in chosen), key=lambda each: chosen.index(each.value)
     )
 
 
 def _gaps_in(case: Case, advice: Advice) -> list[str]:
-    shown = (part.variable for part in advice.parts if not isinstance(part, str))
-    return [name for name in shown if leading(case, name)[0] is None]
+    if advice.gate and not _is_open(case, advice.gate.variable):
+        return [advice.gate.variable]
+    return [name for name in figures_in(advice) if leading(case, name)[0] is None]
 
 
 def shown_advice(case: Case, name: str) -> list[Advice]:
@@ -167,26 +191,36 @@ def advice_gaps(case: Case, name: str) -> list[Notice]:
     behind = case.grounds(False, gaps, lambda method: not case.is_known(method.key))
     lacking = list(dict.fromkeys(method.variable.name for method in behind if method.variable.askable))
     phrases, language = Phrases(case.model), case.model.language
-    topic, needed = phrases.topic(name), language.all_of(list(map(phrases.topic, gaps)))
-    if lacking and lacking != gaps:
+    topic, variables = _advice_left_out(case, phrases, name), case.model.variables
+    figures = [gap for gap in gaps if not variables[gap].anonymous]
+    needed = language.all_of(list(map(phrases.topic, figures if figures == gaps else lacking or figures)), 4)
+    if not needed:
         message = language.say(
-            "the advice on {topic} is left out, because it needs {needed}, "
-            "which needs an answer for {questions}",
-            topic=topic,
+            "{advice} is left out, because the answers do not settle whether it applies", advice=topic
+        )
+    elif lacking and lacking != gaps == figures:
+        message = language.say(
+            "{advice} is left out, because it needs {needed}, which needs an answer for {questions}",
+            advice=topic,
             needed=needed,
             questions=language.all_of(list(map(phrases.topic, lacking)), 4),
         )
     else:
-        message = language.say(
-            "the advice on {topic} is left out, because it needs {needed}", topic=topic, needed=needed
-        )
+        message = language.say("{advice} is left out, because it needs {needed}", advice=topic, needed=needed)
     return [Notice("incomplete", name, message)]
 
 
+def _advice_left_out(case: Case, phrases: Phrases, name: str) -> str:
+    variable, say = case.model.variables[name], case.model.language.say
+    if title := case.model.documents.get(variable.declared_name):
+        return say("part of “{title}”", title=phrases.placed(title, variable))
+    if shown_advice(case, name) or any(each.gate or each.each for each in variable.advice):
+        return say("some of the advice on {topic}", topic=phrases.topic(name))
+    return say("the advice on {topic}", topic=phrases.topic(name))
+
+
 def filled(case: Case, advice: Advice) -> str:
-    return "".join(
-        part if isinstance(part, str) else show_value(case, part.variable, False) for part in advice.parts
-    )
+    return filled_markdown(case, advice.parts, advice.instance)
 
 
 def show_value(case: Case, name: str, with_unit: bool = True) -> str:
@@ -194,25 +228,3 @@ def show_value(case: Case, name: str, with_unit: bool = True) -> str:
     if value is None:
         return variable.type.show_unknown(variable, belief, with_unit)
     return variable.type.show(variable, value, with_unit)
-
-
-# Stands for what the person could not say.
-_GAP = "…"
-
-
-def as_asked(case: Evaluation, variable: Variable) -> Variable:
-    """The variable, with a question such as "What is in the parcel, {sender}?" filled in."""
-    if not variable.question_parts:
-        return variable
-    return replace(variable, question=filled_in(case, variable.question_parts), question_parts=())
-
-
-def filled_in(case: Evaluation, parts: Iterable[str | Read]) -> str:
-    """A text that has to be shown even if some of its values are unknown."""
-    return "".join(part if isinstance(part, str) else _shown(case, part.variable) for part in parts)
-
-
-def _shown(case: Evaluation, name: str) -> str:
-    variable = case.model.variables[name]
-    value, _ = variable.type.leading(variable, case.belief(name), case.model.threshold)
-    return _GAP if value is None else variable.type.show(variable, value, with_unit=False)

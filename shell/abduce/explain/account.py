@@ -62,7 +62,9 @@ class Accounts:
             text = capitalised(self._unknown(name))
             return Step("belief", text, self._lack(aim, questions), {"variable": name})
         belief = self.open(self._belief(aim))
-        children = belief.children or [self._because("note", self._source(name))]
+        children, support = belief.children, self.reasons.of(aim)
+        if not children or (support.quoted and not is_worked_out(case, name)):
+            children = [*children, self._because("note", self._source(name))]
         if questions and (told := tuple(questions)) not in self._doubts_told:
             self._doubts_told.add(told)
             topics = self._topics(name, questions)
@@ -157,7 +159,7 @@ class Accounts:
 
     def _quotations(self, support: Support, side: bool) -> list[Step]:
         rules = (rule for rule, is_for in support.quoted if is_for == side)
-        steps = [step for rule in rules for step in authors_words(rule, self.language)]
+        steps = [step for rule in rules for step in authors_words(rule, self.case.model)]
         # Two rules from one source cite it once, after both.
         last = {step.text: step for step in steps}
         return [step for step in steps if last[step.text] is step]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from abduce.engine.case import Case
 from abduce.engine.method import Asked, RuleMethod
-from abduce.engine.results import as_asked
+from abduce.engine.texts import question_in
 from abduce.errors import AbduceError
 from abduce.explain.account import Accounts
 from abduce.explain.explainers import explainer_of
@@ -14,7 +14,6 @@ from abduce.explain.tree import Explanation, Step
 from abduce.model.beliefs import Degrees, ranked
 from abduce.model.model import Model
 from abduce.model.rules import Rule
-from abduce.phrasing.naming import question_for
 from abduce.phrasing.phrases import Phrases
 from abduce.wording.names import capitalised, fold, nearest
 
@@ -44,7 +43,7 @@ def describe_rules(model: Model, rules: list[Rule]) -> Explanation:
         if rule.context:
             heading = model.language.say("{rule}, for each {thing}", rule=heading, thing=rule.context)
         text = f"{capitalised(heading)} ({facts['file']}:{facts['line']})"
-        steps.append(Step("belief", text, clauses + authors_words(rule, model.language), facts))
+        steps.append(Step("belief", text, clauses + authors_words(rule, model), facts))
     return Explanation(*steps)
 
 
@@ -75,14 +74,19 @@ def describe_variable(template: Model, case: Case, name: str) -> Step:
 
         steps.append(terms_step(case, name))
     heading = f"{name} ({variable.type.word})"
-    return Step("belief", f"{heading}: {variable.label}" if variable.label else heading, steps)
+    return Step(
+        "belief",
+        f"{heading}: {case.model.worded(variable.label, variable.instance)}" if variable.label else heading,
+        steps,
+    )
 
 
 def _how_it_is_found(template: Model, case: Case, name: str, phrases: Phrases) -> Iterator[str]:
     variable, method, language = case.model.variables[name], case.program.methods[name], phrases.language
-    yield variable.help
+    yield case.model.worded(variable.help, variable.instance)
+    yield from (step.text for step in authors_words(variable, case.model))
     if variable.askable:
-        question, answers = question_for(as_asked(case, variable), language), variable.type.accepts(variable)
+        question, answers = question_in(case, variable), variable.type.accepts(variable)
         yield language.say("Asked as: {question} Answer {answers}.", question=question, answers=answers)
     if (formula := template.variables[variable.declared_name].formula) is not None:
         yield language.say("Defined as: {formula}", formula=Phrases(template).formula(formula))

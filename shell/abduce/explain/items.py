@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator
 
 from abduce.engine.case import Case
-from abduce.engine.results import as_asked, show_value
+from abduce.engine.results import show_value
+from abduce.engine.texts import question_in
 from abduce.explain.basis import aim_at, degree_of
 from abduce.explain.chances import as_chance
 from abduce.explain.plain import PlainPhrases
@@ -15,7 +16,7 @@ from abduce.model.beliefs import ASSUMED, Degrees
 from abduce.model.formulas import Among, Compare, Fuzzy, Is, Known, Measure, Number, Read
 from abduce.model.keys import key_of
 from abduce.model.variables import Variable
-from abduce.phrasing.naming import in_singular, question_for
+from abduce.phrasing.naming import in_singular
 from abduce.phrasing.phrases import oriented
 from abduce.wording.language import Language
 from abduce.wording.names import capitalised
@@ -27,7 +28,7 @@ def entry(case: Case, phrases: PlainPhrases, variable: Variable, shown: str) -> 
     """`Label: value`. Without a label, it is the question and its answer."""
     word = phrases.language.word
     if variable.question and (not variable.label or variable.role == "context"):
-        question = question_for(as_asked(case, variable), phrases.language)
+        question = question_in(case, variable)
         return word(
             "question and answer", "{question} {answer}", question=question, answer=capitalised(shown)
         )

@@ -16,10 +16,11 @@ from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.model.beliefs import ASSUMED, Degrees
 from abduce.model.domains import as_json
 from abduce.model.formulas import YES, Condition, Is, settled
+from abduce.model.model import Model
 from abduce.model.rules import Rule
+from abduce.model.variables import Variable
 from abduce.phrasing.phrases import Phrases
 from abduce.wording.degrees import show_degree
-from abduce.wording.language import Language
 from abduce.wording.names import capitalised
 
 # What takes the place of `Proof.premise` for a method with operators of its own.
@@ -28,10 +29,11 @@ Working = Callable[[Condition], tuple[str, list[Step]]]
 _TITLES_SHOWN = 6
 
 
-def authors_words(rule: Rule, language: Language) -> list[Step]:
+def authors_words(subject: Rule | Variable, model: Model) -> list[Step]:
+    language, because = model.language, model.worded(subject.because, subject.instance)
     texts = [
-        rule.because and language.word("quotation", "“{words}”", words=rule.because),
-        rule.source and language.say("Source: {source}", source=rule.source),
+        because and language.word("quotation", "“{words}”", words=because),
+        subject.source and language.say("Source: {source}", source=subject.source),
     ]
     return [Step("note", text) for text in texts if text]
 
@@ -64,6 +66,7 @@ class Proof(Premises):
         self._is_subject = False
         self._passed_over: dict[Hashable, Rule] = {}
         self._shown: set[Hashable] = set()
+        self._quoted: set[str] = set()
 
     def unexplained(self) -> Iterator[tuple[Step, Method, str]]:
         """Each belief whose steps are still to be made, with its method and its value."""
@@ -71,7 +74,7 @@ class Proof(Premises):
         while self._unexplained:
             step, method, value = self._unexplained.popleft()
             self.phrases = Phrases(self.model, method.variable.instance)
-            self._is_subject = step in subjects and not step.children
+            self._is_subject = step in subjects and all(each.kind == "note" for each in step.children)
             yield step, method, value
 
     def belief(self, key: str, value: str = "") -> Step:
@@ -91,6 +94,9 @@ class Proof(Premises):
             found, cf = leading(case, key)
             step.facts |= {"value": as_json(found), "cf": cf}
         is_echo = not variable.type.has_few_answers or self.says_the_answer(method, step.facts.get("cf", 0))
+        if variable.name not in self._quoted and (variable.because or variable.source):
+            self._quoted.add(variable.name)
+            step.children += authors_words(variable, self.model)
         if source := source_of(case, method, in_brief=is_echo):
             step.kind, step.text = source[0], f"{step.text} ({source[1]})"
             return step
@@ -139,7 +145,7 @@ class Proof(Premises):
         """A step for a rule, with its author's words, its premise and its exception."""
         rule = trial.rule
         self._shown.add(_identity(rule))
-        steps = [*authors_words(rule, self.language), *parts]
+        steps = [*authors_words(rule, self.model), *parts]
         if rule.unless:
             steps.append(
                 Step(

@@ -55,8 +55,8 @@ class Reason(NamedTuple):
 class Support(NamedTuple):
     # The weightiest first.
     reasons: Sequence[Reason] = ()
-    # The rules that have a `because` or a `source`, each with whether it speaks for the aim.
-    quoted: Sequence[tuple[Rule, bool]] = ()
+    # The rules and variables that have a `because` or a `source`, each with whether it speaks for the aim.
+    quoted: Sequence[tuple[Rule | Variable, bool]] = ()
     remarks: Sequence[str] = ()
     prior: float | None = None
 
@@ -228,7 +228,8 @@ class Reasons:
 
     def _gathered(self, aim: Aim, basis: Basis, leads: Sequence[_Lead]) -> Support:
         grounds = sorted(basis.grounds, key=lambda each: -abs(each.weight))
-        rules = [(each.rule, each.weight > 0) for each in grounds if each.rule and each.weight]
+        rules: list[tuple[Rule | Variable, bool]] = [(self.case.method(aim.key).variable, True)]
+        rules += [(each.rule, each.weight > 0) for each in grounds if each.rule and each.weight]
         quoted = [(rule, is_for) for rule, is_for in rules if rule.because or rule.source]
         reasons: list[Reason] = []
         for lead in _set_apart(leads):

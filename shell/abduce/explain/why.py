@@ -9,6 +9,7 @@ from abduce.engine.asking.chainer import Link, subgoal_for
 from abduce.engine.intervals import Influence, Subgoal
 from abduce.engine.method import Method, RuleMethod
 from abduce.engine.reach import Reaching
+from abduce.engine.results import shown_in
 from abduce.explain.plain import PlainPhrases
 from abduce.explain.proof import authors_words, rule_facts
 from abduce.explain.tree import Explanation, Step
@@ -54,6 +55,9 @@ def _needs(bounds: BeliefBounds, chain: list[Link]) -> list[_Need]:
 def purpose_of(bounds: BeliefBounds, chain: list[Link]) -> list[str]:
     """For the person consulted: what the answer leads to, the nearest first and the goal last."""
     phrases, say, asked = PlainPhrases(bounds.model), bounds.model.language.say, chain[-1].method.variable
+    if _is_only_a_name(bounds, chain):
+        return [_use_of_name(asked)]
+    own = [step.text for step in authors_words(asked, bounds.model)]
     needs = [each for each in reversed(_needs(bounds, chain)) if each.method.variable is not asked]
     quoted = next((at for at, each in enumerate(needs) if each.is_only_quoted), len(needs))
     led_to = [each.method.variable for each in needs[:quoted] if not each.method.variable.anonymous]
@@ -69,15 +73,26 @@ def purpose_of(bounds: BeliefBounds, chain: list[Link]) -> list[str]:
         for at, topic in enumerate(topics)
     ]
     if needs[quoted:]:
-        return [*sentences, say("A later question mentions it.")]
-    return sentences or [say("The results depend directly on your answer.")]
+        return [*own, *sentences, say("A later question mentions it.")]
+    return [*own, *(sentences or [say("The results depend directly on your answer.")])]
+
+
+def _is_only_a_name(bounds: BeliefBounds, chain: list[Link]) -> bool:
+    name = chain[0].method.variable.name
+    return name in bounds.model.namers_of_instances and name not in bounds.goals
+
+
+def _use_of_name(name: Variable) -> str:
+    return name.language.say("The questions and the results will use this name.")
 
 
 def why(bounds: BeliefBounds, chain: list[Link], level: int) -> Explanation:
     """Level 0 says what needs the answer, and each level above is one step nearer the goal."""
     phrases, asked, top = PlainPhrases(bounds.model), chain[-1].method.variable, chain[0].method.variable
     needs = _needs(bounds, chain)
-    steps, say = [], phrases.language.say
+    if _is_only_a_name(bounds, chain):
+        return Explanation(Step("note", _use_of_name(asked)))
+    steps, say = authors_words(asked, bounds.model) if level == 0 else [], phrases.language.say
     if level == 0 and not asked.asked_first:
         text = say("No rule could settle {topic}, so it is asked.", topic=phrases.topic(asked.name))
         steps.append(Step("note", text))
@@ -92,7 +107,9 @@ def _goal(bounds: BeliefBounds, phrases: PlainPhrases, top: Variable) -> str:
     say, topic = phrases.language.say, phrases.topic(top.name)
     if top.name in bounds.goals:
         return say("Finding out {topic} is a goal of this consultation.", topic=topic)
-    if top.anonymous:
+    if top.anonymous and top.name not in shown_in(
+        each for goal in bounds.goals for each in bounds.model.variables[goal].advice
+    ):
         return say("That comes first, since it decides what else is asked.")
     if top.role == "context":
         return say("Finding out {topic} comes first, since each of them bears on the results.", topic=topic)
@@ -121,6 +138,7 @@ def _link(bounds: BeliefBounds, link: _Need) -> Step:
     elif isinstance(variable.formula, Condition) and not variable.anonymous:
         conditions = _conditions(bounds, phrases, variable.formula, need, 0.0)
         step.children = [*conditions, Step("for", phrases.clause("then", phrases.claim(variable.name, ())))]
+    step.children += authors_words(variable, bounds.model) if variable is not needed else []
     return step
 
 
@@ -152,7 +170,7 @@ def _rule(bounds: BeliefBounds, phrases: Phrases, clause: Clause, need: Influenc
             steps.append(Step("asking" if is_asked else "open", text))
     steps.append(Step("for", phrases.clause("then", phrases.conclusion(conclusion))))
     title = capitalised(phrases.title(rule))
-    return Step("condition", title, steps + authors_words(rule, phrases.language), rule_facts(rule))
+    return Step("condition", title, steps + authors_words(rule, phrases.model), rule_facts(rule))
 
 
 def _reads(bounds: BeliefBounds, formula: Formula | None, need: Influence) -> bool:

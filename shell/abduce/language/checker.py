@@ -1,18 +1,23 @@
 """From source text to a model, with every problem that can be found on the way."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from abduce.errors import Problem
 from abduce.language import (
+    advice,
     concluded_texts,
     decisions,
     declarations,
     expectations,
     guidance,
+    interview,
+    labels,
     literals,
     rules,
+    siblings,
 )
 from abduce.language.checks import Checks
 from abduce.language.conditions import ConditionReader, with_formula
@@ -20,6 +25,7 @@ from abduce.language.grading import mark_graded
 from abduce.language.includes import Files
 from abduce.language.scope import Mistake, Scope
 from abduce.language.syntax import (
+    ADVICE,
     Syntax,
     form_of,
     is_condition,
@@ -30,17 +36,21 @@ from abduce.language.syntax import (
     ungrouped,
     unit_in,
 )
-from abduce.model.formulas import Condition, any_of
-from abduce.model.model import Gate, Model
+from abduce.language.tokens import DECLARATIONS
+from abduce.model.formulas import Condition, all_of, any_of
+from abduce.model.model import OFFERS, Model
 from abduce.model.rules import Rule
 from abduce.model.source import Place, Source
 from abduce.model.types.number import NUMBER
+from abduce.model.variables import Gate
 from abduce.wording.language import Language
 from abduce.wording.names import fold
 
-_DECLARING = ("ask", "infer", "let", "context", "markov")
+_DECLARING = (*DECLARATIONS, "markov")
 # Statements that are read together, in the order of the file.
-_FORMS = {"ask": "variable", "infer": "variable", "let": "variable", "joint": "table", "decide": "rule"}
+_FORMS = dict.fromkeys(["ask", "infer", "let", "document"], "variable") | {"joint": "table", "decide": "rule"}
+
+T = TypeVar("T")
 
 
 def check(source: Source, calculi: Sequence[Checks], needs_goal: bool = True) -> tuple[Model, list[Problem]]:
@@ -61,6 +71,7 @@ class _Checker:
         for source, statement in self.files.statements:
             self.by_form[_FORMS.get(statement.data, statement.data)].append((source, statement))
         self.declared: list[tuple[Source, Syntax, str]] = []
+        self.documents: dict[str, str] = {}
 
     def each(self, form: str) -> Iterator[Syntax]:
         for source, statement in self.by_form[form]:
@@ -84,12 +95,18 @@ class _Checker:
         for calculus in self.calculi:
             calculus.check(scope, self.each, checked_rules)
         tests = [expectations.test(scope, statement) for statement in self.each("test")]
-        title, introduction = self._title()
+        title, introduction = self._only("title", _title) or ("", "")
         goals = self._goals(needs_goal)
         requirements = [scope.attempt(guidance.requirement, scope, each) for each in self.each("require")]
         for variable in [each for each in scope.variables.values() if each.from_today or each.to_today]:
             requirements += guidance.limits_by_today(scope, variable)
+        pages = interview.Pages(scope, goals)
+        checked_pages = [scope.attempt(pages.page, each) for each in self.each("page")]
+        offers, scale = self._only("offer", interview.offers), self._only("scale", interview.scale)
         literals.refuse_fractions_beside_percent(scope)
+        for key, variable in scope.variables.items():
+            if variable.stands_for:
+                scope.variables[key] = siblings.stand_in_for(scope.variables[fold(variable.stands_for)])
         scope.report_undeclared()
         model = Model(
             place=Place(self.root, 0, 0),
@@ -107,10 +124,26 @@ class _Checker:
             language=scope.language,
             gates={name: gate for name, gate in goals.items() if gate},
             requirements=tuple(filter(None, requirements)),
+            pages=tuple(filter(None, checked_pages)),
+            documents=self.documents,
+            offers=OFFERS if offers is None else offers,
+            scale=scale or (),
+            namers={
+                name: namer for name in scope.contexts if (namer := scope.variables[fold(name)].named_by)
+            },
         )
         for calculus in self.calculi:
             model = calculus.complete(scope, model)
+        if model.scale and not scope.problems:
+            model = interview.with_scale(model)
         return mark_graded(model), scope.problems
+
+    def _only(self, form: str, read: Callable[[Scope, Syntax], T]) -> T | None:
+        """For a statement that a file has once at most."""
+        statements = list(self.each(form))
+        for repeat in statements[1:]:
+            self.scope.report(repeat, f"a file has only one {form}")
+        return self.scope.attempt(read, self.scope, statements[0]) if statements else None
 
     def _declare(self) -> None:
         scope = self.scope
@@ -123,7 +156,7 @@ class _Checker:
                     scope.excused.add(fold(tokens[0]))
         literals.note_percent_units(scope, self.each("variable"))
         for statement in self.each("variable") if scope.in_percent else ():
-            if statement.data != "let":
+            if statement.data not in ("let", "document"):
                 literals.mark_points(scope, statement)
         for form, declare in [
             ("context", declarations.declare_context),
@@ -137,6 +170,8 @@ class _Checker:
                     scope.excused.add(key)
             for statement, _ in self.each_declared("context") if form == "context" else ():
                 scope.attempt(declarations.nest_context, scope, statement)
+        for statement, _ in self.each_declared("context"):
+            scope.attempt(declarations.name_context, scope, statement)
         for calculus in self.calculi:
             calculus.declare(scope, self.each)
         scope.concluded = scope.declared_names(
@@ -149,7 +184,7 @@ class _Checker:
         """Reads the options and formulas. A `let` that is an amount comes before those that read it."""
         scope = self.scope
         amounts, conditions = {}, []
-        for statement, key in self.each_declared("context", "ask", "infer", "let"):
+        for statement, key in self.each_declared(*DECLARATIONS):
             if statement.data == "let" and not is_condition(ungrouped(statement.children[2])):
                 amounts[key] = scope.source, statement
                 continue
@@ -164,8 +199,13 @@ class _Checker:
             self._add_options(statement, key)
         for scope.source, statement, key in conditions:
             scope.attempt(self._formula, statement, key)
-        for statement, key in self.each_declared("context", "ask", "infer", "let"):
-            scope.variables[key] = declarations.with_texts(scope, scope.variables[key], statement)
+        for statement, key in self.each_declared("document"):
+            scope.attempt(self._document, statement, key)
+        for statement, key in self.each_declared(*DECLARATIONS):
+            for option in options_in(statement) if scope.in_percent else ():
+                if option.data in ADVICE and option.children[-1] is not None:
+                    literals.mark_points(scope, option.children[-1])
+            scope.variables[key] = advice.with_texts(scope, scope.variables[key], statement)
         for form in self.by_form.keys() - {"variable"} if scope.in_percent else ():
             for statement in self.each(form):
                 literals.mark_points(scope, statement)
@@ -189,6 +229,23 @@ class _Checker:
         if variable.read().unit == "%" and not unit_in(statement):
             scope.in_percent.add(key)
 
+    def _document(self, statement: Syntax, key: str) -> None:
+        """It is a yes/no `let`, whose advice is its text."""
+        scope, variable, (title, syntax) = self.scope, self.scope.variables[key], statement.children[2:4]
+        if not text_of(title).strip():
+            scope.report(title, "a document needs a title")
+        self.documents[variable.name] = words = labels.marked(scope, variable.context, title)
+        label = variable.label or scope.language.say("“{title}” applies", title=words)
+        denial = (
+            variable.denial if variable.label else scope.language.say("“{title}” does not apply", title=words)
+        )
+        scope.variables[key] = variable = replace(variable, label=label, denial=denial, formula=all_of())
+        if syntax is not None:
+            literals.mark_points(scope, syntax)
+            scope.variables[key] = replace(
+                variable, formula=ConditionReader(scope, variable.context).condition(syntax)
+            )
+
     def _rules(self) -> Iterator[Rule]:
         scope = self.scope
         tables = decisions.DecisionTables(scope, self.root)
@@ -208,12 +265,6 @@ class _Checker:
             else:
                 hint = "Write a tag such as `en`, `en-GB` or `fr`."
                 self.scope.report(tag, f"there is no language with the tag `{tag}`", hint)
-
-    def _title(self) -> tuple[str, str]:
-        titles = list(self.each("title"))
-        for repeat in titles[1:]:
-            self.scope.report(repeat, "a file has only one title")
-        return (text_of(titles[0].children[1]), text_of(titles[0].children[2])) if titles else ("", "")
 
     def _goals(self, needed: bool) -> dict[str, Gate | None]:
         scope = self.scope
@@ -243,8 +294,12 @@ class _Checker:
             if all(stated):
                 first, *others = filter(None, stated)
                 condition = any_of(first, *others) if others else first
-                goals[name] = guidance.gate(scope, scope.variables[fold(name)], condition, places[name])
+                goals[name] = guidance.goal_gate(scope, scope.variables[fold(name)], condition, places[name])
         return goals
+
+
+def _title(_: Scope, statement: Syntax) -> tuple[str, str]:
+    return text_of(statement.children[1]), text_of(statement.children[2])
 
 
 def _in_order_of_use(formulas: Mapping[str, Syntax]) -> Iterator[str]:

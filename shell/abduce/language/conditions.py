@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from lark import Token
 
-from abduce.language import literals
+from abduce.language import literals, siblings
 from abduce.language.scope import Mistake, Scope
 from abduce.language.syntax import (
     Syntax,
@@ -61,6 +61,7 @@ from abduce.model.types.sequence import SEQUENCE
 from abduce.model.types.text import TEXT
 from abduce.model.types.yes_no import YES_NO
 from abduce.model.variables import Variable
+from abduce.wording.instances import among_words
 from abduce.wording.names import fold, listing, matches
 
 MAX_NESTING = 50
@@ -80,6 +81,8 @@ class ConditionReader:
         self.paths = paths
         # After a mistake in a conclusion, nobody knows which context the rule is for.
         self.guessing = guessing
+        # Inside the brackets of `other` or `earlier`: the context of the instance that `this` is.
+        self._own_context = ""
 
     def resolve(self, reference: Syntax, type_: ValueType = YES_NO, value: str = "") -> tuple[Variable, str]:
         """A variable, and the name that the model calls it by here."""
@@ -94,6 +97,8 @@ class ConditionReader:
             raise Mistake
         if form_of(reference) == "path":
             return variable, self._path(reference, variable)
+        if form_of(reference) == "own":
+            return variable, siblings.own(scope, reference, variable, self._own_context, self.guessing)
         if (
             variable.context
             and not self.guessing
@@ -172,7 +177,7 @@ class ConditionReader:
                 return all_of(*self._each(self.condition, parts))
             case "condition", parts:
                 return any_of(*self._each(self.condition, parts))
-            case "NAME" | "qualified" | "path", _:
+            case "NAME" | "qualified" | "path" | "own", _:
                 return self._yes(syntax)
             case "negation", [_, part]:
                 return self.condition(part).negation
@@ -403,7 +408,7 @@ class ConditionReader:
             case "aggregate", [function, *_] if not is_condition(syntax):
                 aggregate = self._aggregate(syntax)
                 return self.anonymous(syntax, aggregate).read() if fold(function) == "count" else aggregate
-            case "NAME" | "qualified" | "path" | "call" | "conditional", _:
+            case "NAME" | "qualified" | "path" | "own" | "call" | "conditional", _:
                 variable, name = self.resolve(syntax, NUMBER)
                 if variable.type.is_quantity:
                     return variable.read(name)
@@ -468,20 +473,26 @@ class ConditionReader:
         return Call("^", (self.expression(base), self._deeper(lambda _: self._power(exponents), base)))
 
     def _aggregate(self, syntax: Syntax) -> Aggregate:
-        word, context_name, part = syntax.children
-        scope, function, outer = self.scope, fold(word), self.context
-        context = scope.context(context_name)
+        word, among, context_name, part = syntax.children
+        scope, function, among = self.scope, fold(word), (among or "").lower()
+        context, outer = scope.context(context_name), (self.context, self._own_context, self.concluded)
         if part is None and function != "count":
             raise scope.report(
                 syntax, f"`{function} {context}` needs parentheses after it, with what to look at"
             )
+        if among:
+            siblings.check_place(scope, syntax, context, self.context, self.guessing)
+            self._own_context = self.context or context
+        if among == "earlier":
+            # What a rule concludes of the earlier instances is final by now.
+            self.concluded = {}
         self.context = context
         try:
             checks = {"sum": self.expression, "min": self.amount, "max": self.amount}
             check = checks.get(function, self.condition)
-            return Aggregate(function, context, all_of() if part is None else check(part))
+            return Aggregate(function, context, all_of() if part is None else check(part), among=among)
         finally:
-            self.context = outer
+            self.context, self._own_context, self.concluded = outer
 
     def formula(self, syntax: Syntax) -> Formula:
         """The whole right side of a `let`, or a function that needs a variable of its own."""
@@ -532,12 +543,14 @@ class ConditionReader:
             "let",
             scope.place(syntax),
             anonymous=True,
+            is_of_pairs=bool(self._own_context) and siblings.reads_this(scope, formula),
             context=self.context,
             language=scope.language,
         )
         if isinstance(formula, Aggregate) and formula.part == all_of():
             counted = scope.variables[fold(formula.context)]
-            variable = replace(variable, label=f"the number of {counted.label or counted.name}")
+            things = among_words(scope.language, formula.among, counted.label or counted.name)
+            variable = replace(variable, label=scope.language.say("the number of {things}", things=things))
         scope.variables[fold(name)] = variable = with_formula(scope, variable, syntax, formula)
         return variable
 

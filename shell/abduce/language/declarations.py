@@ -10,7 +10,15 @@ from lark import Token
 
 from abduce.language import labels, literals
 from abduce.language.scope import Scope
-from abduce.language.syntax import Syntax, form_of, is_number, name_in, options_in, spelling_of, text_of
+from abduce.language.syntax import (
+    ADVICE,
+    Syntax,
+    form_of,
+    is_number,
+    name_in,
+    spelling_of,
+    text_of,
+)
 from abduce.language.writing import RESERVED_NAMES, RESERVED_VALUES
 from abduce.maths.arithmetic import within
 from abduce.maths.norms import AGGREGATIONS, S_NORMS, T_NORMS
@@ -24,11 +32,10 @@ from abduce.model.types.number import MAX_DECIMALS, NUMBER
 from abduce.model.types.quantities import MomentType
 from abduce.model.types.registry import TYPES
 from abduce.model.types.yes_no import YES_NO
-from abduce.model.variables import Advice, Variable
+from abduce.model.variables import Variable
 from abduce.wording.names import fold, listing, matches, sentences
 
 MAX_CONTEXT_DEPTH = 20
-_ADVICE = ("say", "alert")
 _OPERATORS = {"and": T_NORMS, "or": S_NORMS, "implication": T_NORMS, "aggregation": AGGREGATIONS}
 
 
@@ -47,7 +54,8 @@ def declare(scope: Scope, token: Token, variable: Variable) -> Variable:
 
 def declare_context(scope: Scope, statement: Syntax) -> Variable:
     """A context is also a variable: the number of its instances."""
-    _, name, _, question, *_ = statement.children
+    _, name, instances, question, *_ = statement.children
+    _, low, high, _ = instances.children
     count = Variable(
         str(name),
         NUMBER,
@@ -58,13 +66,39 @@ def declare_context(scope: Scope, statement: Syntax) -> Variable:
         states_range=False,
         whole=True,
     )
+    if low is not None and (ends := scope.attempt(_number_of_instances, scope, low, high)):
+        count = replace(count, low=ends[0], high=ends[1], states_range=True)
     count = declare(scope, name, replace(count, question=text_of(question)))
     scope.contexts[count.name] = ""
     return count
 
 
+def _number_of_instances(scope: Scope, low: Token, high: Token) -> tuple[float, float]:
+    for end in low, high:
+        if not end.isdigit() or float(end) > MAX_INSTANCES:
+            raise scope.report(end, f"a number of instances is a whole number up to {MAX_INSTANCES:,}")
+    if float(low) > float(high) or not float(high):
+        raise scope.report(high, "this range leaves no room for an instance", "Put the lower number first.")
+    return float(low), float(high)
+
+
+def name_context(scope: Scope, statement: Syntax) -> None:
+    _, name, instances, *_ = statement.children
+    if (reference := instances.children[-1]) is None:
+        return
+    hint = f"Declare it:\n  ask {reference} of {name}: text"
+    if fold(reference) in scope.excused:
+        return
+    if (text := scope.variables.get(fold(reference))) is None:
+        raise scope.report(reference, f"`{reference}` is not declared", hint)
+    if not (text.type.is_text and text.role == "ask" and text.context == name):
+        raise scope.report(reference, f"each {name} must be named by a text that is asked of it", hint)
+    scope.variables[fold(name)] = replace(scope.variables[fold(name)], named_by=text.name)
+
+
 def nest_context(scope: Scope, statement: Syntax) -> None:
-    _, name, parent_name, *_ = statement.children
+    _, name, instances, *_ = statement.children
+    parent_name = instances.children[0]
     if parent_name is None:
         return
     parent = scope.context(parent_name)
@@ -82,15 +116,14 @@ def declare_variable(scope: Scope, statement: Syntax) -> Variable:
     _, reference, type_, *rest = statement.children
     name = name_in(reference)
     fields: dict[str, Any] = {"type": YES_NO, "values": (YES,)}
-    if statement.data != "let":
+    role = "let" if statement.data == "document" else str(statement.data)
+    if role != "let":
         fields |= _type(scope, type_) | {"question": text_of(rest[0])}
     if name is not reference:
         if reference.data == "path":
             raise scope.report(reference, "a declaration is for all instances", f"Write `{name} of CONTEXT`.")
         fields["context"] = scope.context(reference.children[1])
-    return declare(
-        scope, name, Variable(str(name), role=str(statement.data), place=scope.place(name), **fields)
-    )
+    return declare(scope, name, Variable(str(name), role=role, place=scope.place(name), **fields))
 
 
 def _type(scope: Scope, type_: Syntax) -> dict[str, Any]:
@@ -147,30 +180,17 @@ def with_options(scope: Scope, variable: Variable, options: list[Syntax]) -> Var
     """All but its advice."""
     seen: Counter[str] = Counter()
     wordings = [option for option in options if option.data == "wording"]
-    others = [option for option in options if option.data not in ("wording", *_ADVICE)]
+    others = [option for option in options if option.data not in ("wording", *ADVICE)]
     # `default` may name a term that is declared after it.
     for option in sorted(others, key=lambda option: option.data != "term"):
         seen[option.data] += 1
-        if seen[option.data] > 1 and option.data not in ("term", "operator"):
+        if seen[option.data] > 1 and option.data not in ("term", "operator", "was"):
             scope.report(option, f"`{variable.name}` has more than one `{option.data}`")
         elif changes := scope.attempt(_option, scope, variable, option):
             variable = replace(variable, **changes)
     if wordings:
         return replace(variable, vocabulary=labels.vocabulary_of(scope, variable, wordings))
     return variable
-
-
-def with_texts(scope: Scope, variable: Variable, statement: Syntax) -> Variable:
-    """Its question and its advice. They may show any variable, so they wait until all have their types."""
-    if "{" in variable.question:
-        parts = scope.attempt(labels.question_parts, scope, variable, statement.children[3])
-        variable = replace(variable, question_parts=parts or ())
-    said = [
-        scope.attempt(_advice, scope, variable, each)
-        for each in options_in(statement)
-        if each.data in _ADVICE
-    ]
-    return replace(variable, advice=tuple(filter(None, said))) if said else variable
 
 
 def _option(scope: Scope, variable: Variable, option: Syntax) -> dict[str, Any]:
@@ -180,9 +200,21 @@ def _option(scope: Scope, variable: Variable, option: Syntax) -> dict[str, Any]:
     is_a_number = variable.type is NUMBER
     if option.data in ("term", "unit", "decimals", "operator") and not is_a_number:
         raise scope.report(option, f"only a number takes `{option.data}`, and `{variable.name}` is not one")
+    if option.data in ("required", "was") and not variable.askable:
+        hint = "It is worked out, and never asked."
+        raise scope.report(
+            option, f"`{option.data}` is for a question, and `{variable.name}` is not one", hint
+        )
     match option.data:
         case "label":
-            return {"label": text_of(first), "denial": text_of(rest[0])}
+            label, denial = (labels.marked(scope, variable.context, each) for each in option.children)
+            return {"label": label, "denial": denial}
+        case "help" | "because":
+            return {str(option.data): labels.marked(scope, variable.context, first)}
+        case "required":
+            return {"is_required": True}
+        case "was":
+            return {"old_names": (*variable.old_names, _old_name(scope, first))}
         case "unit":
             synonyms = [labels.word_in(scope, each) for each in getattr(rest[0], "children", ())]
             return {"unit": text_of(first), "unit_synonyms": tuple(synonyms)}
@@ -204,6 +236,16 @@ def _option(scope: Scope, variable: Variable, option: Syntax) -> dict[str, Any]:
             norm = _choice(scope, rest[0], tuple(_OPERATORS[use]), f"the operator for `{use}` can be")
             return {"operators": {**variable.operators, use: norm}}
     return {str(option.data): text_of(first)}
+
+
+def _old_name(scope: Scope, name: Token) -> str:
+    if taken := scope.variables.get(fold(name)):
+        hint = "A saved answer under this name could be for either."
+        raise scope.report(name, f"`{name}` is still declared, at {taken.place}", hint)
+    if fold(name) in scope.old_names:
+        raise scope.report(name, f"another question was `{name}` too", "Only one can have its saved answers.")
+    scope.old_names.add(fold(name))
+    return str(name)
 
 
 def _choice(scope: Scope, token: Token, choices: tuple[str, ...], lead: str) -> str:
@@ -239,20 +281,6 @@ def _shape(scope: Scope, name: Token, parameters: list[Syntax]) -> Shape:
         return make_shape(_choice(scope, name, tuple(SHAPES), "a shape is"), map(scope.number, parameters))
     except ValueError as error:
         raise scope.report(name, str(error)) from None
-
-
-def _advice(scope: Scope, variable: Variable, option: Syntax) -> Advice:
-    value, string = option.children
-    advice = Advice(None, labels.advice_parts(scope, variable, string), is_alert=option.data == "alert")
-    if value is None:
-        return advice
-    if variable.type.is_moment or variable.type.is_text:
-        hint = "Name the condition with `let`, and give the advice to that."
-        raise scope.report(value, f"advice on a {variable.type.noun} is for any result", hint)
-    if variable.type.is_quantity:
-        return advice._replace(value=scope.term(value, variable))
-    name, sign = scope.signed_value(value, variable)
-    return advice._replace(value=name if sign > 0 else "no")
 
 
 def _default(scope: Scope, variable: Variable, values: list[Syntax], degree: Syntax | None) -> Answer:

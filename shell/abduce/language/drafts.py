@@ -9,7 +9,17 @@ from abduce.language.writing import RESERVED_VALUES
 
 _STARTS = frozenset(word.upper() for word in STATEMENTS)
 # Keywords that are more often names, unless one of these follows.
-_ONLY_BEFORE = {"yes": "/", "one": "of", "any": "of", "sequence": "of", "at": "least", "start": ":"}
+_ONLY_BEFORE = {
+    "yes": "/",
+    "one": "of",
+    "any": "of",
+    "sequence": "of",
+    "at": "least",
+    "start": ":",
+    "for": "each",
+    "named": "by",
+}
+_MOSTLY_NAMES = ("today", "with", "this", "other", "earlier")
 _BEFORE_NAMES = _STARTS | {
     "IS",
     "COMMA",
@@ -52,7 +62,7 @@ def _looks_like_keyword(statement: list[Token], index: int, text: str) -> bool:
         return True
     if word in TYPE_WORDS:
         return before == "COLON"
-    if word in ("today", "with") or grammar().terminals.get(word) == "PERIOD":
+    if word in _MOSTLY_NAMES or grammar().terminals.get(word) == "PERIOD":
         return False
     if word == "no":
         return before == "SLASH"

@@ -1,4 +1,4 @@
-"""Checks `goal … if` and `require`. Each becomes a `let` of its own, which is found like any other."""
+"""Checks `require`, and the `if` of a goal or of advice. Each becomes a `let` of its own."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,10 +8,10 @@ from abduce.language.conditions import ConditionReader
 from abduce.language.scope import Scope
 from abduce.language.syntax import Syntax, form_of, is_reference, name_in, text_of
 from abduce.model.formulas import YES, Compare, Condition, Holds, all_of, any_of, settled
-from abduce.model.model import IMPLIED, Gate, lineage
+from abduce.model.model import IMPLIED, lineage
 from abduce.model.source import Place
 from abduce.model.types.yes_no import YES_NO
-from abduce.model.variables import Advice, Variable
+from abduce.model.variables import Advice, Gate, Variable
 from abduce.wording.names import fold
 
 
@@ -21,15 +21,18 @@ def _named(scope: Scope, name: str, condition: Condition, place: Place, context:
     return variable
 
 
-def gate(scope: Scope, goal: Variable, condition: Condition, place: Place) -> Gate:
+def gate(scope: Scope, name: str, label: str, condition: Condition, place: Place, context: str) -> Gate:
     """A variable that is yes if the condition holds or is established, and no if it fails or is ruled out."""
     applies = all_of(Holds(condition.negation, negated=True), any_of(Holds(condition), settled(condition)))
-    variable = _named(scope, f"{goal.name}.applies", applies, place, goal.context)
+    scope.variables[fold(name)] = replace(_named(scope, name, applies, place, context), label=label)
+    return Gate(name, condition)
+
+
+def goal_gate(scope: Scope, goal: Variable, condition: Condition, place: Place) -> Gate:
     label = scope.language.say("{goal} applies", goal=goal.label or goal.name)
     if goal.label and goal.type.is_condition:
         label = scope.language.say("it matters whether {claim}", claim=goal.label)
-    scope.variables[fold(variable.name)] = replace(variable, label=label)
-    return Gate(variable.name, condition)
+    return gate(scope, f"{goal.name}.applies", label, condition, place, goal.context)
 
 
 def requirement(scope: Scope, statement: Syntax) -> str:
@@ -40,7 +43,7 @@ def requirement(scope: Scope, statement: Syntax) -> str:
     context = _innermost_context(scope, syntax)
     condition = ConditionReader(scope, context).condition(syntax)
     variable = _named(scope, f"require.{len(scope.variables)}", condition, scope.place(keyword), context)
-    advice = Advice(None, labels.advice_parts(scope, variable, message))
+    advice = Advice(None, labels.shown_parts(scope, context, message, "message"))
     scope.variables[fold(variable.name)] = replace(variable, advice=(advice,))
     return variable.name
 
@@ -72,9 +75,12 @@ def _innermost_context(scope: Scope, syntax: Syntax) -> str:
     """A `require` holds for each instance whose variables it reads outside `some`, `every` and the like."""
     contexts, pending = [""], [syntax]
     while pending:
-        if (part := pending.pop()) is None or form_of(part) in ("aggregate", "hedged", "among", "path"):
+        if (part := pending.pop()) is None or form_of(part) in ("hedged", "among", "path"):
             continue
-        if not is_reference(part):
+        if form_of(part) == "aggregate":
+            _, among, context, _ = part.children
+            contexts += [scope.context(context)] if among else []
+        elif not is_reference(part):
             pending += getattr(part, "children", [])[form_of(part) == "call" :]
         elif variable := scope.variables.get(fold(name_in(part))):
             contexts.append(variable.context)

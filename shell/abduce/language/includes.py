@@ -11,7 +11,7 @@ from abduce.model.model import DEFAULT_THRESHOLD
 from abduce.model.source import MAX_CHARACTERS, Source
 
 MAX_INCLUDE_DEPTH = 50
-_KEPT_BY_THEIR_FILE = ("title", "language", "goal", "test")
+_KEPT_BY_THEIR_FILE = ("title", "language", "goal", "test", "scale", "offer")
 
 
 class Files:

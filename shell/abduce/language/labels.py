@@ -15,6 +15,8 @@ from abduce.model.variables import Variable
 from abduce.model.vocabulary import Vocabulary, Wording
 from abduce.wording.names import fold
 
+_BRACES = re.compile(r"\{([^{}]*)\}")
+
 
 def vocabulary_of(scope: Scope, variable: Variable, options: list[Syntax]) -> Vocabulary:
     """From its `value` options. No word may stand for two values."""
@@ -46,8 +48,15 @@ def word_in(scope: Scope, string: Token) -> str:
     raise scope.report(string, "this word is empty")
 
 
-def advice_parts(scope: Scope, variable: Variable, string: Token) -> tuple[str | Read, ...]:
-    return _parts(scope, variable, string, "advice", lambda _: True)
+def marked(scope: Scope, context: str, string: Token | None) -> str:
+    """Its text, in which `{person}` is spelt as the context was declared, if it stands for the instance."""
+    text = text_of(string)
+    own = {fold(each): f"{{{each}}}" for each in lineage(scope.contexts, context)} if "{" in text else {}
+    return _BRACES.sub(lambda braces: own.get(fold(braces[1]), braces[0]), text) if own else text
+
+
+def shown_parts(scope: Scope, context: str, string: Token | None, noun: str) -> tuple[str | Read, ...]:
+    return _parts(scope, context, string, noun, lambda _: True) if string else ()
 
 
 def question_parts(scope: Scope, variable: Variable, string: Token) -> tuple[str | Read, ...]:
@@ -56,23 +65,24 @@ def question_parts(scope: Scope, variable: Variable, string: Token) -> tuple[str
     def is_shown(key: str) -> bool:
         return key != fold(variable.name) and (key in scope.variables or key == "today")
 
-    parts = _parts(scope, variable, string, "question", is_shown)
+    parts = _parts(scope, variable.context, string, "question", is_shown)
     return parts if any(isinstance(part, Read) for part in parts) else ()
 
 
 def _parts(
-    scope: Scope, variable: Variable, string: Token, noun: str, is_shown: Callable[[str], bool]
+    scope: Scope, context: str, string: Token, noun: str, is_shown: Callable[[str], bool]
 ) -> tuple[str | Read, ...]:
     parts: list[str | Read] = []
-    for index, piece in enumerate(re.split(r"\{([^{}]*)\}", text_of(string))):
-        if index % 2 == 0 or not is_name(piece.strip()) or not is_shown(fold(piece)):
+    own = lineage(scope.contexts, context)
+    for index, piece in enumerate(_BRACES.split(marked(scope, context, string))):
+        if index % 2 == 0 or piece in own or not is_name(piece.strip()) or not is_shown(fold(piece)):
             parts.append(f"{{{piece}}}" if index % 2 else piece)
             continue
         offset = (string.start_pos or 0) + string.find(piece)
         shown = scope.variable(Token("NAME", piece.strip(), offset), NUMBER)
-        if shown.context not in ("", *lineage(scope.contexts, variable.context)):
-            raise scope.report(
-                string, f"this {noun} cannot show `{shown.name}`: each {shown.context} has one"
-            )
+        if shown.context not in ("", *own):
+            hint = f"To repeat it, add `for each {shown.context}` after the text." * (noun == "advice")
+            message = f"this {noun} cannot show `{shown.name}`: each {shown.context} has one"
+            raise scope.report(string, message, hint)
         parts.append(shown.read())
     return tuple(parts)

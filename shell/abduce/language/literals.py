@@ -153,6 +153,6 @@ def _parts_in_same_unit(syntax: Syntax) -> list[Syntax]:
             return operands[FUNCTIONS[fold(function)].same_unit]
         case "conditional", [_, *branches]:
             return branches
-        case "aggregate", [function, _, part] if fold(function) in AMOUNT_AGGREGATES:
+        case "aggregate", [function, _, _, part] if fold(function) in AMOUNT_AGGREGATES:
             return [part]
     return []

@@ -10,6 +10,7 @@ from lark import Token
 from abduce.errors import Problem
 from abduce.language.syntax import place_of
 from abduce.language.tokens import (
+    DECLARATIONS,
     END,
     MAX_PROBLEMS,
     SPLIT_NUMBER,
@@ -37,7 +38,11 @@ _FORMS = {
     "title": 'A title reads: title "Text"',
     "include": 'An include reads: include "other.kb"',
     "threshold": "Write `threshold 0.2` or `threshold off`.",
-    "context": "A context reads: context NAME in PARENT",
+    "context": 'A context reads: context NAME in PARENT 1 to 12 named by NAME "Question?"',
+    "page": 'A page reads: page "Title" "Introduction" NAME, NAME',
+    "document": 'A document reads: document NAME "Title" if CONDITION, and then its `say` lines',
+    "offer": "Write `offer none`, or any of `offer reasons, working, why-not, changes`.",
+    "scale": 'A scale reads: scale "sure" 1, "fairly sure" 0.6, "no" -1',
     "table": "A table reads: table NAME given PARENT when VALUE: VALUE 0.8",
     "joint": "A joint table reads: joint A, B when VALUE, VALUE: 0.25",
     "markov": "A Markov model reads: markov NAME over SEQUENCE start: STATE 1 from STATE: STATE 0.5",
@@ -68,6 +73,8 @@ _OPTIONS = {
     "help": 'ask NAME: number help "Text."',
     "unit": 'ask NAME: number unit "kg"',
     "default": "infer NAME: number default 0",
+    "required": "ask NAME: number required",
+    "was": "ask NAME: number was OLD-NAME",
 }
 _IN_WORDS = {
     **dict.fromkeys(
@@ -75,6 +82,7 @@ _IN_WORDS = {
     ),
     **dict.fromkeys(("less", "fewer", "lower", "smaller", "younger", "shorter", "below", "under"), "<"),
 }
+_BEFORE_IF = ("NAME", "STRING")
 _COMMA_IN_NUMBER = "a number cannot have a comma in it"
 _STRUCTURE = frozenset(
     {"if", "then", "and", "or", "unless", "assuming", "because", "cf", "given", "expect", "is"}
@@ -123,9 +131,14 @@ def diagnose(parsed: Parsed, start: int, stop: int) -> tuple[Problem, int]:
     for index in range(max(start + 1, stop - 2), stop):
         if tokens[index].type == "NAME" and _begins_statement(parsed, index):
             stop = index
-    # A rule without its `rule:` passes for the condition of the goal above it, as far as its `then`.
-    if tokens[start].type == "GOAL" and "".join(tokens[stop : stop + 1]).lower() == "then":
-        stop = next((index for index in range(start, stop) if tokens[index].type == "IF"), stop)
+    # A rule without its `rule:` passes for the condition of a goal or of advice, as far as its `then`.
+    if tokens[start].type != "RULE" and "".join(tokens[stop : stop + 1]).lower() == "then":
+        ifs = (
+            at
+            for at in range(start + 1, stop)
+            if tokens[at].type == "IF" and tokens[at - 1].type in _BEFORE_IF
+        )
+        stop = max(ifs, default=stop)
     is_cut_short = stop == len(tokens) or (stop > start and _begins_statement(parsed, stop))
     token = Token(END, "") if is_cut_short else tokens[stop]
     last = place_of(tokens[stop - 1], source).end if stop else 0
@@ -150,9 +163,8 @@ def _begins_statement(parsed: Parsed, index: int, also: str = "") -> bool:
     tokens, word = parsed.tokens, parsed.tokens[index].lower()
     if word not in STATEMENTS and word != also:
         return False
-    gap = parsed.source.text[place_of(tokens[index - 1], parsed.source).end : tokens[index].start_pos]
     is_a_name = index + 1 < len(tokens) and tokens[index + 1].lower() in ("is", ",", "=", "and", "or")
-    return "\n" in gap and not is_a_name
+    return parsed.starts_its_line(index) and not is_a_name
 
 
 def expected_after(tokens: list[Token]) -> set[str]:
@@ -241,6 +253,8 @@ def _statement_start(site: _Site) -> tuple[str, str] | None:
         return "a rule starts with `rule:`", "Write `rule: if …`, or give it a name: `rule my-rule: if …`."
     if word == "because" and site.within("THEN") and any(each.type == "SOURCE" for each in site.before):
         return "`because` goes before `source`", ""
+    if word == "for" and site.within("IF") and site.before[0].lower() in DECLARATIONS:
+        return "`for each` goes before `if`", 'Write `say "…" for each CONTEXT if CONDITION`.'
     if word == "else":
         return "there is no `else`", "Write a second rule with `not`, or give the variable a `default`."
     if site.token == "," and site.within("THEN", "GIVEN"):
@@ -252,7 +266,7 @@ def _statement_start(site: _Site) -> tuple[str, str] | None:
         return "conclusions cannot be joined by `or`", "Join them by `and`, each with its own cf."
     if site.after[:1] == [":"] and "".join(site.after[1:2]).lower() == "if":
         return f"`{site.token}` needs `rule` before it", f"Write `rule {site.token}: if …`."
-    if word in _OPTIONS and site.before and site.before[0].lower() not in ("ask", "infer", "let", "context"):
+    if word in _OPTIONS and site.before and site.before[0].lower() not in DECLARATIONS:
         hint = f"Move it under the variable's own `ask` or `infer`, as in `{_OPTIONS[word]}`."
         return f"`{word}` belongs to the declaration of a variable", hint
     if site.token.type == "NAME" and site.after[:1] == [":"] and word not in grammar().terminals:
@@ -298,6 +312,10 @@ def _rule_part(site: _Site) -> tuple[str, str] | None:
 
 def _declaration_part(site: _Site) -> tuple[str, str] | None:
     word = site.token.lower()
+    if site.previous.type == "PAGE":
+        return "a page starts with its title, in double quotes", _FORMS["page"]
+    if site.previous.type == "FOR":
+        return "expected `each`", 'Write `say "…" for each CONTEXT`.'
     if "WHOLE" in site.expected:
         return f"expected a type, not {_shown(site.token)}", sentences(_near(site), _TYPES)
     if site.previous.type == "SLASH" and "NO" in site.expected:

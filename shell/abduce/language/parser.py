@@ -31,7 +31,11 @@ _LEADING_WORDS = TEST_WORDS | {"value", "decimals", "alert", "language", "requir
 _CONTEXT_WORDS = frozenset(
     {"the", *TYPE_WORDS, "today", "also", "with", "caused", "leak", "ls", "ln"}
     | {"day", "days", "week", "weeks", "month", "months", "year", "years"}
+    | {"for", "each", "named", "this", "other", "earlier"}
 )
+# Keywords that can follow a variable, but only by starting a line, if they do not name a context.
+_LINE_WORDS = frozenset({"page", "document", "offer", "scale", "required", "was"})
+_AFTER_THIS = TEST_WORDS | {"else"}
 
 
 def parse(source: Source) -> Parsed:
@@ -82,7 +86,7 @@ def _statement(parsed: Parsed, start: int) -> int:
             token = tokens[index]
             if token.type == "NAME" and (terminal := terminals.get(word := token.lower())):
                 acceptable = parser.choices()  # type: ignore[no-untyped-call]
-                if terminal in acceptable and ("NAME" not in acceptable or _is_keyword(word, tokens, index)):
+                if terminal in acceptable and ("NAME" not in acceptable or _is_keyword(word, parsed, index)):
                     if word in STATEMENTS and index > start:
                         break
                     token.type = terminal
@@ -101,19 +105,42 @@ def _begins_operand(token: Token) -> bool:
     if token.type != "NAME":
         return token.type in ("NUMBER", "LITERAL", "STRING")
     word = token.lower()
-    return word not in grammar().terminals or word in _CONTEXT_WORDS or word in ("yes", "no", "not")
+    return word not in grammar().terminals or word in {*_CONTEXT_WORDS, *_LINE_WORDS, "yes", "no", "not"}
 
 
-def _is_keyword(word: str, tokens: list[Token], index: int) -> bool:
+def _is_keyword(word: str, parsed: Parsed, index: int) -> bool:
     """Where a name would do as well, some keywords are told apart by what follows them."""
     terminals = grammar().terminals
-    following = tokens[index + 1 : index + 1 + _LOOKAHEAD]
+    following = parsed.tokens[index + 1 : index + 1 + _LOOKAHEAD]
     after, then = [*(token.lower() for token in following), "", ""][:2]
+    is_word = bool(following) and following[0].type == "NAME" and after not in _CONNECTIVES
     if terminals[word] == "AGGREGATE":
-        is_word = bool(following) and following[0].type == "NAME" and after not in _CONNECTIVES
         if is_word and after in _LEADING_WORDS:
             return not following[1:] or not _begins_operand(following[1])
+        if after in _LINE_WORDS:
+            return not parsed.starts_its_line(index + 1) or after in parsed.contexts
         return is_word and (after not in terminals or after in _CONTEXT_WORDS or then == "(")
+    if word in ("other", "earlier"):
+        is_context = after not in terminals or after in parsed.contexts or after == "the" or then == "("
+        return is_word and is_context and word not in parsed.contexts
+    if word == "this":
+        is_name = after not in terminals or (
+            after not in _AFTER_THIS and _is_among_siblings(parsed.tokens, index)
+        )
+        return is_word and is_name
     if word == "the":
-        return bool(following) and following[0].type == "NAME" and after not in _CONNECTIVES
+        return is_word
     return after == {"one": "of", "at": "least"}.get(word, after)
+
+
+def _is_among_siblings(tokens: list[Token], index: int) -> bool:
+    """Whether a token is inside the brackets of an `other` or an `earlier`."""
+    depth = 0
+    for at in range(index - 1, 2, -1):
+        if tokens[at].type.lower() in STATEMENTS:
+            break
+        depth += (tokens[at] == ")") - (tokens[at] == "(")
+        if depth < 0 and any(each.type in ("OTHER", "EARLIER") for each in tokens[at - 3 : at]):
+            return True
+        depth = max(0, depth)
+    return False

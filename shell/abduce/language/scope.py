@@ -61,6 +61,7 @@ class Scope:
         self.anonymous: dict[tuple[Formula, str], Variable] = {}
         self.concluded: set[str] = set()
         self.tabled: set[str] = set()
+        self.old_names: set[str] = set()
         # Names whose declarations had mistakes, so that their uses do not add more.
         self.excused: set[str] = set()
         # Set if an included file is missing, which would explain any undeclared name.

@@ -10,6 +10,7 @@ from abduce.model.source import Place, Source
 # A tree or a token. The grammar fixes which, and what its children are.
 Syntax: TypeAlias = Any
 
+ADVICE = ("say", "alert")
 _CONDITIONS = frozenset(
     {"condition", "conjunction", "negation", "comparison", "between", "is", "at_least", "text_match"}
 )
@@ -68,15 +69,15 @@ def hedges_and_values(claim: Syntax) -> tuple[tuple[str, ...], list[Syntax]]:
 
 
 def name_in(reference: Syntax) -> Token:
-    """The variable's own name in `x`, `the x of the y` or `y[1].x`."""
+    """The variable's own name in `x`, `the x of the y`, `this x` or `y[1].x`."""
     if isinstance(reference, Token):
         return reference
-    name: Token = reference.children[-1 if reference.data == "path" else 0]
+    name: Token = reference.children[0 if reference.data == "qualified" else -1]
     return name
 
 
 def is_reference(syntax: Syntax) -> bool:
-    return syntax.type == "NAME" if isinstance(syntax, Token) else syntax.data in ("qualified", "path")
+    return syntax.type == "NAME" if isinstance(syntax, Token) else syntax.data in ("qualified", "path", "own")
 
 
 def options_in(declaration: Syntax) -> list[Syntax]:

@@ -4,9 +4,10 @@ import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from io import BytesIO
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from lark import Lark, Token, Tree
@@ -24,7 +25,10 @@ MAX_PROBLEMS = 50
 STATEMENTS = frozenset(
     {"title", "threshold", "include", "context", "ask", "infer", "let", "goal", "rule"}
     | {"table", "joint", "markov", "test", "language", "require", "decide"}
+    | {"page", "document", "offer", "scale"}
 )
+# Those that declare a variable, and can have options.
+DECLARATIONS = ("context", "ask", "infer", "let", "document")
 
 
 # The keywords that are a whole type, and those that begin a test of a text.
@@ -135,7 +139,7 @@ def _parts_of(time: Token) -> list[Token]:
     return [Token(kind, text, start + offset) for kind, text, offset in kinds]
 
 
-@dataclass(slots=True)
+@dataclass
 class Parsed:
     source: Source
     statements: list[Tree[Token]]
@@ -145,3 +149,14 @@ class Parsed:
     problems: list[Problem]
     # The tokens of each statement that could not be parsed.
     broken: list[list[Token]]
+
+    def starts_its_line(self, index: int) -> bool:
+        return (
+            not index
+            or "\n" in self.source.text[_end_of(self.tokens[index - 1]) : self.tokens[index].start_pos]
+        )
+
+    @cached_property
+    def contexts(self) -> set[str]:
+        """The names of those that it declares, in lower case."""
+        return {name.lower() for word, name in pairwise(self.tokens) if word.lower() == "context"}

@@ -5,6 +5,7 @@ from datetime import date
 
 from abduce.errors import AnswerError
 from abduce.model.domains import Answer, Domain
+from abduce.model.lists import read_names
 from abduce.model.reading import AnswerReader, Order
 from abduce.model.variables import Variable
 from abduce.model.written_numbers import read_number
@@ -45,7 +46,8 @@ def read_answer(
         decimal_mark,
         date_order,
     )
-    return type_.read(variable, raw, reader)
+    names = read_names(variable, raw, reader) if variable.named_by else None
+    return names or type_.read(variable, raw, reader)
 
 
 OTHER_MARK = {".": ",", ",": "."}

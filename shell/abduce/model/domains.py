@@ -15,6 +15,11 @@ from abduce.wording.language import ENGLISH, Language
 _NO_LABELS = Vocabulary()
 
 
+class ScaleStep(NamedTuple):
+    words: str
+    cf: float
+
+
 @record
 class Domain:
     """The values that a variable can take, and how they are written. Every `Variable` is one."""
@@ -37,6 +42,14 @@ class Domain:
     to_today: bool = False
     # As a question is put: the values that it does not offer, since a `require` would refuse them.
     withheld: frozenset[str] = frozenset()
+    # A consultation does not take unknown for an answer.
+    is_required: bool = False
+    # The author's words for certainty, from the highest.
+    scale: tuple[ScaleStep, ...] = ()
+    # Whether they are offered, since its certainty can matter.
+    offers_scale: bool = False
+    # Of the number of a context's instances: the text that names each of them.
+    named_by: str = ""
     terms: Mapping[str, Shape] = field(default_factory=dict)
     vocabulary: Vocabulary = _NO_LABELS
     language: Language = ENGLISH
@@ -47,6 +60,10 @@ class Domain:
 
     def offered(self, values: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(each for each in values if each not in self.withheld) if self.withheld else values
+
+    def step_at(self, cf: float) -> str:
+        """The author's words for just this certainty, if there are any."""
+        return next((step.words for step in self.scale if step.cf == cf), "")
 
     def label_of(self, value: str) -> str:
         """What people see for a value or a term."""
@@ -62,7 +79,7 @@ class Answer(NamedTuple):
     term: str | None = None
     # Of the number or the term.
     cf: float = 1.0
-    # A sequence, or the one text.
+    # A sequence, the one text, or beside a number of instances, their names.
     items: tuple[str, ...] = ()
 
 

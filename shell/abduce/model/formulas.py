@@ -277,6 +277,8 @@ class Aggregate(_Node):
     context: str
     part: "Condition | Expression"
     negated: bool = False
+    # `other` or `earlier`, if it is only over those instances that have the same parent as this one.
+    among: str = ""
 
     @property
     def amount(self) -> "Expression":

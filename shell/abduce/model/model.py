@@ -4,14 +4,17 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from types import MappingProxyType
+from typing import ClassVar, NamedTuple
 
 from abduce.model.distributions import Markov, ProbabilityTable
-from abduce.model.formulas import Aggregate, Condition, Formula, Leaf, leaves, parts_of
+from abduce.model.domains import ScaleStep
+from abduce.model.formulas import Aggregate, Formula, Leaf, Read, leaves, parts_of
 from abduce.model.rules import Clause, Rule
 from abduce.model.source import Place
 from abduce.model.tests import Test
-from abduce.model.variables import Variable
+from abduce.model.variables import Gate, Variable
+from abduce.wording.instances import around_instances
 from abduce.wording.language import ENGLISH, Language
 from abduce.wording.names import fold
 
@@ -19,14 +22,17 @@ DEFAULT_THRESHOLD = 0.2
 MAX_INSTANCES = 10_000
 # No name that is written has a dot.
 IMPLIED = "range."
+OFFERS = ("reasons", "working", "why-not", "changes")
 
 
-class Gate(NamedTuple):
-    """The `if` of a goal."""
+class Page(NamedTuple):
+    """Questions that are put together. One with no title only counts the instances of those that follow."""
 
-    # An anonymous `let` in the goal's context: yes if the goal applies, and no if it does not.
-    variable: str
-    condition: Condition
+    questions: tuple[str, ...]
+    title: tuple[str | Read, ...] = ()
+    introduction: tuple[str | Read, ...] = ()
+    context: str = ""
+    instance: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +59,49 @@ class Model:
     requirements: tuple[str, ...] = ()
     # Once its contexts have been turned into instances: the `aggregated` of the model that had them.
     gathered: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    pages: tuple[Page, ...] = ()
+    # The title of each, by its declared name.
+    documents: Mapping[str, str] = field(default_factory=dict)
+    # What the results page and the report have besides the advice.
+    offers: tuple[str, ...] = OFFERS
+    scale: tuple[ScaleStep, ...] = ()
+    # For each context that is `named by` a text, the declared name of that text.
+    namers: Mapping[str, str] = field(default_factory=dict)
+
+    # What one case calls each instance, by its path. See `as_named`.
+    names: ClassVar[Mapping[str, str]] = MappingProxyType({})
+
+    def as_named(self, names: Mapping[str, str]) -> "Model":
+        """The same model, as one case sees it. Many cases share a model, so it cannot hold their names."""
+        view = object.__new__(_NamedModel)
+        object.__setattr__(view, "__dict__", self.__dict__)
+        object.__setattr__(view, "names", names)
+        return view
+
+    def worded(self, words: str, instance: str) -> str:
+        """The author's words about an instance, with each `{person}` filled in."""
+        if not instance:
+            return words
+        return "".join(
+            before + name for before, name in around_instances(words, instance, self.names, self.namers)
+        )
+
+    @cached_property
+    def namers_of_instances(self) -> dict[str, str]:
+        """Once instantiated: the path of each text that names an instance, with that of the instance."""
+        return {
+            name: each.instance
+            for name, each in (self.variables.items() if self.namers else ())
+            if self.namers.get(each.context) == each.declared_name
+        }
+
+    @cached_property
+    def page_of(self) -> dict[str, Page]:
+        return {name: page for page in self.pages if page.title for name in page.questions}
+
+    @cached_property
+    def by_old_name(self) -> dict[str, Variable]:
+        return {fold(name): each for each in self.variables.values() for name in each.old_names}
 
     @cached_property
     def name(self) -> str:
@@ -88,7 +137,23 @@ class Model:
         return found
 
     @cached_property
-    def _counts(self) -> list[Variable]:
+    def sibling_depths(self) -> dict[str, list[int]]:
+        """For each context, its `other`s and `earlier`s, each by how many of those it stands within."""
+        depths: dict[str, list[int]] = {}
+        whole = (name for name, each in self.variables.items() if not each.is_of_pairs)
+        pending = [(each, 0) for name in whole for each in self._formulas_of(name) if each]
+        while pending and self.contexts:
+            formula, depth = pending.pop()
+            if isinstance(formula, Aggregate) and formula.among:
+                depths.setdefault(formula.context, []).append(depth)
+                depth += 1
+            elif isinstance(formula, Leaf) and (read := self.variables.get(formula.variable)):
+                pending += [(read.formula, depth)] if read.is_of_pairs and read.formula else []
+            pending += [(part, depth) for part in parts_of(formula)]
+        return depths
+
+    @cached_property
+    def counts(self) -> list[Variable]:
         return [each for each in self.variables.values() if each.role == "context"]
 
     def counts_gathered(self, variable: Variable) -> list[str]:
@@ -96,7 +161,7 @@ class Model:
         contexts, here = self.gathered.get(variable.declared_name, ()), variable.instance
         return [
             count.name
-            for count in (self._counts if contexts else ())
+            for count in (self.counts if contexts else ())
             if count.declared_name in contexts
             and (count.instance.startswith(here) or here.startswith(count.instance))
         ]
@@ -112,6 +177,13 @@ class Model:
     @cached_property
     def tabled(self) -> frozenset[str]:
         return frozenset(name for table in self.tables for name in table.variables)
+
+    @cached_property
+    def weighed(self) -> set[str]:
+        """The variables that are evidence for something uncertain, so that a doubt about them counts."""
+        doubtful = (then.variable for rule in self.rules for then in rule.conclusions if abs(then.cf) != 1)
+        graded = (name for name, each in self.variables.items() if each.combination.is_graded)
+        return reachable(self.reads, [*doubtful, *graded, *self.tabled])
 
     @cached_property
     def can_assume(self) -> bool:
@@ -142,9 +214,10 @@ class Model:
         """For each variable, those that its formula, its rules and its table name, in that order."""
         parents = {name: table.parents for table in self.tables for name in table.variables}
         reads = {}
-        for name in self.variables:
+        for name, variable in self.variables.items():
             named = (leaf.variable for leaf in leaves(*self._formulas_of(name)))
-            reads[name] = list(dict.fromkeys([*named, *parents.get(name, ())]))
+            own = [variable.stands_for] if variable.stands_for else parents.get(name, ())
+            reads[name] = list(dict.fromkeys([*named, *own]))
         return reads
 
     @cached_property
@@ -155,6 +228,10 @@ class Model:
             for name in names:
                 readers[name].append(reader)
         return readers
+
+
+class _NamedModel(Model):
+    __slots__ = ("names",)
 
 
 def reachable(links: Mapping[str, Iterable[str]], names: Iterable[str]) -> set[str]:

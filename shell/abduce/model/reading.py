@@ -21,7 +21,7 @@ from abduce.wording.names import matches, nearest, sentences
 UNKNOWN_WORDS = ("unknown", "don't-know", "don’t-know", "dont-know")
 EMPTY_CELLS = ("", "null", "?", "na", "n/a", "nan", "#n/a")
 DEGREE = r"[-+−]?(?:\d+(?:\.\d*|,\d+)?|[.,]\d+)(?:[eE][-+]?\d+)?(?: ?%|/\d+)?"
-_LONGEST_PHRASE = 40
+_LONGEST_PHRASE, _MOST_WORDS_IN_A_STEP = 40, 12
 _DENYING_PREFIX = re.compile(r"(?:un|in|im|il|ir|non|dis|des|dé|de|ab|a|anti)-?")
 # The space of no width, and the marks of direction that go round numbers in right-to-left text.
 _INVISIBLE = "\u200b\u200e\u200f\u061c"
@@ -149,7 +149,16 @@ class AnswerReader:
             return [name]
         return vocabulary.loose_index(self.words).get(loosely(typed), [])
 
+    def step(self, typed: object) -> float | None:
+        """The certainty that the author's scale gives these words."""
+        if not (self.domain.scale and isinstance(typed, str)) or self.named(typed):
+            return None
+        words = loosely(typed)
+        return next((step.cf for step in self.domain.scale if loosely(step.words) == words), None)
+
     def means_unknown(self, typed: str) -> bool:
+        if self.step(typed) == 0:
+            return True
         if len(typed) > _LONGEST_PHRASE or self.named(typed):
             return False
         word, everyday = loosely(typed), self.everyday
@@ -193,6 +202,8 @@ class AnswerReader:
         return [] if len(found) == 1 and re.search(r"\d", loosely(begun[found[0]])[len(start) :]) else found
 
     def cf(self, raw: object) -> float:
+        if (step := self.step(raw)) is not None:
+            return step
         if isinstance(raw, str) and re.fullmatch(DEGREE, raw):
             top, _, bottom = raw.replace("−", "-").replace(",", ".").replace(" ", "").partition("/")
             raw = FLOATS.divide(parse_number(top), float(bottom or 1))
@@ -214,6 +225,8 @@ class AnswerReader:
         if isinstance(raw, tuple) and len(raw) == 2:
             return plain(raw[0]), self.cf(plain(raw[1]))
         if isinstance(raw, str) and not self.named(raw):
+            if self.domain.scale and (split := self._with_step(raw)):
+                return split
             rest, _, last = " ".join(raw.split()).replace(" %", "%").rpartition(" ")
             is_denial = self._denies(rest, last)
             if rest and re.fullmatch(DEGREE, last) and not is_denial:
@@ -222,6 +235,15 @@ class AnswerReader:
                 if is_cf is None or is_cf(rest, last):
                     return rest, self.cf(last)
         return raw, None
+
+    def _with_step(self, typed: str) -> tuple[str, float] | None:
+        """`wilting fairly sure`. In `not very sure`, it is the certainty that is denied."""
+        words = typed.split()
+        for at in range(max(1, len(words) - _MOST_WORDS_IN_A_STEP), len(words)):
+            rest, cf = " ".join(words[:at]), self.step(" ".join(words[at:]).strip("()"))
+            if cf and cf > 0 and loosely(rest) not in self.everyday.denial:
+                return rest, cf
+        return None
 
     def _denies(self, first: str, second: str) -> bool:
         """The Spanish `no 0.7` is a doubtful no, where there is no such value to deny."""

@@ -4,22 +4,19 @@ import re
 from collections.abc import Sequence
 
 from abduce.model.domains import Answer
+from abduce.model.instances import declared_name
 from abduce.model.model import Model
 from abduce.model.types.base import ValueType
 from abduce.model.types.number import NUMBER
 from abduce.model.variables import Variable
 from abduce.wording.degrees import show_degree
 from abduce.wording.figures import show_number
+from abduce.wording.instances import show_instance
 from abduce.wording.language import Language
 from abduce.wording.names import capitalised
 
 _NEGATIVE_NAME = re.compile(r"un|not?[-_]|non", re.IGNORECASE)
 _MOST_ALTERNATIVES = 3
-
-
-def show_instance(instance: str) -> str:
-    """`culture[1].organism[2].` reads "culture 1, organism 2"."""
-    return ", ".join(f"{context} {index}" for context, index in re.findall(r"([^.\[]+)\[(\d+)\]", instance))
 
 
 def in_singular(amount: str, variable: Variable) -> str:
@@ -58,6 +55,8 @@ class Naming:
         variable = self.variables.get(name)
         if variable is None:
             return name
+        if variable.stands_for:
+            return self._of_this_one(variable, self.label(variable.stands_for))
         words = variable.label or self.name(variable)
         if variable.role == "context":
             words = self.language.say("the number of {things}", things=words)
@@ -71,10 +70,23 @@ class Naming:
         return self.label(name)
 
     def placed(self, words: str, variable: Variable) -> str:
-        if self.instance.startswith(variable.instance):
-            return words
-        common = self.instance if variable.instance.startswith(self.instance) else ""
-        return f"{words} ({show_instance(variable.instance.removeprefix(common))})"
+        """Says which instance they are about, unless that goes without saying, or they say it themselves."""
+        instance, worded = variable.instance, self.model.worded(words, variable.instance)
+        if self.instance.startswith(instance):
+            return worded
+        within = self.instance if instance.startswith(self.instance) else ""
+        which = show_instance(instance, self.model.names, within, words)
+        return f"{worded} ({which})" if which else worded
+
+    def _of_this_one(self, stand_in: Variable, words: str) -> str:
+        """`this x`, in the rules as they are written."""
+        context = stand_in.context
+        this = self.language.word("instance", "this {thing}", thing=context)
+        return (
+            words.replace(f"{{{context}}}", f"{{{this}}}")
+            if f"{{{context}}}" in words
+            else f"{words} ({this})"
+        )
 
     def claim(self, name: str, values: Sequence[str], negated: bool = False) -> str:
         """That a variable has one of these values or terms."""
@@ -95,6 +107,8 @@ class Naming:
 
     def fact(self, variable: Variable, negated: bool) -> str:
         """That a yes/no variable is true, or false."""
+        if variable.stands_for:
+            return self._of_this_one(variable, self.fact(self.variables[variable.stands_for], negated))
         label = self.label(variable.name)
         if not negated:
             return label
@@ -154,16 +168,26 @@ def _hedged(hedge: str, term: str, language: Language) -> str:
     }[hedge]
 
 
-def question_for(variable: Variable, language: Language) -> str:
-    text = variable.question or _from_label(variable, language)
-    if not variable.instance:
+def question_for(variable: Variable, model: Model, filled: str = "", under: str = "") -> str:
+    """It starts with its instance, unless it calls that by name, or stands `under` a title that does.
+
+    `filled` is its text with the values that it shows.
+    """
+    language, instance = model.language, variable.instance
+    words = variable.question or _from_label(variable, language)
+    text = filled or model.worded(words, instance)
+    if not instance:
         return text
-    instance = capitalised(show_instance(variable.instance))
-    return language.say("{instance}: {question}", instance=instance, question=text)
+    shown = set(map(declared_name, variable.shown_in_question))
+    by_name = "".join(f"{{{context}}}" for context, namer in model.namers.items() if namer in shown)
+    which = capitalised(show_instance(instance, model.names, words=words + under + by_name))
+    return language.say("{instance}: {question}", instance=which, question=text) if which else text
 
 
 def _from_label(variable: Variable, language: Language) -> str:
     name, label = variable.declared_name, variable.label
+    if variable.named_by:
+        return language.say("What is the name of each {thing}?", thing=label or name)
     if variable.role == "context" and label:
         return language.say("How many {things} are there?", things=label)
     if variable.role == "context":

@@ -33,6 +33,7 @@ from abduce.model.rules import Conclusion, Rule
 from abduce.phrasing.naming import Naming, in_singular
 from abduce.wording.degrees import certainty_word
 from abduce.wording.figures import show_items
+from abduce.wording.instances import among_words
 from abduce.wording.language import Language
 
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
@@ -91,6 +92,7 @@ class Phrases(Naming):
             case Aggregate(function, context, part):
                 assert isinstance(part, Condition)
                 claim = self.part(part.negated_if(negated))
+                context = among_words(self.language, condition.among, context)
                 if (function == "every") != negated:
                     return say("for every {thing}, {claim}", thing=context, claim=claim)
                 return say("for some {thing}, {claim}", thing=context, claim=claim)
@@ -181,9 +183,12 @@ class Phrases(Naming):
                 ahead = [] if steps == Number(0) else [self.formula(steps)]
                 return f"{function}({', '.join([*models, *ahead])})"
             case Aggregate(function, context, part) if function not in ("some", "every"):
-                say, over = self.language.say, {"thing": context, "formula": self.formula(part)}
+                thing = among_words(self.language, formula.among, context)
+                say, over = self.language.say, {"thing": thing, "formula": self.formula(part)}
                 if part == all_of():
-                    return self.label(context)
+                    return (
+                        say("the number of {things}", things=thing) if formula.among else self.label(context)
+                    )
                 return {
                     "count": say("the count over each {thing} of ({formula})", **over),
                     "sum": say("the sum over each {thing} of ({formula})", **over),

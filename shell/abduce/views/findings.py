@@ -24,3 +24,8 @@ class Findings(Protocol):
 def shown_goals(inquiry: Inquiry) -> list[str]:
     """A goal that does not apply is left off the screen."""
     return [goal for goal in inquiry.goals if applies(inquiry.case, goal) is not False]
+
+
+def goals_with_results(inquiry: Inquiry) -> list[str]:
+    """A document that holds is shown as its text instead."""
+    return [goal for goal in shown_goals(inquiry) if goal not in inquiry.documents]

@@ -13,4 +13,4 @@ def joint_view(model: Model, values: Mapping[str, bool | str], probability: floa
     claims = [phrases.claim(name, [str(value)], negated=value is False) for name, value in values.items()]
     words = language.all_of(claims, most=len(claims)) or language.say("nothing is left in doubt")
     line = ResultLine(words, certainty_on("probability", probability, language), None, [], is_result=True)
-    return ResultsView([], [GoalView("", language.say("Most probable"), [line], "")], [], [])
+    return ResultsView([], [GoalView("", language.say("Most probable"), [line], "")], [], [], [], {})

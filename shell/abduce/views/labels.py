@@ -1,10 +1,9 @@
 """The words that stand for variables and values on a screen."""
 
 from abduce.engine.case import Case
-from abduce.engine.results import as_asked
+from abduce.engine.texts import question_in
 from abduce.explain.plain import PlainPhrases
 from abduce.model.model import Model
-from abduce.phrasing.naming import question_for
 from abduce.wording.names import capitalised
 
 
@@ -20,7 +19,7 @@ def question_topics(case: Case, names: list[str]) -> list[str]:
     for name, topic in zip(names, topics(model, names), strict=True):
         variable = model.variables[name]
         if variable.question and not variable.label:
-            question = question_for(as_asked(case, variable), model.language)
+            question = question_in(case, variable)
             topic = model.language.word("quotation", "“{question}”", question=question)
         found.append(topic)
     return found

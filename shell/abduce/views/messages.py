@@ -8,7 +8,8 @@ from abduce.wording.language import Language
 
 class MessageView(NamedTuple):
     text: str
-    tone: Literal["plain", "heading", "aside", "echo", "alert"] = "plain"
+    tone: Literal["plain", "heading", "page", "aside", "echo", "alert"] = "plain"
+    is_markdown: bool = False
 
 
 class Caution(NamedTuple):

@@ -1,18 +1,23 @@
 """A question, the help that goes with it, and the answers so far."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
 
+from abduce.engine.case import Case
 from abduce.engine.inquiry import Inquiry
-from abduce.engine.results import as_asked
-from abduce.model.domains import Answer
+from abduce.engine.texts import filled_in, filled_markdown, question_in
+from abduce.model.domains import Answer, Answers
+from abduce.model.lists import folded
+from abduce.model.model import Model, Page
 from abduce.model.provenance import Sourced
 from abduce.model.variables import Variable
 from abduce.phrasing.naming import question_for
 from abduce.views.messages import MessageView
+from abduce.wording.instances import show_instance
 from abduce.wording.language import Language
+from abduce.wording.names import capitalised
 
 _LONG_LIST = 12
 
@@ -22,7 +27,7 @@ class Question:
     # The variable's name, with its path in a context.
     name: str
     text: str
-    # yes/no, one of, any of, number, date, text or sequence of
+    # yes/no, one of, any of, number, date, text, sequence of or names
     kind: str
     # The values to choose from, or a number's terms.
     values: tuple[str, ...]
@@ -36,29 +41,45 @@ class Question:
     whole: bool
     # Each of `values`, with its label.
     choices: tuple[tuple[str, str], ...]
+    # If so, a consultation does not take unknown.
+    required: bool
+    # Its text under its page's title, which may have said whom it is about.
+    brief: str = field(repr=False, compare=False)
     variable: Variable = field(repr=False, compare=False)
 
     @classmethod
-    def about(cls, variable: Variable, language: Language, today: date | None = None) -> "Question":
+    def about(cls, variable: Variable, model: Model) -> "Question":
+        """As it is declared."""
+        text = question_for(variable, model)
+        return cls._worded(variable, None, text, text, variable.help)
+
+    @classmethod
+    def in_case(cls, variable: Variable, case: Case, today: date | None) -> "Question":
+        text, help = question_in(case, variable), filled_markdown(case, [variable.help], variable.instance)
+        return cls._worded(variable, today, text, under_heading(case, variable)[1], help)
+
+    @classmethod
+    def _worded(cls, variable: Variable, today: date | None, text: str, brief: str, help: str) -> "Question":
         """A range that ends `today` ends on the day of the case, if it has one."""
         if today and variable.from_today:
             variable = replace(variable, low=today.toordinal(), from_today=False)
         if today and variable.to_today:
             variable = replace(variable, high=today.toordinal(), to_today=False)
-        values = variable.offered(variable.states) or tuple(variable.terms)
-        form = variable.type.field(variable)
+        choices, form = tuple(variable.type.choices(variable)), variable.type.field(variable)
         return cls(
             name=variable.name,
-            text=question_for(variable, language),
-            kind=variable.type.word,
-            values=values,
+            text=text,
+            kind="names" if variable.named_by else variable.type.word,
+            values=tuple(value for value, _ in choices),
             unit=variable.unit,
-            help=variable.help,
+            help=help,
             accepts=variable.type.accepts(variable),
             low=form.low,
             high=form.high,
             whole=form.whole,
-            choices=tuple((value, variable.type.show_state(variable, value)) for value in values),
+            choices=choices,
+            required=variable.is_required,
+            brief=brief,
             variable=variable,
         )
 
@@ -66,6 +87,42 @@ class Question:
     def is_long_list(self) -> bool:
         """Whether it has too many values to show them all unasked."""
         return len(self.values) > _LONG_LIST and not self.variable.type.menu(self.variable)
+
+
+def under_heading(case: Case, variable: Variable) -> tuple[str, str]:
+    """The title of its page, or else its instance, and its text where that has said whom it is about."""
+    model = case.model
+    if page := model.page_of.get(variable.name):
+        title = "".join(each for each in page.title if isinstance(each, str))
+        unsaid = show_instance(page.instance, model.names, words=title)
+        heading = filled_in(case, page.title, page.instance)
+        if unsaid:
+            heading = model.language.say(
+                "{instance}: {question}", instance=capitalised(unsaid), question=heading
+            )
+    else:
+        heading = capitalised(show_instance(variable.instance, model.names))
+    return heading, question_in(case, variable, "".join(f"{{{each}}}" for each in model.contexts))
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionPage:
+    title: str
+    # Markdown.
+    introduction: str
+    # Those that are open.
+    questions: tuple[Question, ...]
+
+    @classmethod
+    def in_case(cls, page: Page, case: Case, questions: Iterable[Question]) -> "QuestionPage":
+        introduction = filled_markdown(case, page.introduction, page.instance)
+        title, _ = under_heading(case, case.model.variables[page.questions[0]])
+        return cls(title, introduction, tuple(questions))
+
+
+def page_heading(page: Page, case: Case) -> tuple[MessageView, ...]:
+    title, introduction, _ = astuple(QuestionPage.in_case(page, case, ()))
+    return MessageView(title, "page"), *[MessageView(introduction, is_markdown=True)] * bool(introduction)
 
 
 class QuestionView(NamedTuple):
@@ -78,6 +135,9 @@ class QuestionView(NamedTuple):
     bulletins: tuple[MessageView, ...] = ()
     # What was said when it was put before.
     notes: tuple[MessageView, ...] = ()
+    # The title and the introduction of a page that it begins.
+    heading: tuple[MessageView, ...] = ()
+    is_on_page: bool = False
 
 
 class ChoicesView(NamedTuple):
@@ -111,7 +171,9 @@ def what_to_answer(question: Question) -> str:
 
 
 def question_help(question: Question, language: Language) -> list[MessageView | ChoicesView]:
-    messages: list[MessageView | ChoicesView] = [MessageView(question.help)] if question.help else []
+    messages: list[MessageView | ChoicesView] = (
+        [MessageView(question.help, is_markdown=True)] if question.help else []
+    )
     if question.is_long_list:
         messages.append(ChoicesView([label for _, label in question.choices]))
     else:
@@ -144,12 +206,17 @@ def answered(inquiry: Inquiry) -> list[str]:
     return [name for name in inquiry.stated if not inquiry.program.model.variables[name].is_today]
 
 
+def listed_answers(inquiry: Inquiry) -> Answers:
+    """As they are listed, with a list of names as one."""
+    return folded(inquiry.programs.model, {name: inquiry.stated[name] for name in answered(inquiry)})
+
+
 def answers_view(inquiry: Inquiry, language: Language) -> AnswersView:
-    variables, answers = inquiry.program.model.variables, inquiry.stated
+    variables = inquiry.program.model.variables
     return AnswersView(
         [
-            _row(inquiry, name, shown_answer(variables[name], answers[name], language))
-            for name in answered(inquiry)
+            _row(inquiry, name, shown_answer(variables[name], answer, language))
+            for name, answer in listed_answers(inquiry).items()
         ]
     )
 
@@ -159,7 +226,4 @@ def open_questions_view(inquiry: Inquiry, names: Iterable[str]) -> AnswersView:
 
 
 def _row(inquiry: Inquiry, name: str, answer: str) -> AnswerRow:
-    model = inquiry.program.model
-    return AnswerRow(
-        name, question_for(as_asked(inquiry.case, model.variables[name]), model.language), answer
-    )
+    return AnswerRow(name, question_in(inquiry.case, inquiry.case.model.variables[name]), answer)

@@ -1,5 +1,6 @@
 """The results as a person reads them: ranked, each with its certainty in words and its main reason."""
 
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from abduce.engine.case import Case
@@ -14,12 +15,13 @@ from abduce.maths.certainty import CERTAIN
 from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.model.beliefs import Degrees, Quantity, ranked
 from abduce.model.instances import declared_name
-from abduce.model.variables import Variable
+from abduce.model.variables import Advice, Variable
 from abduce.views.certainty import Certainty, certainty_on, is_full, shown_degree
-from abduce.views.findings import Findings, shown_goals
+from abduce.views.findings import Findings, goals_with_results, shown_goals
 from abduce.views.labels import heading_for, topics
 from abduce.views.messages import Caution, caution
 from abduce.wording.language import Language
+from abduce.wording.markdown import paragraphs
 from abduce.wording.names import capitalised
 
 MOST_LINES = 6
@@ -48,12 +50,37 @@ class GoalView(NamedTuple):
     more: str
 
 
+class DocumentView(NamedTuple):
+    name: str
+    title: str
+    # Markdown.
+    text: str
+
+
 class ResultsView(NamedTuple):
     alerts: list[str]
     goals: list[GoalView]
     cautions: list[Caution]
     # Each is a clause with no capital.
     assumptions: list[str]
+    # Those among the goals that hold.
+    documents: list[DocumentView]
+    # The titles of all that hold, by their paths.
+    offered: dict[str, str]
+
+    @property
+    def is_documents_alone(self) -> bool:
+        return bool(self.documents) and not self.goals
+
+    def without_reasons(self, keeps: Callable[[str], bool] = lambda _: False) -> "ResultsView":
+        """`keeps` says which goals have theirs all the same."""
+        goals = [
+            goal
+            if keeps(goal.goal)
+            else goal._replace(lines=[line._replace(account=None) for line in goal.lines])
+            for goal in self.goals
+        ]
+        return self._replace(goals=goals)
 
 
 @collection_paused()
@@ -61,14 +88,30 @@ def results_view(
     findings: Findings, language: Language, depth: int = 0, names_rules: bool = True
 ) -> ResultsView:
     """The accounts are opened so many steps down. To the public, a rule's name or line would mean nothing."""
-    inquiry, goals = findings.inquiry, shown_goals(findings.inquiry)
+    inquiry, goals, titles = (
+        findings.inquiry,
+        goals_with_results(findings.inquiry),
+        findings.inquiry.documents,
+    )
     accounts = Accounts(inquiry.case, goals)
     return ResultsView(
         inquiry.alerts(),
         [_goal_view(inquiry, goal, accounts, depth) for goal in goals],
         _cautions(findings, language, names_rules),
         list(dict.fromkeys(map(language.text_of, findings.assumptions.values()))),
+        [
+            DocumentView(
+                goal, titles[goal], "\n\n".join(_advice(inquiry.case, whole_advice(inquiry.case, goal)))
+            )
+            for goal in inquiry.goals
+            if goal in titles
+        ],
+        titles,
     )
+
+
+def _advice(case: Case, advice: Iterable[Advice]) -> list[str]:
+    return paragraphs(filled(case, each) for each in advice)
 
 
 def assumed(assumptions: list[str], language: Language) -> list[Caution]:
@@ -84,10 +127,10 @@ def _goal_view(inquiry: Inquiry, goal: str, accounts: Accounts, depth: int) -> G
     if not result.applies:
         line = ResultLine(may_apply(language), None, told[0], [], False)
         return GoalView(goal, heading, [line], "")
-    advice = [(each.value, filled(case, each)) for each in whole_advice(case, goal)]
+    advice = whole_advice(case, goal)
     candidates, lines = _candidates(variable, belief), []
     if isinstance(result.value, bool):
-        lines = _sides(case, goal, result.value, told[0], [text for _, text in advice])
+        lines = _sides(case, goal, result.value, told[0], _advice(case, advice))
         heading = "" if variable.label or variable.anonymous else heading
     elif not candidates or result.value is None or result.value == []:
         is_known, shown = result.value is not None, show_value(case, goal)
@@ -96,15 +139,17 @@ def _goal_view(inquiry: Inquiry, goal: str, accounts: Accounts, depth: int) -> G
             ResultLine(
                 language.say("unknown ({range})", range=shown) if result.range else shown,
                 _certainty(case, goal, result.cf, language) if has_degree else None,
-                told[0],
-                [text for _, text in advice],
+                # What the author says of an unknown result takes the place of its account.
+                told[0] if is_known or not advice else None,
+                _advice(case, advice),
                 is_known,
             )
         )
     held = result.value if isinstance(result.value, list) else [result.value]
     shown_count = max(MOST_LINES, len(held))
     for index, (value, degree) in enumerate(candidates[:shown_count]):
-        own = [text for about, text in advice if about == value or (about is None and index == 0)]
+        about = (value, None) if index == 0 else (value,)
+        own = _advice(case, (each for each in advice if each.value in about and not each.is_for_unknown))
         certainty = _certainty(case, goal, degree, language)
         if _has_intervals(belief):
             certainty = _as_interval(certainty, 1 - belief.con[variable.values.index(value)], language)

@@ -10,7 +10,7 @@ from abduce.cases.claims import Claim, comparison, having_state
 from abduce.explain.plain import PlainPhrases
 from abduce.model.instances import declared_name
 from abduce.views.labels import heading_for
-from abduce.web.controls import answer_in_words
+from abduce.web.entries import answer_in_words
 from abduce.web.limits import search_budget
 from abduce.web.visit import Visit
 

@@ -1,20 +1,21 @@
 """Turns each form that is sent into the next page. It does no input or output."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from abduce.api.saved_cases import ForeignCase
 from abduce.errors import AnswerError
-from abduce.explain.why import purpose_of
 from abduce.model.instances import declared_name, placed_at
+from abduce.model.model import OFFERS
 from abduce.model.variables import Variable
 from abduce.views.questions import judged_on
 from abduce.web.alternatives import alternatives, ways_to
-from abduce.web.controls import Entry, answer_in_words, control_for, entry_in, entry_of, read_entry
+from abduce.web.entries import Entry
 from abduce.web.exchange import Form, Malformed, Reply, field_of, json_object
 from abduce.web.limits import TooLarge, check_answers
 from abduce.web.rendering import Frame, page
+from abduce.web.screens import controls_of, edits_a_list, entries_in, take_entries
 from abduce.web.service import Service
 from abduce.web.visit import Visit
 
@@ -50,6 +51,12 @@ class _Turn:
         self.visit, self.frame, self.form, self.case = visit, frame, form, case
         self.service, self.language = visit.service, visit.service.language
         self.banners = list(self._losses())
+        self.offers = OFFERS if frame.review else self.service.kb.model.offers
+        # The one that is being made, which each form then carries until the results are wanted again.
+        document = field_of(form, "document") if field_of(form, "do") != "results" else ""
+        self.document = document if declared_name(document) in self.service.kb.documents else ""
+        if self.document and declared_name(document) not in visit.consultation.transcript.goals:
+            visit.consultation.open_document(declared_name(document))
 
     def _losses(self) -> Iterator[Banner]:
         visit, language = self.visit, self.language
@@ -68,7 +75,9 @@ class _Turn:
         consultation, name = visit.consultation, self.service.name
         if action == "report":
             consultation.done()
-            return Reply(visit.disclosure().to_html(), file_name=f"{name}-report.html")
+            document = self.document if self.document in consultation.outcome.documents else ""
+            html = visit.disclosure(document).to_html(self.offers)
+            return Reply(html, file_name=f"{name}-{declared_name(document) or 'report'}.html")
         if action == "save":
             return Reply(
                 visit.saved(for_keeping=True) + "\n", 200, "application/json", f"{name}-answers.json"
@@ -78,13 +87,14 @@ class _Turn:
         if (
             action == "back"
             and consultation.can_go_back
-            and (last := self._variable(consultation.back() or ""))
+            and (last := self._variable(consultation.back_a_screen() or ""))
         ):
             return self._question(last)
         if variable := self._variable(field_of(form, "change")):
             return self._question(variable)
-        if variable := self._variable(field_of(form, "question")):
-            return self._take_answer(variable)
+        asked = list(map(self._variable, dict.fromkeys(form.get("question", []))))
+        if asked and all(asked):
+            return self._take_answers([each for each in asked if each])
         if "question" in form:
             self.banners.append(Banner(self.language.say("That question is no longer asked.")))
         elif "apply" in form:
@@ -99,26 +109,16 @@ class _Turn:
             return variable
         return placed_at(self.service.kb.model.variables[declared_name(name)], name)
 
-    def _take_answer(self, variable: Variable) -> Reply:
-        consultation, name, answers = self.visit.consultation, variable.name, self.visit.answers
-        entry = entry_in(self.form, self.language)
+    def _take_answers(self, variables: Sequence[Variable]) -> Reply:
+        entries = entries_in(self.form, variables)
+        if edits_a_list(self.form):
+            return self._screen(variables, entries)
+        goals = self.visit.consultation.transcript.goals
         try:
-            if field_of(self.form, "do") == "unknown":
-                answer = None
-            elif name in answers and entry == entry_of(variable, answers[name], self.language):
-                # The controls may not hold all of it, such as a certainty that they do not offer.
-                answer = answers[name]
-            else:
-                answer = read_entry(variable, entry, self.service.kb.model.signed, consultation.today)
-            if name == consultation.open_name:
-                consultation.answer(answer)
-            else:
-                consultation.revise({name: answer}, put=name)
-            # A `require` may refuse it together with what a source then gives.
-            _ = consultation.chain
+            take_entries(self.visit, variables, entries)
         except AnswerError as error:
-            self.visit = Visit(self.service, self.case)
-            return self._question(variable, entry, error)
+            self.visit = Visit(self.service, self.case, goals)
+            return self._screen(variables, entries, error)
         return self._onward()
 
     def _apply(self, changes: str) -> None:
@@ -131,42 +131,59 @@ class _Turn:
             self.banners.append(Banner(self.language.say("Your answers have been changed.")))
 
     def _onward(self) -> Reply:
-        chain = self.visit.consultation.chain
-        return self._question(chain[-1].method.variable) if chain else self._results()
+        consultation = self.visit.consultation
+        self._leave_documents()
+        if consultation.chain:
+            return self._question(consultation.chain[-1].method.variable)
+        if self.document not in consultation.outcome.documents:
+            return self._results()
+        results = self.visit.disclosure(self.document).results(self.offers)
+        return self._page("document", results=results, alerts=consultation.alerts)
 
-    def _question(
-        self, variable: Variable, entry: Entry | None = None, error: AnswerError | None = None
+    def _leave_documents(self) -> None:
+        """One that still has questions is pursued only while it is being made."""
+        consultation = self.visit.consultation
+        if (
+            not self.document
+            and consultation.transcript.goals != self.service.kb.goals
+            and consultation.chain
+        ):
+            consultation.close_documents()
+
+    def _question(self, variable: Variable) -> Reply:
+        """The next question comes with the rest of its page."""
+        consultation = self.visit.consultation
+        leads = consultation.page_leads if variable.name == consultation.open_name else []
+        return self._screen([lead.chain[-1].method.variable for lead in leads] or [variable], {})
+
+    def _screen(
+        self, variables: Sequence[Variable], typed: Mapping[str, Entry], error: AnswerError | None = None
     ) -> Reply:
-        """Unless something was typed, the controls hold the answer that it had."""
-        consultation, name, answers = self.visit.consultation, variable.name, self.visit.answers
-        is_next, earlier = name == consultation.open_name, ""
-        question = consultation.question_about(self.service.within_limits(variable))
-        if entry is None:
-            entry = entry_of(variable, answers.get(name), self.language)
-            error = consultation.interview.refusals.get(name)
-            if name in answers and entry == Entry():
-                earlier = answer_in_words(variable, answers[name], self.language)
-        is_weighed = variable.declared_name in self.service.weighed
+        consultation, name = self.visit.consultation, variables[0].name
+        is_next = name == consultation.open_name
         return self._page(
             "question",
-            name if is_next else "",
-            control=control_for(question, entry, error, is_weighed, self.language),
-            earlier=earlier and self.language.say("You answered: {answer}", answer=earlier),
-            purpose=purpose_of(consultation.bounds, consultation.chain) if is_next else [],
+            [each.name for each in variables] if is_next else [],
+            controls=list(controls_of(self.visit, variables, typed, error)),
+            page=consultation.page if is_next else None,
+            is_list_edited=edits_a_list(self.form),
             alerts=consultation.alerts,
-            is_change=not is_next and name in answers and name not in consultation.transcript.reopened,
+            is_change=not is_next
+            and name in self.visit.answers
+            and name not in consultation.transcript.reopened,
             can_go_back=consultation.can_go_back,
         )
 
     def _results(self) -> Reply:
-        consultation = self.visit.consultation
+        consultation, offers, self.document = self.visit.consultation, self.offers, ""
+        self._leave_documents()
         is_finished = not consultation.chain
         consultation.done()
         disclosure = self.visit.disclosure()
-        results, explained = disclosure.results(), disclosure.explained
-        others = alternatives(
-            explained, [goal.goal for goal in results.goals if disclosure.explains(goal.goal)]
-        )
+        results, explained = disclosure.results(offers), disclosure.explained
+        has_others = "why-not" in offers or "changes" in offers
+        goals = [goal.goal for goal in results.goals if has_others and disclosure.explains(goal.goal)]
+        others = alternatives(explained, goals)
         offered = {each.subject: each for _, group in others for each in group}
         missed, wished = (offered.get(field_of(self.form, name)) for name in ("why-not", SEARCH))
         # With only one other result there is nothing to choose.
@@ -177,24 +194,28 @@ class _Turn:
             results=results,
             alerts=results.alerts,
             is_finished=is_finished,
-            working=explained.how(),
+            offers=offers,
+            # The others have pages of their own.
+            documents=[
+                each for each in results.documents if declared_name(each.name) in self.service.kb.goals
+            ],
+            working=explained.how() if "working" in offers else None,
             alternatives=others,
             missed=missed,
-            objections=missed and explained.why_not(missed.claim),
+            objections=missed and "why-not" in offers and explained.why_not(missed.claim),
             wished=wished,
-            ways=wished and ways_to(self.visit, explained, wished.claim),
+            ways=wished and "changes" in offers and ways_to(self.visit, explained, wished.claim),
         )
 
-    def _page(self, template: str, asking: str = "", **values: object) -> Reply:
+    def _page(self, template: str, asking: Collection[str] = (), **values: object) -> Reply:
         visit = self.visit
-        # What `back` has passed is not in the list, since it only waits to be kept.
-        unlisted = {asking, *visit.consultation.transcript.reopened}
         return page(
             template,
             self.frame,
             200,
             case=visit.saved(),
-            rows=[row for row in visit.rows() if row.counts or row.name not in unlisted],
+            document=self.document,
+            groups=visit.groups(asking),
             banners=self.banners,
             other_day=judged_on(visit.consultation.today, self.language),
             **values,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from abduce.cases.records import ABOUT, record_in
-from abduce.engine.asking.replies import Transcript
+from abduce.engine.asking.transcript import Transcript
 from abduce.errors import AnswerError
 from abduce.model.domains import Answers
 from abduce.model.instances import census, declared_name

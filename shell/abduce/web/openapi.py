@@ -32,7 +32,10 @@ def document(service: Service) -> Reply:
         "explain": _list({"enum": list(EXPLANATIONS)}),
     }
     stamp = {"revision": _TEXT, ABOUT: _ref("Case")}
-    step = {"question": _or_null(_ref("Question")), "outcome": _or_null(_ref("Outcome"))}
+    step = {name.lower(): _or_null(_ref(name)) for name in ("Question", "Page", "Outcome")}
+    renumbered = _ref("Answers") | {
+        "description": "If a list has changed: go on from these, in place of yours."
+    }
     about = {"title": _TEXT, "revision": _TEXT, "goals": _list(_TEXT), "questions": _list(_ref("Question"))}
     paths = {
         "/api": {"get": _operation("describe", "The goals and the questions", _object(about))},
@@ -40,8 +43,8 @@ def document(service: Service) -> Reply:
             "post": _operation(
                 "next",
                 "The next question, or at the end the outcome",
-                _object(step | {"alerts": _ref("Alerts")} | stamp),
-                _object(answers),
+                _object(step | {"alerts": _ref("Alerts")} | stamp, {"answers": renumbered}),
+                _object(answers, {"document": _TEXT | {"description": "One to pursue besides the goals."}}),
             )
         },
         "/api/run": {
@@ -83,6 +86,7 @@ def _schemas(model: Model) -> dict[str, Schema]:
         "low": end,
         "high": end,
         "whole": {"type": "boolean"},
+        "required": {"type": "boolean"},
     }
     put_again = {
         "reply": {"description": "The earlier answer, if the question is put again."},
@@ -101,6 +105,11 @@ def _schemas(model: Model) -> dict[str, Schema]:
         "notices": _list(_object({"kind": _TEXT, "message": _TEXT})),
     }
     node = _object({"id": {"type": "integer"}, "text": _TEXT, "children": _list({"type": "integer"})})
+    titles = {
+        "type": "object",
+        "additionalProperties": _TEXT,
+        "description": "The titles of those that hold.",
+    }
     degrees = {"type": "object", "additionalProperties": _NUMBER}
     return {
         "Answers": _answers(model, ""),
@@ -109,8 +118,12 @@ def _schemas(model: Model) -> dict[str, Schema]:
         )
         | {"description": "Send it back among the answers. It has the date, and which questions were put."},
         "Question": _object(question, {"why": _TEXT} | put_again),
+        "Page": _object({"title": _TEXT, "introduction": _TEXT, "questions": _list(_ref("Question"))}),
         "Alerts": _list(_TEXT),
-        "Outcome": _object(outcome, {"alerts": _ref("Alerts"), **dict.fromkeys(EXPLANATIONS, _list(node))}),
+        "Outcome": _object(
+            outcome,
+            {"alerts": _ref("Alerts"), "documents": titles, **dict.fromkeys(EXPLANATIONS, _list(node))},
+        ),
         "Result": _object(
             {"value": {"description": "Null if it is unknown."}, "cf": _NUMBER, "beliefs": degrees},
             {
@@ -145,7 +158,7 @@ def _answer(model: Model, variable: Variable) -> Schema:
     typed = _TEXT | {"description": "As typed at the prompt, which allows a certainty."}
     instances = [_list(_answers(model, variable.name))] if variable.role == "context" else []
     return {
-        "description": question_for(variable, model.language),
+        "description": question_for(variable, model),
         "anyOf": [*variable.type.answer_schemas(variable), *instances, typed, _NULL],
     }
 

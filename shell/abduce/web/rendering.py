@@ -13,6 +13,7 @@ from abduce.explain.account import Account
 from abduce.explain.tree import Explanation
 from abduce.views.html.markup import bar, text
 from abduce.views.html.proof import account_html, proof_html
+from abduce.views.html.prose import prose_html
 from abduce.views.html.report import STYLE
 from abduce.web.exchange import Reply
 from abduce.web.links import linked
@@ -47,8 +48,12 @@ class Frame(NamedTuple):
     root: str = "../"
 
 
+def _prose(markdown: str, top_level: int = 2, classes: str = "") -> Markup:
+    return Markup(prose_html(markdown, top_level, classes))
+
+
 @pass_context
-def _prose(context: Context, words: str) -> Markup:
+def _linked(context: Context, words: str) -> Markup:
     return Markup(linked(text(words), context["service"].link_origins))
 
 
@@ -90,6 +95,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters.update(
     prose=_prose,
+    linked=_linked,
     proof=_proof,
     account=_account,
     label=with_capital,

@@ -1,11 +1,11 @@
 """What a source gives belongs to the application. A client neither sets it nor reads it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 from functools import cache
 from typing import Any
 
 from abduce.api.outcome import Outcome
-from abduce.engine.asking.replies import Transcript
+from abduce.engine.asking.transcript import Transcript
 from abduce.engine.evaluation import Notice
 from abduce.engine.inquiry import Inquiry, ProgramCache
 from abduce.explain.tree import MAX_DEPTH, Explanation
@@ -115,15 +115,9 @@ class Disclosure:
     def why(self) -> Explanation:
         return self.explained.why() if self.explained.inquiry.goals else Explanation()
 
-    def results(self) -> ResultsView:
+    def results(self, offers: Container[str]) -> ResultsView:
         view = results_view(self, self._outcome.language, MAX_DEPTH, names_rules=False)
-        goals = [
-            goal
-            if self.explains(goal.goal)
-            else goal._replace(lines=[line._replace(account=None) for line in goal.lines])
-            for goal in view.goals
-        ]
-        return view._replace(goals=goals)
+        return view.without_reasons(lambda goal: "reasons" in offers and self.explains(goal))
 
     def to_dict(self, how: bool = False, why: bool = False) -> dict[str, Any]:
         outcome = self._outcome.to_dict()
@@ -137,13 +131,10 @@ class Disclosure:
             | ({"how": self.explained.how().to_list()} if how else {})
         )
 
-    def to_html(self) -> str:
+    def to_html(self, offers: Container[str]) -> str:
         language = self._outcome.language
-        if self.explained is self._outcome:
-            return self._outcome.to_html()
-        report = report_view(self.explained, language)
-        open_questions = open_questions_view(self.inquiry, self.missing)
-        return report_html(
-            report._replace(results=self.results(), open_questions=open_questions),
-            language,
-        )
+        report = report_view(self.explained, language, offers)
+        if self.explained is not self._outcome:
+            open_questions = open_questions_view(self.inquiry, self.missing)
+            report = report._replace(results=self.results(offers), open_questions=open_questions)
+        return report_html(report, language)

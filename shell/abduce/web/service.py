@@ -1,6 +1,6 @@
 """A knowledge base as it is served, and the opening of a case that a client has sent."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -12,11 +12,11 @@ from abduce.api.outcome import Outcome
 from abduce.api.saved_cases import OpenedCase
 from abduce.api.sources import SourceFunctions, Sources
 from abduce.cases.answers import find_question
-from abduce.engine.asking.replies import Transcript
+from abduce.cases.records import record_in
+from abduce.engine.asking.transcript import Transcript
 from abduce.engine.inquiry import Inquiry, with_today
 from abduce.errors import AbduceError, AnswerError
 from abduce.model.instances import declared_name
-from abduce.model.model import reachable
 from abduce.model.variables import Variable
 from abduce.web.limits import MAX_INSTANCES, check_answers, check_transcript
 from abduce.web.links import origins_in
@@ -46,14 +46,6 @@ class Service:
         return ""
 
     @cached_property
-    def weighed(self) -> set[str]:
-        """The variables that are evidence for something uncertain, so that a doubt about them counts."""
-        model = self.kb.model
-        doubtful = (then.variable for rule in model.rules for then in rule.conclusions if abs(then.cf) != 1)
-        graded = (name for name, each in model.variables.items() if each.combination.is_graded)
-        return reachable(model.reads, [*doubtful, *graded, *model.tabled])
-
-    @cached_property
     def link_origins(self) -> frozenset[str]:
         root = self.kb.model.place.source
         return frozenset(origin for source in (root, *root.included) for origin in origins_in(source.text))
@@ -77,23 +69,31 @@ class Service:
     def _sources(self) -> Sources | None:
         return Sources(self.kb.model, self.sources) if self.sources else None
 
-    def consult(self, case: Mapping[str, object]) -> tuple[Consultation, list[AnswerError]]:
+    def _with_documents(self, goals: Iterable[str]) -> tuple[str, ...]:
+        """The file's goals, and the documents among these."""
+        documents = (name for name in map(declared_name, goals) if name in self.kb.documents)
+        return tuple(dict.fromkeys([*self.kb.goals, *documents]))
+
+    def consult(
+        self, case: Mapping[str, object], documents: Iterable[str] = ()
+    ) -> tuple[Consultation, list[AnswerError]]:
         """With the answers that fit, and why each of the others does not."""
         check_answers(case)
-        kb = self.kb
-        empty = Transcript(kb.programs, kb.goals, False, with_today(kb.model, {}), {})
+        kb, goals = self.kb, self._with_documents([*record_in(case).goals, *documents])
+        empty = Transcript(kb.programs, goals, False, with_today(kb.model, {}), {})
         consultation = Consultation(kb, empty, self._sources(), vet=self._vet)
         return consultation, consultation.take_case(case)
 
     def run(self, case: OpenedCase, goals: list[str] | None) -> Disclosure:
         kb, chosen, sources = self.kb, self.kb.chosen_goals(goals), self._sources()
-        if sources and (others := [goal for goal in chosen if declared_name(goal) not in kb.goals]):
+        pursued = self._with_documents([*case.record.goals, *chosen])
+        if sources and (others := [goal for goal in chosen if declared_name(goal) not in pursued]):
             raise AnswerError(f"`{others[0]}` is not one of the goals: {', '.join(kb.goals)}", "goals")
         transcript = self._vet(case.transcript(kb.programs, chosen, False))
         answers, fetched = transcript.volunteered, []
         if transcript.replies:
             # The replies were to the questions of the file's goals, but no source is called for the others.
-            ended = case.ending(transcript if sources else transcript._replace(goals=kb.goals), sources)
+            ended = case.ending(transcript if sources else transcript._replace(goals=pursued), sources)
             answers, fetched = ended.inquiry.stated, ended.fetched
         if not sources:
             return self.secrecy.disclose(kb.run(answers, goals))

@@ -1,40 +1,47 @@
 """One person's case. It is rebuilt from each form that they send, and goes back with the next."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from abduce.api.saved_cases import save_case
 from abduce.cases.records import record_in
-from abduce.engine.results import as_asked
-from abduce.model.domains import Answers
-from abduce.model.instances import declared_name, placed_at
+from abduce.engine.case import Case
+from abduce.engine.texts import question_in
+from abduce.model.domains import Answer, Answers
+from abduce.model.instances import counts_behind, declared_name, placed_at
+from abduce.model.lists import folded, packed
 from abduce.model.variables import Variable
-from abduce.phrasing.naming import question_for
-from abduce.web.controls import answer_in_words
+from abduce.views.questions import under_heading
+from abduce.web.entries import answer_in_words
 from abduce.web.secrecy import Disclosure
 from abduce.web.service import Service
 
 
 class Row(NamedTuple):
     name: str
+    # Under its group's heading, and by itself.
+    brief: str
     question: str
     answer: str
     counts: bool
 
 
 class Visit:
-    def __init__(self, service: Service, case: Mapping[str, object]) -> None:
+    def __init__(self, service: Service, case: Mapping[str, object], documents: Iterable[str] = ()) -> None:
         """Keeps the answers that fit."""
         self.service = service
-        self.consultation, self.dropped = service.consult(case)
+        self.consultation, self.dropped = service.consult(case, documents)
         self.has_new_rules = record_in(case).revision not in ("", service.kb.revision)
 
     @property
     def answers(self) -> Answers:
         """All that the person has said, whether or not it counts."""
-        transcript = self.consultation.transcript
-        return {**transcript.volunteered, **transcript.replies}
+        return self.consultation.transcript.said
+
+    def answer_to(self, name: str) -> Answer | None:
+        """A list has its names."""
+        return packed(self.service.kb.model, answers, name) if name in (answers := self.answers) else None
 
     def variable(self, name: str) -> Variable | None:
         """The question of that name, if this case has one."""
@@ -44,17 +51,21 @@ class Visit:
         variable = model.variables.get(name)
         return variable if variable and variable.askable else None
 
-    def wording(self, path: str) -> str:
-        """The instance that it is about may be one that the case does not have."""
-        variable = self.variable(path)
-        if variable is None:
-            variable = placed_at(self.service.kb.model.variables[declared_name(path)], path)
-        elif variable.question_parts:
-            variable = as_asked(self.consultation.outcome.case, variable)
-        return question_for(variable, self.service.language)
+    @property
+    def _case(self) -> Case:
+        return self.consultation.counted.inquiry.idle_case
 
-    def disclosure(self) -> Disclosure:
-        return self.service.secrecy.disclose(self.consultation.outcome, self.consultation.counted.fetched)
+    def _placed(self, path: str) -> Variable:
+        """The instance that it is about may be one that the case does not have."""
+        return self.variable(path) or placed_at(self.service.kb.model.variables[declared_name(path)], path)
+
+    def wording(self, path: str) -> str:
+        return question_in(self._case, self._placed(path))
+
+    def disclosure(self, document: str = "") -> Disclosure:
+        outcome = self.consultation.outcome
+        fetched = self.consultation.counted.fetched
+        return self.service.secrecy.disclose(outcome.document(document) if document else outcome, fetched)
 
     def saved(self, for_keeping: bool = False) -> str:
         consultation = self.consultation
@@ -62,18 +73,19 @@ class Visit:
         case = save_case(consultation.interview, counted, with_sourced=False, with_results=for_keeping)
         return json.dumps(case, indent=2 if for_keeping else None, ensure_ascii=False)
 
-    def rows(self) -> list[Row]:
-        """Those that count come first, in the order in which they are asked."""
-        consultation, answers, model = self.consultation, self.answers, self.service.kb.model
-        counted, idle = consultation.counted, consultation.idle_replies
-        counting = (name for name in counted.inquiry.stated if name in answers and name not in idle)
-        return [
-            Row(
-                name,
-                self.wording(name),
-                answer_in_words(variable, answers[name], model.language),
-                name not in idle,
-            )
-            for name in (*counting, *idle)
-            if (variable := model.variables[declared_name(name)]).askable
-        ]
+    def groups(self, asking: Collection[str]) -> dict[str, list[Row]]:
+        """The answers by page and instance. Those that count come first, in the order of asking."""
+        consultation, model, case = self.consultation, self.service.kb.model, self._case
+        answers, idle = folded(model, self.answers), consultation.idle_replies
+        # What `back` has passed is not in the list, since it only waits to be kept.
+        waiting = {*asking, *consultation.transcript.reopened}
+        counting = (name for name in consultation.counted.inquiry.stated if name not in idle)
+        aside = (name for name in idle if waiting.isdisjoint([name, *counts_behind([name])]))
+        groups: dict[str, list[Row]] = {}
+        for name in (*counting, *aside):
+            if name in answers and (variable := self._placed(name)).askable:
+                heading, brief = under_heading(case, variable)
+                answer = answer_in_words(variable, answers[name], model.language)
+                row = Row(name, brief, question_in(case, variable), answer, name not in idle)
+                groups.setdefault(heading, []).append(row)
+        return groups

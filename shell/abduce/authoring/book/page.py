@@ -186,14 +186,14 @@ class _Book:
         title = self.phrases.title(rule)
         if rule.context:
             title = self.language.say("{rule}, for each {thing}", rule=title, thing=rule.context)
-        words = _paragraphs((each.text for each in authors_words(rule, self.language)), "reason words")
+        words = _paragraphs((each.text for each in authors_words(rule, self.model)), "reason words")
         heading = _paragraphs([capitalised(title)], "verdict")
         return f'<div class="rule">{heading}{_paragraphs(self.phrases.rule(rule))}{words}</div>\n'
 
     def _advice(self, variable: Variable) -> Iterator[str]:
         say = self.language.say
         yield f"<h4>{text(say('Advice'))}</h4>\n" if variable.advice else ""
-        for value, parts, is_alert in variable.advice:
+        for value, parts, is_alert, *_ in variable.advice:
             about = (
                 variable.type.show_state(variable, value)
                 if value in variable.states

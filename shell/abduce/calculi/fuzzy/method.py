@@ -347,7 +347,7 @@ class Mamdani(FuzzyRules):
         variable, belief = self.variable, case.belief(self.key)
         yield from RuleMethod.notices(self, case)
         if math.isnan(belief.value) and belief.origin == CONCLUDED:
-            phrases = Phrases(self.model)
+            phrases = Phrases(case.model)
             message = self.model.language.say(
                 "the rules that fired for {subject} leave no area within its range, {low} to {high}",
                 subject=phrases.label(variable.name),

@@ -152,7 +152,7 @@ class MarkovReading(Method):
         elif self.reading.function == "likelihood":
             message = language.say(
                 "{label} is above 0, but too small to hold; use log-likelihood({model})",
-                label=Phrases(self.model).label(name),
+                label=Phrases(case.model).label(name),
                 model=self.processes[0].name,
             )
             yield Notice("arithmetic", name, message)

@@ -222,7 +222,7 @@ class NetworkEvidence(Method):
     def notices(self, case: Evaluation) -> Iterator[Notice]:
         if clash := self.clash(case):
             language = self.model.language
-            claims = language.all_of([self.said(case, name, Phrases(self.model)) for name in clash])
+            claims = language.all_of([self.said(case, name, Phrases(case.model)) for name in clash])
             if len(clash) == 1:
                 message = language.say("by the tables, {claim} has probability 0", claim=claims)
             elif len(clash) == 2:

@@ -345,7 +345,7 @@ class Chance(Query):
             return super().notices(case)
         message = self.model.language.say(
             "it is impossible that {condition}, so nothing has a probability given that",
-            condition=Phrases(self.model).condition(self.given),
+            condition=Phrases(case.model).condition(self.given),
         )
         return [Notice("impossible", self.variable.name, message)]
 

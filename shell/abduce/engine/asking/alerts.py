@@ -12,17 +12,18 @@ def settled_alerts(inquiry: Inquiry, bounds: BeliefBounds) -> list[str]:
     texts = []
     for goal in inquiry.goals if inquiry.programs.model.has_alerts else ():
         variable, gate = bounds.model.variables[goal], bounds.model.gate_of(goal)
-        if not variable.alerts or (gate and not _is_settled(bounds, gate)):
+        if not variable.alerts or (gate and not is_settled(bounds, gate)):
             continue
-        bounds.settle(goal)
+        for name in (goal, *shown_in(variable.alerts)):
+            bounds.settle(name)
         for alert in alerts_for(bounds.case, goal):
-            is_sure = _is_settled(bounds, goal) or _keeps_member(bounds, goal, alert.value)
-            if is_sure and all(_is_settled(bounds, name) for name in shown_in([alert])):
+            is_sure = is_settled(bounds, goal) or _keeps_member(bounds, goal, alert.value)
+            if is_sure and all(is_settled(bounds, name) for name in shown_in([alert])):
                 texts.append(filled(bounds.case, alert))
     return list(dict.fromkeys(texts))
 
 
-def _is_settled(bounds: BeliefBounds, name: str) -> bool:
+def is_settled(bounds: BeliefBounds, name: str) -> bool:
     """Whether its value can no longer change, though its cf may."""
     bounds.settle(name)
     if name not in bounds.open:

@@ -63,6 +63,8 @@ class BeliefBounds(ConditionBounds):
         # Where the chainer last stopped, and the keys that have been settled afresh since.
         self.walk: Any = None
         self.revised: set[str] = set()
+        # The questions on pages that have been found not to matter. More answers do not change that.
+        self.needless: set[str] = set()
         if not self._lazy:
             self.settle()
 

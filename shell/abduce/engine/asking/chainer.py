@@ -37,8 +37,9 @@ class _Frame(NamedTuple):
 class Walk:
     """A depth-first search for questions. After an answer it goes on from the first change."""
 
-    def __init__(self, bounds: BeliefBounds, any_order: bool = False) -> None:
-        self._bounds, self._any_order = bounds, any_order
+    def __init__(self, bounds: BeliefBounds, any_order: bool = False, waits: bool = True) -> None:
+        """If it `waits`, a question comes after those that give the values that it shows."""
+        self._bounds, self._any_order, self._waits = bounds, any_order, waits
         self._followed: dict[Subgoal, None] = {}
         self._first_turns: dict[str, int] = {}
         self._found: set[str] = set()
@@ -73,8 +74,7 @@ class Walk:
                     followed[subgoal] = None
                     chain.append(Link(method, need))
                     self._enter(subgoal)
-            elif not self._any_order and (first := _shown_and_open(bounds, method, followed)):
-                # A question waits for any value that it shows.
+            elif self._waits and (first := _shown_and_open(bounds, method, followed)):
                 pending[-1] = frame._replace(needs=itertools.chain(first, [ASK], needs))
             elif method.variable.name not in self._found:
                 self._found.add(method.variable.name)
@@ -110,7 +110,7 @@ def open_questions(
     `any_order` spares the work of ranking them. The same list is yielded each time, so copy it
     to keep it.
     """
-    return Walk(bounds, any_order).questions(goals)
+    return Walk(bounds, any_order, waits=not any_order).questions(goals)
 
 
 def next_questions(bounds: BeliefBounds, goals: Iterable[str]) -> Iterator[list[Link]]:

@@ -34,7 +34,7 @@ from abduce.model.rules import Rule
 class ConditionBounds(Intervals):
     def __init__(self, case: Evaluation) -> None:
         super().__init__(case.compiler, case.state)
-        self.case = case
+        self.case, self.model = case, case.model
         self.open: set[str] = set()
         # The bounds of each belief. Both bounds of one that is not open are the belief itself.
         self.low: dict[str, Any] = {}

@@ -4,76 +4,23 @@ However it got there, it stands as a fresh one would that had the same volunteer
 replies to whatever it asks. So every move only edits a `Transcript`, and an `Interview` plays that through.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
+from abduce.engine.asking.agenda import Agenda, Lead, next_name
 from abduce.engine.asking.belief_bounds import BeliefBounds
 from abduce.engine.asking.chainer import Link
+from abduce.engine.asking.transcript import Transcript
 from abduce.engine.gc_pause import collection_paused
-from abduce.engine.inquiry import Inquiry, ProgramCache, without_outdated
+from abduce.engine.inquiry import Inquiry, without_outdated
 from abduce.errors import AnswerError
 from abduce.model.domains import Answer, Answers
-from abduce.model.instances import amended, counts_behind
+from abduce.model.instances import declared_name
+from abduce.model.lists import refuse_same_names
+from abduce.model.model import Model, Page
 from abduce.model.variables import Variable
-
-
-class Transcript(NamedTuple):
-    """All that a person has said, and what they are consulting about."""
-
-    programs: ProgramCache
-    goals: tuple[str, ...]
-    quick: bool
-    # Given unasked. These always count.
-    volunteered: Answers
-    # Each counts only if its question is asked. The others are set aside.
-    replies: Answers
-    # The replies that `back` has passed, which wait to be kept.
-    reopened: frozenset[str] = frozenset()
-
-    def with_reply(self, name: str, answer: Answer | None) -> "Transcript":
-        """To answer a reopened question keeps all that followed it."""
-        volunteered = self.volunteered
-        if name in volunteered:
-            volunteered = {path: each for path, each in volunteered.items() if path != name}
-        reopened = frozenset() if name in self.reopened else self.reopened
-        return self._replace(
-            volunteered=volunteered, replies={**self.replies, name: answer}, reopened=reopened
-        )
-
-    def changed(self, changes: Answers, counting: Answers) -> "Transcript":
-        """A change to a reply is a reply, and any other is volunteered. `counting` counts at present."""
-        replied = {name: answer for name, answer in changes.items() if name in self.replies}
-        unasked = {name: answer for name, answer in changes.items() if name not in replied}
-        replies = {**self.replies, **replied}
-        # An answer for an instance would otherwise imply a count, in place of the one that was given.
-        counts = [
-            each for each in counts_behind(unasked) if each in replies and each in {*counting, *replied}
-        ]
-        given = {**{name: replies.pop(name) for name in counts}, **self.volunteered}
-        volunteered = amended(given, unasked.items())
-        past_a_count = {name: each for name, each in (given | unasked).items() if name not in volunteered}
-        reopened = self.reopened if self.reopened.isdisjoint(changes) else frozenset()
-        return self._replace(volunteered=volunteered, replies=replies | past_a_count, reopened=reopened)
-
-    def undone(self, changed: Collection[str], before: "Transcript") -> "Transcript":
-        """As it was before a change. The replies that have been given since are kept."""
-        since = {
-            name: each
-            for name, each in self.replies.items()
-            if not (name in changed or name in before.replies or name in before.volunteered)
-        }
-        reopened = before.reopened | self.reopened.intersection(since)
-        return before._replace(replies={**before.replies, **since}, reopened=reopened)
-
-    def as_replies(self, names: Iterable[str], counting: Answers) -> "Transcript":
-        """With these volunteered answers made replies. The counts that they implied still stand."""
-        moved = {name: self.volunteered[name] for name in names}
-        implied = {name: counting[name] for name in counts_behind(moved) if name in counting}
-        kept = {name: each for name, each in {**implied, **self.volunteered}.items() if name not in moved}
-        replies = {name: each for name, each in self.replies.items() if name not in kept}
-        return self._replace(volunteered=kept, replies=replies | moved)
 
 
 class Checkpoint(NamedTuple):
@@ -95,6 +42,12 @@ class Evidence(Protocol):
     def fetch(self, name: str, inquiry: Inquiry) -> Answers: ...
 
 
+def refuse_unknown(model: Model, answers: Answers) -> None:
+    for path, answer in answers.items():
+        if answer is None and model.variables[declared_name(path)].is_required:
+            raise AnswerError(model.language.say("This question needs an answer."), path)
+
+
 class Interview:
     """Puts the questions in order, and takes the reply to each that has one."""
 
@@ -111,6 +64,9 @@ class Interview:
         self.refusals: dict[str, AnswerError] = {}
         self._passed: list[str] = []
         self._bounds: BeliefBounds | None = None
+        self._agenda: Agenda | None = None
+        # The bounds that the last chain was found in. They may have instances that are only supposed.
+        self._chain_bounds: BeliefBounds | None = None
         answers = {**transcript.volunteered, **{name: transcript.replies[name] for name in self.taken}}
         self.inquiry = Inquiry(transcript.programs, answers, transcript.goals, provisional=True)
         # The open question, if that is known without looking for it.
@@ -121,6 +77,44 @@ class Interview:
         if self._bounds is None:
             self._bounds = without_outdated(self.inquiry).bounds(not self.transcript.quick, self._passed)
         return self._bounds
+
+    @property
+    def chain_bounds(self) -> BeliefBounds:
+        return self._chain_bounds or self.bounds
+
+    @property
+    def agenda(self) -> Agenda:
+        if self._agenda is None:
+            self._agenda = Agenda(without_outdated(self.inquiry), self.bounds)
+        return self._agenda
+
+    @property
+    def page(self) -> Page | None:
+        """That of the open question."""
+        return None if self.transcript.quick else self.inquiry.program.model.page_of.get(self.open_name)
+
+    def open_on(self, page: Page) -> list[Lead]:
+        """To each of its questions that can be put now, and has no reply to go on with."""
+        return [lead for lead in self.agenda.ready(page) if not self._can_recall(lead.question)]
+
+    def judged(self, form: Mapping[str, Answer | AnswerError | None]) -> dict[str, AnswerError]:
+        """Reads a form from the top. A field that those above it have made needless is never an error."""
+        ahead, errors = self._branch(self.inquiry.stated), dict[str, AnswerError]()
+        can_be_refused = bool(self.inquiry.programs.model.requirements)
+
+        def is_needed(name: str) -> bool:
+            return name == self.open_name or bool(ahead.agenda.lead_to(name))
+
+        for name, entry in form.items():
+            try:
+                if isinstance(entry, AnswerError):
+                    raise entry
+                refuse_same_names(ahead.inquiry.programs.model, {name: entry}, ahead.inquiry.stated)
+                if not can_be_refused or is_needed(name):
+                    ahead._take_reply(name, entry)
+            except AnswerError as error:
+                errors |= {name: error} if is_needed(name) else {}
+        return errors
 
     @property
     def has_replies_left(self) -> bool:
@@ -145,7 +139,7 @@ class Interview:
 
     def reply(self, transcript: Transcript, name: str) -> None:
         """Goes on with a transcript that has gained a reply to the open question, unless that is refused."""
-        self._take({name: transcript.replies[name]})
+        self._take_reply(name, transcript.replies[name])
         self.transcript, self.open_name = transcript, ""
         self.taken.append(name)
         self.refusals.pop(name, None)
@@ -226,22 +220,28 @@ class Interview:
         branch.taken = [name for name in self.taken if name in stated]
         branch.fetched = [name for name in self.fetched if name in stated]
         branch.refusals, branch._passed, branch._bounds = dict(self.refusals), [], None
+        branch._agenda = branch._chain_bounds = None
         if stated is not self.inquiry.stated:
             branch.inquiry = self.inquiry.with_answers(stated, provisional=True)
         return branch
 
     @collection_paused()
     def _next_chain(self) -> list[Link]:
-        was_updated = self._bounds is not None
-        if self.transcript.quick:
+        was_updated, model, self._chain_bounds = self._bounds is not None, self.inquiry.programs.model, None
+        lead = next_name(self.bounds) if model.namers else None
+        if not lead and model.pages and not self.transcript.quick:
+            lead = self.agenda.next_lead()
+        if lead:
+            chain, self._chain_bounds = lead
+        elif self.transcript.quick:
             from abduce.engine.asking.quick import best_question
 
             chain = best_question(without_outdated(self.inquiry), self.bounds)
         else:
             chain = list(next(self.inquiry.open_questions(self.bounds), ()))
-        if not chain and was_updated and self.inquiry.programs.model.tables:
+        if not chain and was_updated and model.tables:
             # Evidence that has become impossible unsettles posteriors that the preview had closed.
-            self._bounds = None
+            self._bounds = self._agenda = None
             return self._next_chain()
         return chain
 
@@ -254,12 +254,15 @@ class Interview:
         self.fetched += new
         return True
 
-    def _recall(self, name: str) -> bool:
+    def _can_recall(self, name: str) -> bool:
         transcript = self.transcript
-        if name not in transcript.replies or name in transcript.reopened or name in self.refusals:
+        return name in transcript.replies and name not in transcript.reopened and name not in self.refusals
+
+    def _recall(self, name: str) -> bool:
+        if not self._can_recall(name):
             return False
         try:
-            self.reply(transcript, name)
+            self.reply(self.transcript, name)
         except AnswerError as refusal:
             self.refusals[name] = refusal
             return False
@@ -268,12 +271,17 @@ class Interview:
     def _pass(self, name: str) -> None:
         self.bounds.answer(name, None)
         self._passed.append(name)
+        self._agenda = None
+
+    def _take_reply(self, name: str, answer: Answer | None) -> None:
+        refuse_unknown(self.inquiry.programs.model, {name: answer})
+        self._take({name: answer})
 
     def _take(self, answers: Mapping[str, Answer | None]) -> None:
         before, bounds = self.inquiry, self._bounds
         self.inquiry = before.with_answers({**before.stated, **answers}, provisional=True)
         # Dropped first, so that an interruption cannot leave a preview that is half up to date.
-        self._bounds = None
+        self._bounds = self._agenda = self._chain_bounds = None
         if bounds and self.inquiry.program is before.program and before.answers.keys().isdisjoint(answers):
             for name, answer in answers.items():
                 bounds.answer(name, answer)

@@ -58,7 +58,7 @@ def what_would_make(
         raise AbduceError(f"the budget is a whole number of runs, 1 or more, and not {budget!r}")
     language, aim = (
         inquiry.program.model.language,
-        PlainPhrases(inquiry.program.model).condition(claim.condition),
+        PlainPhrases(inquiry.case.model).condition(claim.condition),
     )
     claim = visibly(inquiry.case.model, claim)
     if is_reached(inquiry.case, claim):

@@ -38,7 +38,7 @@ Statement: TypeAlias = tuple[str, float]
 class Field(NamedTuple):
     """How a form asks for an answer."""
 
-    control: Literal["radio", "checkbox", "number", "date", "text"]
+    control: Literal["radio", "checkbox", "number", "date", "text", "names"]
     # Each is an answer, or a part of one. For a number they are its terms.
     choices: tuple[str, ...] = ()
     low: float | date | None = None
@@ -54,6 +54,8 @@ def to_three_places(number: float) -> str:
 
 def with_cf(domain: Domain, words: str, cf: float) -> str:
     language, degree = domain.language, domain.language.figure(write_number(abs(cf)))
+    if abs(cf) != 1 and (step := domain.step_at(abs(cf))):
+        return language.word("answer", "{answer} ({sure})", answer=words, sure=step)
     return (
         words if abs(cf) == 1 else language.say("{answer} (certainty {degree})", answer=words, degree=degree)
     )
@@ -213,6 +215,8 @@ class ValueType(ABC):
         """What would be a good answer, to follow the word "Answer"."""
 
     def what_to_answer(self, domain: Domain) -> str:
+        if domain.is_required:
+            return domain.language.say("Answer {accepted}.", accepted=self.accepts(domain))
         return domain.language.say("Answer {accepted}, or unknown.", accepted=self.accepts(domain))
 
     def range_of(self, domain: Domain) -> str:
@@ -229,11 +233,17 @@ class ValueType(ABC):
 
     def completions(self, domain: Domain) -> list[str]:
         everyday = everyday_words(domain.language)
-        return [*self.labels(domain), *everyday.usual_none[: self.takes_none], everyday.usual_unknown[0]]
+        unknown = () if domain.is_required else everyday.usual_unknown[:1]
+        return [*self.labels(domain), *everyday.usual_none[: self.takes_none], *unknown]
 
     def labels(self, domain: Domain) -> list[str]:
         """Its `words`, as people see them."""
         return list(map(domain.label_of, domain.offered(self.words(domain))))
+
+    def choices(self, domain: Domain) -> list[tuple[str, str]]:
+        """The answers that a question offers, each with its label."""
+        values = domain.offered(self.states(domain)) or tuple(domain.terms)
+        return [(value, self.show_state(domain, value)) for value in values]
 
     def doubtful_answers(self, domain: Domain) -> str:
         """Examples of how to say that one is not sure, if one can."""

@@ -97,9 +97,10 @@ class ChoiceType(DegreesType):
         return () if any(counts) or any(label[:1].isdigit() for label in self.labels(domain)) else values
 
     def doubtful_answers(self, domain: Domain) -> str:
-        return domain.language.say(
-            "{value} 0.7, or not {value}", value=domain.label_of(domain.offered(domain.values)[0])
-        )
+        value = domain.label_of(domain.offered(domain.values)[0])
+        if doubts := [f"{value} {step.words}" for step in domain.scale if 0 < step.cf < 1]:
+            return domain.language.one_of(doubts)
+        return domain.language.say("{value} 0.7, or not {value}", value=value)
 
 
 def _written(values: tuple[str, ...], value: str, cf: float) -> str:

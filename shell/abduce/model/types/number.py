@@ -79,6 +79,8 @@ class NumberType(QuantityType):
 
     def accepts(self, domain: Domain) -> str:
         language, numbers = domain.language, self.range_of(domain)
+        if domain.named_by:
+            return language.say("the names, with commas between them")
         if not domain.terms:
             return numbers
         return language.say(
@@ -86,11 +88,17 @@ class NumberType(QuantityType):
         )
 
     def doubtful_answers(self, domain: Domain) -> str:
-        return domain.language.say("the number, then cf 0.7")
+        return "" if domain.named_by else domain.language.say("the number, then cf 0.7")
+
+    def show_answer(self, domain: Domain, answer: Answer) -> str:
+        names = answer.items
+        return domain.language.all_of(names, len(names)) if names else super().show_answer(domain, answer)
 
     def field(self, domain: Domain) -> Field:
         low, high = (end if math.isfinite(end) else None for end in (domain.low, domain.high))
-        return Field("number", self.words(domain), low, high, domain.whole, domain.unit)
+        return Field(
+            "names" if domain.named_by else "number", self.words(domain), low, high, domain.whole, domain.unit
+        )
 
     def schema(self, domain: Domain) -> dict[str, Any]:
         ends = {"minimum": domain.low, "maximum": domain.high}
@@ -100,6 +108,8 @@ class NumberType(QuantityType):
     def answer_schemas(self, domain: Domain) -> list[dict[str, Any]]:
         number, cf = self.schema(domain), {"type": "number", "exclusiveMinimum": 0, "maximum": 1}
         pair = {"type": "array", "prefixItems": [number, cf], "minItems": 2, "maxItems": 2}
+        if domain.named_by:
+            return [number, {"type": "array", "items": {"type": "string"}, "description": "Their names."}]
         return [number, pair | {"description": "A number and its certainty."}]
 
     def belief(self, domain: Domain, answer: Answer) -> Belief:

@@ -39,6 +39,15 @@ class YesNo(DegreesType):
             return _CERTAIN_ANSWERS[raw]
         return Answer(((YES, raw),)) if type(raw) is float and raw and -1 <= raw <= 1 else None
 
+    def understand(self, domain: Domain, raw: object, reader: AnswerReader) -> Answer | None:
+        if (
+            domain.scale
+            and isinstance(raw, str)
+            and (cf := _step_meant(reader, raw.strip().rstrip(".!"))) is not None
+        ):
+            return Answer(((YES, cf),)) if cf else None
+        return super().understand(domain, raw, reader)
+
     def parse(self, domain: Domain, raw: object, reader: AnswerReader) -> Answer:
         return Answer(((YES, _degree(reader, raw)),))
 
@@ -51,7 +60,8 @@ class YesNo(DegreesType):
     def write(self, domain: Domain, answer: Answer) -> str:
         cf = answer.cfs[0][1]
         word = "no" if cf < 0 else "yes"
-        return word if abs(cf) == 1 else f"{word} {write_number(abs(cf))}"
+        is_taken = any(loosely(step.words) == word and step.cf != cf for step in domain.scale)
+        return word if abs(cf) == 1 and not is_taken else f"{word} {write_number(abs(cf))}"
 
     def to_json(self, domain: Domain, answer: Answer) -> object:
         cf = answer.cfs[0][1]
@@ -67,17 +77,38 @@ class YesNo(DegreesType):
     def declaration(self, values: Iterable[str]) -> str:
         return self.word
 
+    def choices(self, domain: Domain) -> list[tuple[str, str]]:
+        """The steps of a scale, and No if it has no way to say that."""
+        if not domain.offers_scale:
+            return super().choices(domain)
+        steps = [(step.words, step.words) for step in domain.scale if step.cf or not domain.is_required]
+        no = self.show(domain, False)
+        has_no = any(step.cf < 0 or loosely(step.words) in ("no", loosely(no)) for step in domain.scale)
+        return steps if has_no else [*steps, ("no", no)]
+
+    def _offered(self, domain: Domain) -> list[str]:
+        return [label for _, label in self.choices(domain)]
+
     def accepts(self, domain: Domain) -> str:
+        if domain.offers_scale:
+            return domain.language.one_of(self._offered(domain), len(domain.scale) + 1)
         return domain.language.say("yes or no, with a certainty if you are not sure (yes 0.7)")
 
     def hint(self, domain: Domain) -> str:
+        if domain.offers_scale:
+            return " / ".join(self._offered(domain))
         return "/".join(self.show(domain, each) for each in (True, False))
 
     def completions(self, domain: Domain) -> list[str]:
-        return [*everyday_words(domain.language).usual, *super().completions(domain)]
+        words = self._offered(domain) if domain.offers_scale else everyday_words(domain.language).usual
+        return [*words, *super().completions(domain)]
 
     def doubtful_answers(self, domain: Domain) -> str:
-        return domain.language.say("yes 0.7, no 70%, probably, maybe, probably not")
+        return (
+            ""
+            if domain.offers_scale
+            else domain.language.say("yes 0.7, no 70%, probably, maybe, probably not")
+        )
 
     def field(self, domain: Domain) -> Field:
         return Field("radio", self.states(domain))
@@ -119,7 +150,8 @@ class YesNo(DegreesType):
 
     def show_answer(self, domain: Domain, answer: Answer) -> str:
         cf = answer.cfs[0][1]
-        return with_cf(domain, self.show(domain, cf >= 0), cf)
+        step = domain.step_at(cf) if cf and (domain.offers_scale or abs(cf) != 1) else ""
+        return step or with_cf(domain, self.show(domain, cf >= 0), cf)
 
     def advised(self, value: Any) -> list[str | None]:
         """Advice with no value is for what the variable says, not for its denial."""
@@ -140,6 +172,21 @@ class YesNo(DegreesType):
 
     def from_numbers(self, numbers: Num, cfs: Num) -> Belief:
         return Degrees((cfs,), (0.0 - cfs,), ANSWERED)
+
+
+def _step_meant(reader: AnswerReader, typed: str) -> float | None:
+    """The author's words beat the built-in ones. Their start will do only where it is no answer itself."""
+    if (cf := reader.step(typed)) is not None:
+        return cf
+    everyday, steps = reader.everyday, dict(reader.domain.scale)
+    if loosely(typed) in {*everyday.answers, *everyday.yes_no} or reader.domain.vocabulary.name_for(typed):
+        return None
+    begun = reader.completions(typed, steps)
+    if len(begun) > 1:
+        choices = reader.language.one_of(begun)
+        reason = reader.language.say("{typed} could be {choices}.", typed=shown(typed), choices=choices)
+        raise Unreadable(reason, is_complete=True)
+    return steps[begun[0]] if begun and not typed[:1].isdigit() else None
 
 
 def _degree(reader: AnswerReader, raw: object) -> float:
@@ -180,7 +227,7 @@ def _degree_of_word(reader: AnswerReader, typed: str) -> float:
     begun = {words[each] for each in reader.completions(typed, words)}
     if len(begun) != 1:
         reason = reader.language.say("{typed} is neither yes nor no.", typed=shown(typed))
-        raise Unreadable(reason, reader.suggestion(typed, words))
+        raise Unreadable(reason, reader.suggestion(typed, [*dict(reader.domain.scale), *words]))
     return begun.pop()
 
 

@@ -17,7 +17,7 @@ from abduce.views.questions import Question, answered
 from abduce.views.results import ResultsView
 from abduce.views.view import View
 from abduce.wording.language import Language
-from abduce.wording.names import fold
+from abduce.wording.names import fold, sentences
 
 
 class Keyboard(Protocol):
@@ -93,6 +93,8 @@ class Dialogue:
         if isinstance(view, ResultsView) and self.is_interactive and not self.is_over:
             self.screen.line()
             hint = self.language.say("Try why, how, change, what if, help or quit.")
+            if view.offered and not view.is_documents_alone:
+                hint = sentences(self.language.say("To write a document, type document."), hint)
             self._draw(MessageView(hint, "aside"))
 
     def _serve(self, request: Request) -> None:

@@ -5,10 +5,11 @@ from typing import assert_never
 
 from abduce.errors import text_width
 from abduce.explain.tree import Explanation
+from abduce.ui.terminal.prose import draw_prose
 from abduce.ui.terminal.screen import Screen
 from abduce.ui.terminal.spans import BAR_WIDTH, Span, bar
 from abduce.views.comparison import ComparisonView
-from abduce.views.messages import Caution, ErrorView, HelpView, MessageView, with_colon
+from abduce.views.messages import Caution, ErrorView, HelpView, MessageView, caution, with_colon
 from abduce.views.questions import AnswersView, ChoicesView, QuestionView
 from abduce.views.results import MOST_ASSUMPTIONS, GoalView, ResultLine, ResultsView, assumed
 from abduce.views.view import RulesView, SourceView, View
@@ -16,7 +17,14 @@ from abduce.wording.language import Language
 
 _VALUE_WIDTH = 24
 _LEAST_SUMMARY_WIDTH = 28
-_TONES = {"plain": "", "heading": "bold", "aside": "dim", "echo": "dim", "alert": "bold red"}
+_TONES = {
+    "plain": "",
+    "heading": "bold",
+    "page": "bold underline",
+    "aside": "dim",
+    "echo": "dim",
+    "alert": "bold red",
+}
 _LEADS = {"echo": "  = ", "alert": "! "}
 
 
@@ -25,6 +33,10 @@ def draw(screen: Screen, view: View, language: Language) -> None:
         case QuestionView():
             for bulletin in view.bulletins:
                 draw(screen, bulletin, language)
+                screen.line()
+            for message in view.heading:
+                draw(screen, message, language)
+            if view.heading:
                 screen.line()
             _question(screen, view)
             for note in view.notes:
@@ -43,6 +55,8 @@ def draw(screen: Screen, view: View, language: Language) -> None:
             _rules(screen, view)
         case SourceView():
             screen.source(view.text.rstrip())
+        case MessageView(is_markdown=True):
+            draw_prose(screen, view.text, _TONES[view.tone], _LEADS.get(view.tone, ""))
         case MessageView():
             screen.line((view.text, _TONES[view.tone]), lead=_LEADS.get(view.tone, ""))
         case Caution():
@@ -56,7 +70,8 @@ def draw(screen: Screen, view: View, language: Language) -> None:
 
 
 def _question(screen: Screen, view: QuestionView) -> None:
-    screen.line((view.question.text, "bold"), (f" ({view.hint})" if view.hint else "", "dim"))
+    text = view.question.brief if view.is_on_page else view.question.text
+    screen.line((text, "bold"), (f" ({view.hint})" if view.hint else "", "dim"))
     entries = [(f"{number} ", value) for number, value in enumerate(view.menu, 1)]
     fits = sum(len(number + value) + 3 for number, value in entries) < screen.width
     for row in [entries] if entries and fits else [[entry] for entry in entries]:
@@ -78,16 +93,29 @@ def _columns(screen: Screen, labels: list[str]) -> None:
 
 def _results(screen: Screen, view: ResultsView, language: Language) -> None:
     for alert in view.alerts:
-        draw(screen, MessageView(alert, "alert"), language)
+        draw(screen, MessageView(alert, "alert", is_markdown=True), language)
     for index, goal in enumerate(view.goals):
         if index or view.alerts:
             screen.line()
         _goal(screen, goal, language)
-    cautions = [*view.cautions, *_assumed(view.assumptions, language)]
+    for index, document in enumerate(view.documents):
+        if index or view.goals:
+            screen.line()
+            screen.line((document.title, "bold"))
+        draw_prose(screen, document.text)
+    cautions = [*view.cautions, *_assumed(view.assumptions, language), *_offered(view, language)]
     if cautions:
         screen.line()
     for each in cautions:
         draw(screen, each, language)
+
+
+def _offered(view: ResultsView, language: Language) -> list[Caution]:
+    shown, kind = {each.name for each in view.documents}, language.word("notice", "Document")
+    offered = {} if view.is_documents_alone else view.offered
+    return [
+        caution(kind, f"{title} ({name})", language) for name, title in offered.items() if name not in shown
+    ]
 
 
 def _assumed(assumptions: list[str], language: Language) -> list[Caution]:
@@ -119,7 +147,7 @@ def _goal(screen: Screen, goal: GoalView, language: Language) -> None:
             degree = other.certainty.number if other.certainty else ""
             screen.line((f"({with_colon(other.value, language)} {degree})", "dim"), lead="  ")
         for advice in line.advice:
-            screen.line((advice, "cyan"), lead=f"{lead}  → ")
+            draw_prose(screen, advice, "cyan", f"{lead}  → ")
         if line.account:
             screen.tree(line.account.lines_under(line.account.roots[0], (True,) * (1 + bool(lead))))
     if goal.more:
@@ -149,7 +177,7 @@ def _comparison(screen: Screen, view: ComparisonView, language: Language) -> Non
         for value, before, after in goal.shifts:
             screen.line(f"{with_colon(value, language)} {before} → {after}", lead="  ")
         for advice in goal.new_advice:
-            screen.line((advice, "cyan"), lead="  → ")
+            draw_prose(screen, advice, "cyan", "  → ")
     for each in view.cautions:
         draw(screen, each, language)
 

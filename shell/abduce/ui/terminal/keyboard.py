@@ -50,7 +50,9 @@ def toolbar(consultation: Consultation, width: int) -> str:
     """The goal being pursued, and under it the leading hypotheses so far."""
     language = consultation.kb.language
     if consultation.chain:
-        progress = progress_view(consultation.bounds.case, consultation.chain[0].method.variable, language)
+        progress = progress_view(
+            consultation.chain_bounds.case, consultation.chain[0].method.variable, language
+        )
         leaders = ", ".join(progress.leaders)
         rows = [
             language.say("Finding out: {goal}", goal=progress.pursued),

@@ -5,12 +5,14 @@ from uuid import uuid4
 from abduce.explain.tree import Explanation
 from abduce.views.html.markup import text
 from abduce.views.html.proof import proof_html
+from abduce.views.html.prose import prose_html
 from abduce.views.html.report import STYLE
 from abduce.views.html.results import (
     alerts_html,
     answers_html,
     assumptions_html,
     cautions_html,
+    documents_html,
     goal_html,
 )
 from abduce.views.overview import Overview
@@ -34,6 +36,7 @@ def results_cell(results: ResultsView, language: Language) -> str:
     parts = [
         alerts_html(results.alerts),
         *map(goal_html, results.goals),
+        documents_html(results.documents),
         cautions_html(results.cautions),
     ]
     if results.assumptions:
@@ -43,7 +46,9 @@ def results_cell(results: ResultsView, language: Language) -> str:
 
 
 def overview_cell(overview: Overview, language: Language) -> str:
-    paragraphs = "".join(f'<p class="words">{text(each)}</p>' for each in overview.paragraphs)
+    paragraphs = prose_html(overview.introduction, 2) + (
+        overview.purpose and f"<p>{text(overview.purpose)}</p>"
+    )
     questions = answers_html(overview.questions, with_names=True)
     fold = f"<details><summary>{text(overview.questions_title)}</summary>{questions}</details>"
     return _cell(f"<h1>{text(overview.title)}</h1>{paragraphs}{fold}", language)

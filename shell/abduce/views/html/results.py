@@ -4,24 +4,33 @@ from collections.abc import Iterable
 
 from abduce.views.html.markup import bar, goal_anchor, text
 from abduce.views.html.proof import account_html
+from abduce.views.html.prose import prose_html
 from abduce.views.messages import Caution
 from abduce.views.questions import AnswerRow, AnswersView
-from abduce.views.results import MOST_ASSUMPTIONS, GoalView, ResultLine, ResultsView
+from abduce.views.results import MOST_ASSUMPTIONS, DocumentView, GoalView, ResultLine, ResultsView
 from abduce.wording.language import ENGLISH, Language
 from abduce.wording.names import capitalised
 
 
-def results_html(results: ResultsView, language: Language) -> str:
-    """Each goal links to its proof, which is to be on the same page."""
+def results_html(results: ResultsView, language: Language, with_links: bool) -> str:
+    """Each goal may link to its proof, which is then to be on the same page."""
     label = text(language.word("link", "working"))
-    return alerts_html(results.alerts) + "".join(
-        goal_html(goal, f' <a href="#{goal_anchor(index)}">{label}</a>')
+    goals = (
+        goal_html(goal, f' <a href="#{goal_anchor(index)}">{label}</a>' * with_links)
         for index, goal in enumerate(results.goals)
+    )
+    return alerts_html(results.alerts) + "".join(goals) + documents_html(results.documents)
+
+
+def documents_html(documents: Iterable[DocumentView]) -> str:
+    return "".join(
+        f"<article>\n<h3>{text(each.title)}</h3>\n{prose_html(each.text, 4)}</article>\n"
+        for each in documents
     )
 
 
 def alerts_html(alerts: Iterable[str]) -> str:
-    return "".join(f'<p class="alert words" role="alert">{text(alert)}</p>\n' for alert in alerts)
+    return "".join(f'<div class="alert" role="alert">{prose_html(alert, 3)}</div>\n' for alert in alerts)
 
 
 def goal_html(goal: GoalView, link_html: str = "") -> str:
@@ -38,7 +47,7 @@ def finding_html(line: ResultLine, with_value: bool) -> str:
     if line.certainty:
         degree, number, word = line.certainty
         parts.append(f'<span class="measure">{bar(degree)} {text(number)} {text(word)}</span>')
-    parts += [f'<p class="advice words">{text(advice)}</p>' for advice in line.advice]
+    parts += [prose_html("\n\n".join(line.advice), 4, "advice")] if line.advice else []
     classes = "finding leading" if line.is_result else "finding"
     return f'<div class="{classes}">{" ".join(parts)}{account_html(line.account)}</div>\n'
 

@@ -7,8 +7,8 @@ const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").replace(/[
 function enhance() {
   for (const search of all(".search")) {
     const box = search.querySelector("input");
-    const choices = all(".many .choice");
-    const status = document.querySelector(".no-match");
+    const choices = all(".many [data-words]", search.parentElement);
+    const status = search.parentElement.querySelector(".no-match");
     search.hidden = false;
     box.addEventListener("input", () => {
       const words = folded(box.value).split(/\s+/);
@@ -25,14 +25,28 @@ function enhance() {
     });
   }
 
-  for (const none of all("input[name=none]")) {
-    const others = all("input[name=answer]");
-    none.addEventListener("change", () => others.forEach((each) => (each.checked = false)));
-    for (const each of others) each.addEventListener("change", () => (none.checked = false));
+  // "None of these" and "I don't know" each rule out the other ticks, and any answer rules them out.
+  for (const field of all(".field")) {
+    const ticks = all("input[type=checkbox]", field);
+    const isExclusive = (each) => /^(none|unknown)/.test(each.name);
+    field.addEventListener("input", ({ target }) => {
+      if (!isExclusive(target) && !/^(answer|term|day|month|year)/.test(target.name)) return;
+      for (const each of ticks) if (each !== target && (isExclusive(each) || isExclusive(target))) each.checked = false;
+    });
+  }
+
+  // A link to a field would leave its question above the top of the screen.
+  for (const link of all(".summary a")) {
+    link.addEventListener("click", (event) => {
+      const box = document.getElementById(link.hash.slice(1));
+      event.preventDefault();
+      box.closest(".field").scrollIntoView();
+      box.focus({ preventScroll: true });
+    });
   }
 
   for (const item of all("[data-item]")) {
-    const box = document.getElementById("answer");
+    const box = item.closest(".field").querySelector("input[type=text]");
     const button = Object.assign(document.createElement("button"), { type: "button", textContent: item.textContent });
     button.addEventListener("click", () => {
       box.value = [box.value.replace(/[\s,]+$/, ""), item.dataset.item].filter(Boolean).join(", ");

@@ -134,7 +134,7 @@ def _run_case(
 ) -> Outcome:
     try:
         kept = without(kb.model, case, given)
-        refuse(open_case(kb.model, kept).refusals)
+        refuse(open_case(kb.programs, kept).refusals)
     except AnswerError as error:
         raise AnswerError("\n".join(f"{case_file}: {line}" for line in str(error).splitlines())) from None
     outcome = kb.run(kept | given, goals or None)
