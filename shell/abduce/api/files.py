@@ -15,7 +15,7 @@ from abduce.wording.names import fold, sentences, suggestion
 
 FilePath: TypeAlias = str | PathLike[str]
 
-ADVISORS = ("car", "flight", "flight-fr", "animals", "news2", "infection", "showcase")
+ADVISORS = ("car", "flight", "flight-fr", "heating", "animals", "news2", "infection", "showcase")
 
 
 def bundled() -> dict[str, Path]:
