@@ -273,7 +273,7 @@ class Conversation:
             except AnswerError as error:
                 # It was understood, so a `require` refuses it. The fault may lie in another answer.
                 self._reply(error_view(error, language))
-                if answered(self.consultation.outcome.inquiry):
+                if answered(self.consultation.outcome.inquiry) and not isinstance(error, Unreadable):
                     self._aside(language.say("If an earlier answer was wrong, type change."))
                 return
             if found and (question.variable.type.is_text or question.variable.named_by):

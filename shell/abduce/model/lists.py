@@ -139,7 +139,7 @@ def refuse_same_names(model: Model, changes: Answers, counting: Answers) -> None
             message = model.language.say(
                 "{name} is in the list twice. Add something to tell them apart.", name=shown(repeat)
             )
-            raise AnswerError(message, path)
+            raise Unreadable(message, is_complete=True, name=path)
 
 
 def _key(name: str) -> str:

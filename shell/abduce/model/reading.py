@@ -33,9 +33,9 @@ Order: TypeAlias = Literal["day", "month"]
 class Unreadable(AnswerError):
     """Why an answer will not do, in whole sentences. Unless that `is_complete`, its type adds what would."""
 
-    def __init__(self, *reasons: str, is_complete: bool = False) -> None:
+    def __init__(self, *reasons: str, is_complete: bool = False, name: str | None = None) -> None:
         self.reason = sentences(*reasons)
-        super().__init__(self.reason)
+        super().__init__(self.reason, name)
         self.is_complete = is_complete
 
 

@@ -4,6 +4,7 @@ However it got there, it stands as a fresh one would that had the same volunteer
 replies to whatever it asks. So every move only edits a `Transcript`, and an `Interview` plays that through.
 """
 
+from abduce.model.reading import Unreadable
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
@@ -45,7 +46,7 @@ class Evidence(Protocol):
 def refuse_unknown(model: Model, answers: Answers) -> None:
     for path, answer in answers.items():
         if answer is None and model.variables[declared_name(path)].is_required:
-            raise AnswerError(model.language.say("This question needs an answer."), path)
+            raise Unreadable(model.language.say("This question needs an answer."), is_complete=True, name=path)
 
 
 class Interview:
