@@ -31,6 +31,10 @@ table call given alarm
 
 
 def random_advisor(seed):
+    return abduce.loads(random_rules(seed), f"random-{seed}.kb")
+
+
+def random_rules(seed, requires=True):
     kb = random_kb(seed, questions=6, asks_last=True)
     rng = kb.rng
     if rng.random() < 0.5:
@@ -43,7 +47,8 @@ def random_advisor(seed):
     for _ in range(rng.randrange(3)):
         kb.declarations.append(f'require {kb.condition(0)} or {kb.condition(0)} "Those do not go together."')
     kb.goals = list(dict.fromkeys(kb.goals))
-    return abduce.loads(kb.text, f"random-{seed}.kb")
+    kb.declarations = [each for each in kb.declarations if requires or not each.startswith("require")]
+    return kb.text
 
 
 def advisors(random_ones):
@@ -56,7 +61,7 @@ def advisor(name):
 
 def random_answer(rng: random.Random, question):
     """Always one that a page's controls can give too."""
-    if rng.random() < 0.15:
+    if rng.random() < 0.15 and not question.required:
         return None
     if question.kind in ("yes/no", "one of"):
         return rng.choice(question.values)

@@ -50,24 +50,44 @@ def start(page, address, name):
         page.locator(".primary").press("Enter")
 
 
-def give(page, question, answer):
-    """Gives the answer, or the first choice if it is not one, and says what was given."""
+def give(page, question, answer, suffix):
+    """Fills in the answer, or the first choice if it is not one, and says what was given."""
     answer = {True: "yes", False: "no"}[answer] if isinstance(answer, bool) else answer
-    is_list = question.kind in ("yes/no", "one of", "any of")
     values = answer if isinstance(answer, list) else [answer]
-    if is_list:
+    if question.kind in ("yes/no", "one of", "any of"):
         if not set(values) <= set(question.values):
             values = [answer := question.values[0]]
-        for selector in [f'[name=answer][value="{value}"]' for value in values] or ["[name=none]"]:
+        for selector in [f'[name=answer{suffix}][value="{each}"]' for each in values] or [
+            f"[name=none{suffix}]"
+        ]:
             page.locator(selector).press("Space")
-    elif question.kind == "date" and answer is not None:
+    elif question.kind == "names":
+        for at, name in enumerate(answer := [f"Name{at}" for at in range(answer)]):
+            if at:
+                press(page, "Add another")
+            page.locator(f"[name=answer{suffix}]").last.fill(name)
+    elif answer is None:
+        for box in page.locator(f"[name=unknown{suffix}]").all():
+            box.press("Space")
+    elif question.kind == "date":
         for part, typed in zip(("year", "month", "day"), answer.split("-"), strict=True):
-            page.fill(f"[name={part}]", typed)
-    elif answer is not None:
-        page.fill("#answer", ", ".join(map(str, values)))
-    with page.expect_navigation():
-        page.locator("[value=unknown][name=do]" if answer is None else ".primary").press("Enter")
+            page.fill(f"[name={part}{suffix}]", typed)
+    else:
+        page.fill(f"#answer{suffix}", ", ".join(map(str, values)))
     return answer
+
+
+def give_all(page, questions, story):
+    """The answers to one screen."""
+    shown = [field.input_value() for field in page.locator("[name=question]").all()]
+    assert shown == [each.name for each in questions]
+    given = {
+        each.name: give(page, each, story.get(each.name), f"-{at + 1}" if at else "")
+        for at, each in enumerate(questions)
+    }
+    with page.expect_navigation():
+        page.locator("[value=unknown][name=do]" if [*given.values()] == [None] else ".primary").press("Enter")
+    return given
 
 
 def download(page, action):
@@ -78,20 +98,24 @@ def download(page, action):
 
 @pytest.mark.parametrize("name", bundled())
 def test_every_bundled_knowledge_base_gives_what_run_gives(either_page, address, name):
-    page, kb, given = either_page, abduce.load(name), {}
+    page, kb = either_page, abduce.load(name)
     # With the numbers of instances, which a test may leave implied.
     story = write_case(
         kb.model, kb.run(max((test.answers for test in kb.model.tests), key=len)).inquiry.answers
     )
     start(page, address, name)
-    while question := kb.consult(given).question:
-        assert page.input_value("[name=question]") == question.name
-        given[question.name] = give(page, question, story.get(question.name))
+    consultation = kb.consult()
+    while question := consultation.question:
+        consultation.answer_page(
+            give_all(page, consultation.page.questions if consultation.page else [question], story)
+        )
+    given = consultation.answers
     assert any(answer is not None for answer in given.values())
     outcome = kb.run(given)
     for goal in results_view(outcome, kb.language).goals:
         shown, line = page.locator(f'[data-goal="{goal.goal}"]').text_content().lower(), goal.lines[0]
-        for words in [line.value, *line.advice, *([line.certainty.number] if line.certainty else [])]:
+        advice = (each.removeprefix("- ") for block in line.advice for each in block.splitlines())
+        for words in [line.value, *advice, *([line.certainty.number] if line.certainty else [])]:
             assert words.lower() in shown
     assert kb.run(json.loads(download(page, "save").read_bytes())).to_dict() == outcome.to_dict()
 
@@ -291,3 +315,45 @@ def test_a_save_loses_nothing_that_the_author_has_typed_or_opened(browser, servi
             assert (page.inner_text("h1"), page.input_value("#answer")) == ("First?", "5")
         expect(page.get_by_text("The server does not answer")).to_be_visible(timeout=30_000)
         expect(page.get_by_text("It loads.")).to_be_hidden()
+
+
+def test_a_household_fills_in_pages_and_gets_a_letter_on_a_phone(page, address):
+    def fill(label, typed):
+        page.get_by_role("textbox", name=label).fill(typed)
+
+    def assert_fit_for_a_finger():
+        assert_accessible(page)
+        targets = page.locator("main :is(button:not(.unseen), a, summary, .choice):visible, .answers button")
+        assert min(each.bounding_box()["height"] for each in targets.all()) >= 44
+
+    start(page, address, "heating")
+    press(page, "Continue")
+    assert_fit_for_a_finger()
+    page.locator(".summary").get_by_role("link", name="heated with").click()
+    expect(page.get_by_label("Mains gas")).to_be_focused()
+    page.get_by_label("Mains gas").check()
+    page.get_by_label("Yes").check()
+    press(page, "Continue")
+    for name in ("Bob", "Ann"):
+        page.get_by_role("textbox").last.fill(name)
+        press(page, "Add another")
+    press(page, "Remove Bob")
+    assert_fit_for_a_finger()
+    with page.expect_navigation():
+        page.get_by_role("textbox").first.press("Enter")
+    fill("How old is Ann?", "80")
+    page.get_by_label("No", exact=True).check()
+    press(page, "Continue")
+    page.get_by_label("I don’t know").first.check()
+    fill("earn", "0")
+    fill("other money", "900")
+    press(page, "Continue")
+    assert page.locator(".value").last.inner_text() == "£210"
+    assert_fit_for_a_finger()
+    press(page, "A letter to claim")
+    fill("full name", "Ann *Lee*")
+    fill("address", "1. High Street")
+    press(page, "Continue")
+    assert_fit_for_a_finger()
+    assert page.locator(".sheet p").first.inner_text() == "Ann *Lee*\n1. High Street"
+    assert "<li>Ann, aged 80</li>" in download(page, "report").read_text(encoding="utf-8")

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from abduce.errors import AnswerError
 from abduce.model.domains import Answer, Answers, Domain
 from abduce.model.instances import declared_name
 from abduce.model.model import Model

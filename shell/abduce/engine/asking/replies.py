@@ -4,7 +4,6 @@ However it got there, it stands as a fresh one would that had the same volunteer
 replies to whatever it asks. So every move only edits a `Transcript`, and an `Interview` plays that through.
 """
 
-from abduce.model.reading import Unreadable
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
@@ -21,6 +20,7 @@ from abduce.model.domains import Answer, Answers
 from abduce.model.instances import declared_name
 from abduce.model.lists import refuse_same_names
 from abduce.model.model import Model, Page
+from abduce.model.reading import Unreadable
 from abduce.model.variables import Variable
 
 
@@ -46,7 +46,9 @@ class Evidence(Protocol):
 def refuse_unknown(model: Model, answers: Answers) -> None:
     for path, answer in answers.items():
         if answer is None and model.variables[declared_name(path)].is_required:
-            raise Unreadable(model.language.say("This question needs an answer."), is_complete=True, name=path)
+            raise Unreadable(
+                model.language.say("This question needs an answer."), is_complete=True, name=path
+            )
 
 
 class Interview:
