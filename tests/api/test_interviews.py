@@ -293,7 +293,7 @@ def test_what_a_person_typed_stays_text(template, tmp_path, cli):
     plain = tags_in(kb.run({"t": "word"}).to_html())
     for turn in range(150):
         outcome = kb.run({"t": "".join(rng.choices(PIECES, k=rng.randint(1, 5))) + rng.choice(["", "z"])})
-        if not (typed := outcome["t"].value):
+        if not (typed := " ".join((outcome["t"].value or "").split())):
             continue
         html = outcome.to_html()
         assert tags_in(html) == plain, typed
@@ -301,7 +301,7 @@ def test_what_a_person_typed_stays_text(template, tmp_path, cli):
         assert typed in unescape(re.sub("<[^>]*>", "", advice)), typed
         if turn < 15:
             shown = cli("run", path, f"t={typed}").out.partition("Why")[0]
-            assert " ".join(typed.split()) in " ".join(shown.split()), typed
+            assert typed in " ".join(shown.split()), typed
 
 
 def test_too_many_pairs_are_refused():

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from abduce.cases.claims import Claim
 from abduce.engine.case import Case
 from abduce.engine.evaluation import Notice
+from abduce.engine.horizon import Reach
 from abduce.engine.texts import filled_markdown
 from abduce.maths.operations import FLOATS
 from abduce.maths.shapes import JUST_ABOVE_ZERO
@@ -188,8 +189,13 @@ def advice_gaps(case: Case, name: str) -> list[Notice]:
     gaps = list(dict.fromkeys(gap for each in advice_for(case, name) for gap in _gaps_in(case, each)))
     if not gaps:
         return []
-    behind = case.grounds(False, gaps, lambda method: not case.is_known(method.key))
-    lacking = list(dict.fromkeys(method.variable.name for method in behind if method.variable.askable))
+    behind = case.grounds(
+        False,
+        gaps,
+        lambda method: isinstance(case.belief(method.key), Reach) or not case.is_known(method.key),
+    )
+    unknown = (method.variable for method in behind if not case.is_known(method.variable.name))
+    lacking = list(dict.fromkeys(variable.name for variable in unknown if variable.askable))
     phrases, language = Phrases(case.model), case.model.language
     topic, variables = _advice_left_out(case, phrases, name), case.model.variables
     figures = [gap for gap in gaps if not variables[gap].anonymous]

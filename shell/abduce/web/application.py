@@ -245,7 +245,7 @@ async def _body(request: Request) -> bytes:
 
 async def _form(request: Request) -> Form:
     if not request.headers.get("content-type", "").startswith("multipart/"):
-        return parse_qs((await _body(request)).decode(errors="replace"))
+        return parse_qs((await _body(request)).decode(errors="replace"), keep_blank_values=True)
     try:
         # The limit on a body is below the size from which this would use a temporary file.
         form = await MultiPartParser(request.headers, _chunks(request), max_files=1, max_fields=1).parse()
