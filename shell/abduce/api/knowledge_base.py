@@ -11,9 +11,9 @@ from abduce.errors import AbduceError, refuse
 from abduce.model.source import Source
 
 
-def load(path: str | PathLike[str]) -> "KnowledgeBase":
-    """Reads a .kb file, or a bundled knowledge base by its name."""
-    return KnowledgeBase.read(path)
+def load(path: str | PathLike[str], language: str | None = None) -> "KnowledgeBase":
+    """Reads a .kb file, or a bundled knowledge base by its name. `language` is a tag, as in "fr"."""
+    return KnowledgeBase.read(path, language)
 
 
 def loads(text: str, name: str = "<text>") -> "KnowledgeBase":

@@ -21,8 +21,9 @@ from abduce.engine.inquiry import Inquiry, ProgramCache
 from abduce.errors import AbduceError
 from abduce.model.model import Model
 from abduce.model.source import DISK, Archive, Source
+from abduce.translation.finding import in_language, translations_of, with_translation
 from abduce.views.questions import Question
-from abduce.wording.language import Language
+from abduce.wording.language import Language, is_english
 from abduce.wording.names import counted, listing
 
 if TYPE_CHECKING:
@@ -32,9 +33,19 @@ if TYPE_CHECKING:
 _CACHED_RUNNERS, _CACHED_PICKLES = 32, 8
 
 
-def programs_for(source: Source, needs_goal: bool = True) -> ProgramCache:
+def programs_for(source: Source, needs_goal: bool = True, language: str | None = None) -> ProgramCache:
+    """The cache keeps only the original, so a translation is always read afresh."""
     with collection_paused():
-        return load_cached(source) if needs_goal else ProgramCache.load(source, CALCULI, needs_goal)
+        programs = load_cached(source) if needs_goal else ProgramCache.load(source, CALCULI, needs_goal)
+        own = programs.model.language.tag
+        # Rules in a language that abduce lacks may have its messages in a file of theirs.
+        if language is None and (is_english(own) or not source.path):
+            return programs
+        return _with_model(programs, in_language(programs.model, own if language is None else language))
+
+
+def _with_model(programs: ProgramCache, model: Model) -> ProgramCache:
+    return programs if model is programs.model else ProgramCache(model, programs.calculi)
 
 
 @lru_cache(_CACHED_PICKLES)
@@ -44,9 +55,17 @@ def _unpickled(
     path: str,
     links: tuple[tuple[str, str], ...],
     files: tuple[tuple[str, str | bytes], ...],
+    language: str,
+    translation: tuple[str, str, str] | None,
 ) -> ProgramCache:
     """A consultation may be unpickled for each request."""
-    return programs_for(Source(name, text, path, disk=Archive(dict(links), dict(files)) if files else DISK))
+    source = Source(name, text, path, disk=Archive(dict(links), dict(files)) if files else DISK)
+    with collection_paused():
+        programs = load_cached(source)
+    spoken = Language(language) if language else programs.model.language
+    return _with_model(
+        programs, with_translation(programs.model, spoken, translation and Source(*translation))
+    )
 
 
 class RuleBase:
@@ -62,16 +81,29 @@ class RuleBase:
         self._questions: Mapping[str, Question] | None = None
 
     @classmethod
-    def read(cls, path: str | PathLike[str]) -> Self:
+    def read(cls, path: str | PathLike[str], language: str | None = None) -> Self:
         found = locate(path)
-        return cls(programs_for(Source.read(found)), found.absolute())
+        return cls(programs_for(Source.read(found), language=language), found.absolute())
 
     def read_again(self) -> Self:
         if self._path is None:
             raise AbduceError(
                 self.language.say("this knowledge base did not come from a file, so it cannot be read again")
             )
-        return self.read(self._path)
+        original = self.model.original
+        is_translated = original and original.language.tag != self.language.tag
+        return self.read(self._path, self.language.tag if is_translated else None)
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """The tag of the language that it is written in, and then those of the translations beside it."""
+        original = self.model.original or self.model
+        return tuple(dict.fromkeys([original.language.tag, *translations_of(original.place.source)]))
+
+    def in_language(self, tag: str) -> Self:
+        """The same rules, with the words of another of its `languages`."""
+        model = in_language(self.model.original or self.model, tag)
+        return type(self)(_with_model(self._programs, model), self._path)
 
     def __repr__(self) -> str:
         name = self.title or self.model.place.source.name
@@ -86,8 +118,9 @@ class RuleBase:
 
     def __getstate__(self) -> dict[str, Any]:
         """Only the text of its files, so that a later version can read it."""
-        root = self.model.place.source
-        return {
+        root, po = self.model.place.source, self.model.translation
+        translation = {"language": self.language.tag, "translation": po and (po.name, po.text, po.path)}
+        return (translation if self.model.original else {}) | {
             "name": root.name,
             "text": root.text,
             "real_path": root.path,
@@ -98,7 +131,8 @@ class RuleBase:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         links, files = (tuple(state[key].items()) for key in ("links", "files"))
-        programs = _unpickled(state["name"], state["text"], state["real_path"], links, files)
+        translation = state.get("language", ""), state.get("translation")
+        programs = _unpickled(state["name"], state["text"], state["real_path"], links, files, *translation)
         RuleBase.__init__(self, programs, state["path"] and Path(state["path"]))
 
     @property
@@ -117,7 +151,8 @@ class RuleBase:
     def files(self) -> tuple[Path, ...]:
         """Every file that it was read from."""
         root = self.model.place.source
-        return tuple(dict.fromkeys(Path(source.path) for source in (root, *root.included) if source.path))
+        sources = filter(None, (root, *root.included, self.model.translation))
+        return tuple(dict.fromkeys(Path(source.path) for source in sources if source.path))
 
     @property
     def revision(self) -> str:

@@ -293,6 +293,21 @@ def read_case_file(path: str | PathLike[str]) -> dict[str, Any]:
     return case
 
 
+def as_filed(model: Model, case: Mapping[str, object]) -> Mapping[str, object]:
+    """A case from a file, in which a translation cannot give `1,500` or `06/04/2024` another meaning."""
+    if model.original is None:
+        return case
+    meant, here = sift_case(model.original, case)[0], sift_case(model, case)[0]
+    other = {path: answer for path, answer in meant.items() if here.get(path, ()) != answer}
+
+    def settled(name: str, raw: object) -> object:
+        with suppress(AbduceError):
+            return other.get(find_question(model, name, suggests=False)[0], raw)
+        return raw
+
+    return {name: settled(name, raw) for name, raw in flattened(model, case, "")} if other else case
+
+
 def write_case(model: Model, answers: Answers) -> dict[str, object]:
     """The answers as a case file holds them, with `$case` if they would not read back the same without it."""
     case = written_answers(model, answers)
@@ -328,7 +343,7 @@ def record_of(model: Model, answers: Answers) -> CaseRecord:
             and variable.type.reads_numbers
             and variable.role != "context"
         ):
-            units[path] = variable.unit
+            units[path] = (model.original or model).variables[variable.name].unit
     today = written_answers(model, {"today": answers["today"]})["today"] if today_in(model, answers) else None
     return CaseRecord(FORMAT, model.name, model.place.source.revision, today, offered, units)
 

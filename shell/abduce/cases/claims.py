@@ -38,7 +38,8 @@ def read_claims(template: Model, instantiated: Model, text: str) -> list[Claim]:
     if not isinstance(text, str):
         raise AbduceError(f'say what to explain as text, such as "x is v", not as {type(text).__name__}')
     text = " ".join(text[:1000].split())
-    labels = {fold(each.label): each.name for each in template.variables.values() if each.label}
+    labels = {fold(shown): name for name, shown in template.shown_names.items()}
+    labels |= {fold(each.label): each.name for each in template.variables.values() if each.label}
     language = template.language
     verbs = {
         **dict.fromkeys(language.spellings("typed between a variable and a value", "is not"), "!="),

@@ -99,7 +99,7 @@ def _gate_of(advice: Advice) -> list[str]:
 
 
 def figures_in(advice: Advice) -> list[str]:
-    return [part.variable for part in advice.parts if isinstance(part, Read)]
+    return [part.variable for part in advice.reads or advice.parts if isinstance(part, Read)]
 
 
 def _end(number: float) -> float | None:

@@ -7,7 +7,6 @@ from abduce.engine.evaluation import Evaluation
 from abduce.model.formulas import Read
 from abduce.model.variables import Variable
 from abduce.phrasing.naming import question_for
-from abduce.wording.instances import around_instances
 from abduce.wording.markdown import with_text
 
 # Stands for what the person could not say.
@@ -31,7 +30,7 @@ def _filled(
         if isinstance(part, Read):
             text = add(text, _shown(case, part.variable))
             continue
-        for words, name in around_instances(part, instance, model.names, model.namers):
+        for words, name in model.around_instances(part, instance):
             text = add(text + words, name) if name else text + words
     return text
 

@@ -20,8 +20,9 @@ from abduce.wording.names import capitalised, fold, nearest
 
 def find_rules(model: Model, name: str) -> list[Rule]:
     """By name, or by line for those that have none."""
-    wanted = fold(str(name)).removeprefix("rule-")
+    wanted, shown = fold(str(name)).removeprefix("rule-"), model.shown_rule_names
     named = [rule for rule in model.rules if wanted in map(fold, rule.names)]
+    named = named or [rule for rule in model.rules if fold(shown.get(rule.name, "")) == wanted != ""]
     line = wanted.removeprefix("at-").removeprefix("line-")
     if rules := named or [rule for rule in model.rules if str(rule.place.line) == line]:
         return rules
@@ -41,7 +42,9 @@ def describe_rules(model: Model, rules: list[Rule]) -> Explanation:
         clauses = [Step("condition", clause) for clause in phrases.rule(rule)]
         heading, facts = phrases.title(rule), rule_facts(rule)
         if rule.context:
-            heading = model.language.say("{rule}, for each {thing}", rule=heading, thing=rule.context)
+            heading = model.language.say(
+                "{rule}, for each {thing}", rule=heading, thing=model.shown_name(rule.context)
+            )
         text = f"{capitalised(heading)} ({facts['file']}:{facts['line']})"
         steps.append(Step("belief", text, clauses + authors_words(rule, model), facts))
     return Explanation(*steps)

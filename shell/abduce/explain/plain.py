@@ -30,7 +30,7 @@ class PlainPhrases(WordedPhrases):
             return self.formula(formula)
         if _goes_by_its_question(variable):
             return self._answer_to(variable)
-        return " ".join(re.split("[-_]", variable.declared_name))
+        return " ".join(re.split("[-_]", super().name(variable)))
 
     def _answer_to(self, variable: Variable) -> str:
         return self.language.say("the answer to “{question}”", question=variable.question)

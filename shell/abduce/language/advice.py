@@ -6,6 +6,7 @@ from abduce.language import guidance, labels
 from abduce.language.conditions import ConditionReader
 from abduce.language.scope import Scope
 from abduce.language.syntax import ADVICE, Syntax, form_of, options_in
+from abduce.model.implied_words import advice_gate_label
 from abduce.model.variables import Advice, Variable
 from abduce.wording.names import fold, matches
 
@@ -33,7 +34,7 @@ def _advice(scope: Scope, variable: Variable, option: Syntax, number: int) -> Ad
     advice = Advice(None, parts, is_alert=option.data == "alert", each=each)
     if syntax is not None:
         condition, place = ConditionReader(scope, context).condition(syntax), scope.place(syntax)
-        label = scope.language.say("some of the advice applies")
+        label = advice_gate_label(scope.language)
         gate = guidance.gate(scope, f"{variable.name}.say.{number}", label, condition, place, context)
         advice = advice._replace(gate=gate)
     if value is None:

@@ -38,6 +38,7 @@ from abduce.language.syntax import (
 )
 from abduce.language.tokens import DECLARATIONS
 from abduce.model.formulas import Condition, all_of, any_of
+from abduce.model.implied_words import document_labels
 from abduce.model.model import OFFERS, Model
 from abduce.model.rules import Rule
 from abduce.model.source import Place, Source
@@ -235,9 +236,8 @@ class _Checker:
         if not text_of(title).strip():
             scope.report(title, "a document needs a title")
         self.documents[variable.name] = words = labels.marked(scope, variable.context, title)
-        label = variable.label or scope.language.say("“{title}” applies", title=words)
-        denial = (
-            variable.denial if variable.label else scope.language.say("“{title}” does not apply", title=words)
+        label, denial = (
+            (variable.label, variable.denial) if variable.label else document_labels(scope.language, words)
         )
         scope.variables[key] = variable = replace(variable, label=label, denial=denial, formula=all_of())
         if syntax is not None:

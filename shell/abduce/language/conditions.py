@@ -51,6 +51,7 @@ from abduce.model.formulas import (
     leaves,
 )
 from abduce.model.functions import FUNCTIONS, Function, text_matches
+from abduce.model.implied_words import count_label
 from abduce.model.model import MAX_INSTANCES, first_instance, lineage
 from abduce.model.types.base import ValueType
 from abduce.model.types.date import DATE
@@ -61,7 +62,6 @@ from abduce.model.types.sequence import SEQUENCE
 from abduce.model.types.text import TEXT
 from abduce.model.types.yes_no import YES_NO
 from abduce.model.variables import Variable
-from abduce.wording.instances import among_words
 from abduce.wording.names import fold, listing, matches
 
 MAX_NESTING = 50
@@ -549,8 +549,8 @@ class ConditionReader:
         )
         if isinstance(formula, Aggregate) and formula.part == all_of():
             counted = scope.variables[fold(formula.context)]
-            things = among_words(scope.language, formula.among, counted.label or counted.name)
-            variable = replace(variable, label=scope.language.say("the number of {things}", things=things))
+            label = count_label(scope.language, formula.among, counted.label or counted.name)
+            variable = replace(variable, label=label)
         scope.variables[fold(name)] = variable = with_formula(scope, variable, syntax, formula)
         return variable
 

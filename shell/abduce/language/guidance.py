@@ -8,6 +8,7 @@ from abduce.language.conditions import ConditionReader
 from abduce.language.scope import Scope
 from abduce.language.syntax import Syntax, form_of, is_reference, name_in, text_of
 from abduce.model.formulas import YES, Compare, Condition, Holds, all_of, any_of, settled
+from abduce.model.implied_words import goal_gate_label, limit_message
 from abduce.model.model import IMPLIED, lineage
 from abduce.model.source import Place
 from abduce.model.types.yes_no import YES_NO
@@ -29,9 +30,7 @@ def gate(scope: Scope, name: str, label: str, condition: Condition, place: Place
 
 
 def goal_gate(scope: Scope, goal: Variable, condition: Condition, place: Place) -> Gate:
-    label = scope.language.say("{goal} applies", goal=goal.label or goal.name)
-    if goal.label and goal.type.is_condition:
-        label = scope.language.say("it matters whether {claim}", claim=goal.label)
+    label = goal_gate_label(scope.language, goal, goal.name)
     return gate(scope, f"{goal.name}.applies", label, condition, place, goal.context)
 
 
@@ -50,18 +49,16 @@ def requirement(scope: Scope, statement: Syntax) -> str:
 
 def limits_by_today(scope: Scope, variable: Variable) -> Iterator[str]:
     """The day of the case is an answer like any other, so a range that ends on it is a requirement."""
-    today, say = scope.today(variable.place), scope.language.say
+    today = scope.today(variable.place)
     if today is None or not today.type.is_date:
         message = (
             f"the range of `{variable.name}` needs today's date, and `today` is declared as another thing"
         )
         scope.report(variable.place, message, "Give that variable another name.")
         return
-    for applies, relation, message in [
-        (variable.from_today, ">=", say("The date cannot be before today.")),
-        (variable.to_today, "<=", say("The date cannot be after today.")),
-    ]:
+    for applies, relation in [(variable.from_today, ">="), (variable.to_today, "<=")]:
         if applies:
+            message = limit_message(scope.language, relation)
             limit, context = (
                 Compare(relation, variable.read(), today.read()),
                 max(variable.context, today.context),

@@ -16,6 +16,7 @@ from abduce.language.writing import write_value
 from abduce.model.combinations import Combination
 from abduce.model.distributions import Markov, ProbabilityTable
 from abduce.model.formulas import YES, Formula, Is
+from abduce.model.implied_words import today_label
 from abduce.model.model import lineage
 from abduce.model.source import Place, Source
 from abduce.model.types.base import ValueType
@@ -164,7 +165,7 @@ class Scope:
                 DATE,
                 "today",
                 place,
-                label=self.language.say("today's date"),
+                label=today_label(self.language),
                 low=DATE.first,
                 high=DATE.last,
                 whole=True,

@@ -187,6 +187,7 @@ class Instances:
             formula=self.formula(variable.formula, variable.context, paths),
             advice=variable.advice and tuple(self._advice(variable, paths)),
             question_parts=self._text(variable.question_parts, paths),
+            question_reads=self._text(variable.question_reads, paths),
             shown_on_page=self._text(variable.shown_on_page, paths),
         )
 
@@ -197,9 +198,12 @@ class Instances:
             )
             for each in instances:
                 gate = advice.gate and advice.gate._replace(variable=each[-1] + advice.gate.variable)
-                yield advice._replace(parts=self._text(advice.parts, each), gate=gate, instance=each[-1])
+                parts, reads = self._text(advice.parts, each), self._text(advice.reads, each)
+                yield advice._replace(parts=parts, reads=reads, gate=gate, instance=each[-1])
             # For the instances that there may still be, it needs their count, which is unknown.
-            yield from (advice._replace(parts=(Read(each.name, NUMBER),), gate=None) for each in incomplete)
+            yield from (
+                advice._replace(parts=(Read(each.name, NUMBER),), reads=(), gate=None) for each in incomplete
+            )
 
     def _of_a_pair(self, variable: Variable, paths: Paths, own: Paths) -> str:
         """Makes the variable that one instance reads of another, and gives its path."""

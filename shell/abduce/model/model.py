@@ -11,10 +11,10 @@ from abduce.model.distributions import Markov, ProbabilityTable
 from abduce.model.domains import ScaleStep
 from abduce.model.formulas import Aggregate, Formula, Leaf, Read, leaves, parts_of
 from abduce.model.rules import Clause, Rule
-from abduce.model.source import Place
+from abduce.model.source import Place, Source
 from abduce.model.tests import Test
 from abduce.model.variables import Gate, Variable
-from abduce.wording.instances import around_instances
+from abduce.wording.instances import around_instances, show_instance
 from abduce.wording.language import ENGLISH, Language
 from abduce.wording.names import fold
 
@@ -67,6 +67,11 @@ class Model:
     scale: tuple[ScaleStep, ...] = ()
     # For each context that is `named by` a text, the declared name of that text.
     namers: Mapping[str, str] = field(default_factory=dict)
+    # Of a translation: the model as it was written, the `.po` file, and the words for names that are shown.
+    original: "Model | None" = None
+    translation: Source | None = None
+    shown_names: Mapping[str, str] = field(default_factory=dict)
+    shown_rule_names: Mapping[str, str] = field(default_factory=dict)
 
     # What one case calls each instance, by its path. See `as_named`.
     names: ClassVar[Mapping[str, str]] = MappingProxyType({})
@@ -82,9 +87,17 @@ class Model:
         """The author's words about an instance, with each `{person}` filled in."""
         if not instance:
             return words
-        return "".join(
-            before + name for before, name in around_instances(words, instance, self.names, self.namers)
-        )
+        return "".join(before + name for before, name in self.around_instances(words, instance))
+
+    def around_instances(self, words: str, instance: str) -> Iterator[tuple[str, str]]:
+        return around_instances(words, instance, self.names, self.namers, self.shown_names)
+
+    def show_instance(self, instance: str, within: str = "", words: str = "") -> str:
+        return show_instance(instance, self.names, self.shown_names, within, words)
+
+    def shown_name(self, name: str) -> str:
+        """For a context, or a variable that has no label, by its declared name."""
+        return self.shown_names.get(name, name)
 
     @cached_property
     def namers_of_instances(self) -> dict[str, str]:

@@ -67,6 +67,12 @@ class Disk:
     def source(self, path: str) -> Source:
         return Source.read(path)
 
+    def names_in(self, folder: str) -> list[str]:
+        try:
+            return sorted(os.listdir(folder or "."))
+        except OSError:
+            return []
+
     def workbook(self, path: str) -> bytes:
         try:
             with open(path, "rb") as file:
@@ -92,6 +98,9 @@ class Archive(Disk):
 
     def source(self, path: str) -> Source:
         return Source(path, str(self._contents[self.real_path(path)]), self.real_path(path))
+
+    def names_in(self, folder: str) -> list[str]:
+        return sorted(os.path.basename(each) for each in self._contents if os.path.dirname(each) == folder)
 
     def workbook(self, path: str) -> bytes:
         content = self._contents[self.real_path(path)]

@@ -36,6 +36,8 @@ class Advice(NamedTuple):
     each: str = ""
     # In an instantiated model, the path of the instance that it speaks of.
     instance: str = ""
+    # In a translation, what it shows in the original's order, so that the same is asked in every language.
+    reads: tuple[Read, ...] = ()
 
 
 @record
@@ -49,6 +51,8 @@ class Variable(Domain):
     question: str = ""
     # The question again, if it shows other variables.
     question_parts: tuple[str | Read, ...] = ()
+    # As for `Advice.reads`.
+    question_reads: tuple[Read, ...] = ()
     # What the title and the introduction of its page show.
     shown_on_page: tuple[Read, ...] = ()
     label: str = ""
@@ -99,7 +103,7 @@ class Variable(Domain):
 
     @property
     def shown_in_question(self) -> list[str]:
-        parts = self.shown_on_page + self.question_parts
+        parts = self.shown_on_page + (self.question_reads or self.question_parts)
         return [part.variable for part in parts if isinstance(part, Read)]
 
     @property

@@ -11,7 +11,6 @@ from abduce.model.types.number import NUMBER
 from abduce.model.variables import Variable
 from abduce.wording.degrees import show_degree
 from abduce.wording.figures import show_number
-from abduce.wording.instances import show_instance
 from abduce.wording.language import Language
 from abduce.wording.names import capitalised
 
@@ -49,12 +48,12 @@ class Naming:
 
     def name(self, variable: Variable) -> str:
         """For a variable that has no label."""
-        return variable.declared_name
+        return self.model.shown_name(variable.declared_name)
 
     def label(self, name: str) -> str:
         variable = self.variables.get(name)
         if variable is None:
-            return name
+            return self.model.shown_name(name)
         if variable.stands_for:
             return self._of_this_one(variable, self.label(variable.stands_for))
         words = variable.label or self.name(variable)
@@ -75,13 +74,13 @@ class Naming:
         if self.instance.startswith(instance):
             return worded
         within = self.instance if instance.startswith(self.instance) else ""
-        which = show_instance(instance, self.model.names, within, words)
+        which = self.model.show_instance(instance, within, words)
         return f"{worded} ({which})" if which else worded
 
     def _of_this_one(self, stand_in: Variable, words: str) -> str:
         """`this x`, in the rules as they are written."""
         context = stand_in.context
-        this = self.language.word("instance", "this {thing}", thing=context)
+        this = self.language.word("instance", "this {thing}", thing=self.model.shown_name(context))
         return (
             words.replace(f"{{{context}}}", f"{{{this}}}")
             if f"{{{context}}}" in words
@@ -174,18 +173,18 @@ def question_for(variable: Variable, model: Model, filled: str = "", under: str 
     `filled` is its text with the values that it shows.
     """
     language, instance = model.language, variable.instance
-    words = variable.question or _from_label(variable, language)
+    words = variable.question or _from_label(variable, model)
     text = filled or model.worded(words, instance)
     if not instance:
         return text
     shown = set(map(declared_name, variable.shown_in_question))
     by_name = "".join(f"{{{context}}}" for context, namer in model.namers.items() if namer in shown)
-    which = capitalised(show_instance(instance, model.names, words=words + under + by_name))
+    which = capitalised(model.show_instance(instance, words=words + under + by_name))
     return language.say("{instance}: {question}", instance=which, question=text) if which else text
 
 
-def _from_label(variable: Variable, language: Language) -> str:
-    name, label = variable.declared_name, variable.label
+def _from_label(variable: Variable, model: Model) -> str:
+    name, label, language = model.shown_name(variable.declared_name), variable.label, model.language
     if variable.named_by:
         return language.say("What is the name of each {thing}?", thing=label or name)
     if variable.role == "context" and label:

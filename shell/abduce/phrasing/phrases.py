@@ -51,12 +51,12 @@ class Phrases(Naming):
         place, say = rule.place, self.language.say
         if rule.row and not rule.row.is_in_file:
             table = self.variables.get(rule.instance + rule.row.table)
-            label = (table and table.label) or rule.row.table
+            label = (table and table.label) or self.model.shown_name(rule.row.table)
             return self.language.text_of(rule.row._replace(table=label).title)
         if rule.row:
             return self.language.text_of(rule.row.title)
         if rule.name:
-            return say("rule {name}", name=rule.name)
+            return say("rule {name}", name=self.model.shown_rule_names.get(rule.name, rule.name))
         if place.source.name == self.model.place.source.name:
             return say("the rule at line {line}", line=place.line)
         file = os.path.basename(place.source.name)
@@ -92,7 +92,7 @@ class Phrases(Naming):
             case Aggregate(function, context, part):
                 assert isinstance(part, Condition)
                 claim = self.part(part.negated_if(negated))
-                context = among_words(self.language, condition.among, context)
+                context = among_words(self.language, condition.among, self.model.shown_name(context))
                 if (function == "every") != negated:
                     return say("for every {thing}, {claim}", thing=context, claim=claim)
                 return say("for some {thing}, {claim}", thing=context, claim=claim)
@@ -181,9 +181,9 @@ class Phrases(Naming):
                 return _measured(function, self.part(part), self.language)
             case Reading(function, models, _, steps):
                 ahead = [] if steps == Number(0) else [self.formula(steps)]
-                return f"{function}({', '.join([*models, *ahead])})"
+                return f"{function}({', '.join([*map(self.model.shown_name, models), *ahead])})"
             case Aggregate(function, context, part) if function not in ("some", "every"):
-                thing = among_words(self.language, formula.among, context)
+                thing = among_words(self.language, formula.among, self.model.shown_name(context))
                 say, over = self.language.say, {"thing": thing, "formula": self.formula(part)}
                 if part == all_of():
                     return (

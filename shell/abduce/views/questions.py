@@ -15,7 +15,6 @@ from abduce.model.provenance import Sourced
 from abduce.model.variables import Variable
 from abduce.phrasing.naming import question_for
 from abduce.views.messages import MessageView
-from abduce.wording.instances import show_instance
 from abduce.wording.language import Language
 from abduce.wording.names import capitalised
 
@@ -94,14 +93,14 @@ def under_heading(case: Case, variable: Variable) -> tuple[str, str]:
     model = case.model
     if page := model.page_of.get(variable.name):
         title = "".join(each for each in page.title if isinstance(each, str))
-        unsaid = show_instance(page.instance, model.names, words=title)
+        unsaid = model.show_instance(page.instance, words=title)
         heading = filled_in(case, page.title, page.instance)
         if unsaid:
             heading = model.language.say(
                 "{instance}: {question}", instance=capitalised(unsaid), question=heading
             )
     else:
-        heading = capitalised(show_instance(variable.instance, model.names))
+        heading = capitalised(model.show_instance(variable.instance))
     return heading, question_in(case, variable, "".join(f"{{{each}}}" for each in model.contexts))
 
 

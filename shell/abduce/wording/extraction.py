@@ -7,12 +7,11 @@ import ast
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from string import Formatter
 
 from babel.messages.catalog import Catalog
 from babel.messages.pofile import write_po
 
-from abduce.wording.catalogues import LOCALES, read_catalogue
+from abduce.wording.catalogues import LOCALES, arguments_fit, forms_of, is_translated, read_catalogue
 
 SOURCE = Path(__file__).parent.parent
 # For each call that takes a message: whether a context comes first, and how many forms follow.
@@ -42,29 +41,15 @@ def messages_in(folder: Path) -> Catalog:
     return template
 
 
-def _forms(text: str | tuple[str, ...] | list[str] | None) -> list[str]:
-    return [text or ""] if text is None or isinstance(text, str) else list(text)
-
-
-def _arguments(text: str) -> set[str]:
-    return {name for _, name, _, _ in Formatter().parse(text) if name is not None}
-
-
 def faults_of(catalogue: Catalog, template: Catalog) -> Iterator[str]:
     """Each message that is not translated, or whose translation has other arguments."""
     for message in template:
-        english = _forms(message.id)
-        if not english[0]:
-            continue
-        translated = catalogue.get(english[0], message.context)
-        if translated is None or translated.fuzzy or not all(_forms(translated.string)):
-            yield f"not translated: {english[0]}"
-            continue
-        # A plural form may spell its number out.
-        optional = {"count"} if message.pluralizable else set()
-        wanted = set().union(*map(_arguments, english)) - optional
-        if any(_arguments(form) - optional != wanted for form in _forms(translated.string)):
-            yield f"other arguments: {english[0]}"
+        if english := forms_of(message.id)[0]:
+            translated = catalogue.get(english, message.context)
+            if not (translated and is_translated(translated)):
+                yield f"not translated: {english}"
+            elif not arguments_fit(translated):
+                yield f"other arguments: {english}"
 
 
 def update(path: Path, template: Catalog) -> Catalog:

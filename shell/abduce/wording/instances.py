@@ -24,19 +24,23 @@ def _steps(instance: str, names: Mapping[str, str]) -> Iterator[_Step]:
         yield _Step(step[1], step[2], names.get(path, ""))
 
 
-def show_instance(instance: str, names: Mapping[str, str], within: str = "", words: str = "") -> str:
-    """`culture[1].organism[2].` reads "culture 1, organism 2".
+def show_instance(
+    instance: str, names: Mapping[str, str], shown: Mapping[str, str], within: str, words: str
+) -> str:
+    """`culture[1].organism[2].` reads "culture 1, organism 2", unless `shown` has other words for those.
 
     It leaves out the steps `within` which it is spoken of, and those that some `words` call by name.
     """
     steps = list(_steps(instance, names))[within.count("[") :]
     return ", ".join(
-        name or f"{context} {index}" for context, index, name in steps if f"{{{context}}}" not in words
+        name or f"{shown.get(context, context)} {index}"
+        for context, index, name in steps
+        if f"{{{context}}}" not in words
     )
 
 
 def around_instances(
-    words: str, instance: str, names: Mapping[str, str], named: Container[str]
+    words: str, instance: str, names: Mapping[str, str], named: Container[str], shown: Mapping[str, str]
 ) -> Iterator[tuple[str, str]]:
     """The author's words up to each `{person}`, with what to call that instance, and then the rest of them.
 
@@ -45,7 +49,7 @@ def around_instances(
     start = 0
     if instance and "{" in words:
         called = {
-            context: name or (f"{context} {index}" if context in named else index)
+            context: name or (f"{shown.get(context, context)} {index}" if context in named else index)
             for context, index, name in _steps(instance, names)
         }
         for marker in _MARKER.finditer(words):

@@ -7,7 +7,7 @@ extracted. English needs no catalogue, so Babel is imported only for other langu
 import re
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from abduce.wording.contractions import filled
@@ -40,6 +40,10 @@ class Message:
 class Language:
     # As in `en`, `en-GB` or `fr`.
     tag: str = "en"
+    # Those of the shell's messages that a knowledge base's `.po` file translates, compiled.
+    own_messages: bytes = field(default=b"", repr=False)
+    # If a translation is partial: each text, with the tag of the language that it stays in, or else nothing.
+    tongues: frozenset[tuple[str, str]] = field(default=frozenset(), repr=False, compare=False)
 
     @classmethod
     def named(cls, tag: str) -> "Language | None":
@@ -59,7 +63,28 @@ class Language:
             return None
         from abduce.wording.catalogues import catalogue_for
 
-        return catalogue_for(self.tag)
+        return catalogue_for(self.tag, self.own_messages)
+
+    @property
+    def has_catalogue(self) -> bool:
+        """Whether abduce itself has the words."""
+        return is_english(self.tag) or Language(self.tag)._catalogue is not None
+
+    @property
+    def own_name(self) -> str:
+        """As its speakers write it, without the region."""
+        from babel import Locale
+
+        return Locale.parse(self._locale).language_name or self.tag
+
+    @property
+    def direction(self) -> str:
+        """`ltr` or `rtl`."""
+        if self.tag in _PLAIN_ENGLISH:
+            return "ltr"
+        from babel import Locale
+
+        return Locale.parse(self._locale).text_direction
 
     @property
     def _locale(self) -> str:
@@ -167,10 +192,19 @@ class Language:
         locale = "en_GB" if self.tag == "en" else self._locale
         pattern = get_date_format("long", locale).pattern
         # The year 24 must not look like 2024. What is in quotes is not a field.
-        pattern = re.sub("('[^']*')|y+", lambda field: field[1] or "yyyy", pattern)
+        pattern = re.sub("('[^']*')|y+", lambda part: part[1] or "yyyy", pattern)
         words = format_date(day, pattern, locale)
         # Babel's patterns have no ordinals, and French needs one for the first of the month.
         return f"1er{words[1:]}" if day.day == 1 and self.tag.partition("-")[0] == "fr" else words
 
 
 ENGLISH = Language()
+
+
+def same_tongue(first: str, second: str) -> bool:
+    """Whether two tags differ only in their regions. Another script needs a translation."""
+    return re.sub(r"-([A-Z]{2}|\d+)$", "", first) == re.sub(r"-([A-Z]{2}|\d+)$", "", second)
+
+
+def is_english(tag: str) -> bool:
+    return tag.partition("-")[0] == "en"

@@ -11,6 +11,7 @@ Severity: TypeAlias = Literal["error", "warning", "note"]
 
 SEVERITIES: Mapping[str, Severity] = {
     "load": "error",
+    "translation": "error",
     "duplicate": "warning",
     "conflict": "warning",
     "hidden": "warning",
@@ -31,6 +32,7 @@ SEVERITIES: Mapping[str, Severity] = {
     "bad-ignore": "warning",
     "subsumed": "note",
     "no-goal": "note",
+    "untranslated": "note",
 }
 
 

@@ -13,6 +13,7 @@ from abduce.authoring.lint.pairs import check_pairs
 from abduce.authoring.lint.silencing import unsilenced
 from abduce.authoring.lint.sources import check_requirements, check_sources, check_strength, check_unused
 from abduce.authoring.lint.survey import Survey
+from abduce.authoring.lint.translations import check_translations
 from abduce.engine.gc_pause import collection_paused
 from abduce.errors import LoadError
 from abduce.language.grids import TABLE_SUFFIXES
@@ -46,7 +47,10 @@ def findings_in(source: Source) -> list[Finding]:
         reason = "this file has no goal, so it is checked as a library for others to include"
         found.append(finding("no-goal", model.place, reason, "To consult it by itself, add `goal NAME`."))
     sources = [each for each in (source, *source.included) if not each.name.lower().endswith(TABLE_SUFFIXES)]
-    unique = {(each.problem.headline, each.code): each for each in unsilenced(found, sources)}
+    unique = {
+        (each.problem.headline, each.code): each
+        for each in (*unsilenced(found, sources), *check_translations(model))
+    }
     return sorted(
         unique.values(),
         key=lambda each: (

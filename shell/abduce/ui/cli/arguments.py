@@ -13,6 +13,10 @@ from abduce.model.model import Model
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+language_option = click.option(
+    "--language", metavar="TAG", help="Use the translation into this language, such as fr."
+)
+
 
 def case_arguments(command: F) -> F:
     decorators = [
@@ -27,6 +31,7 @@ def case_arguments(command: F) -> F:
             help="Find this in place of the file's goals. May be repeated.",
         ),
         click.option("--json", "as_json", is_flag=True, help="Print the outcome as JSON."),
+        language_option,
     ]
     for decorator in reversed(decorators):
         command = decorator(command)

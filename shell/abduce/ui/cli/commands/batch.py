@@ -13,7 +13,7 @@ from abduce.api.files import replacing
 from abduce.api.knowledge_base import load
 from abduce.errors import AbduceError, printable
 from abduce.model.instances import declared_name
-from abduce.ui.cli.arguments import table_options
+from abduce.ui.cli.arguments import language_option, table_options
 from abduce.ui.terminal.screen import Screen
 from abduce.wording.names import counted, listing, nearest
 
@@ -39,6 +39,7 @@ _BAD_CELLS_SHOWN = 10
 )
 @click.option("--beliefs", is_flag=True, help="Add a column for each value of each goal.")
 @table_options
+@language_option
 def command(
     kb_name: str,
     cases: str,
@@ -48,6 +49,7 @@ def command(
     beliefs: bool,
     encoding: str,
     decimal: str | None,
+    language: str | None,
 ) -> None:
     """Find the results for each row of a table.
 
@@ -59,7 +61,7 @@ def command(
     from abduce.tables.results import ASSUMED, NOTICES
     from abduce.tables.writers import TYPED, delimited_text, output_suffix, write_table
 
-    kb, screen = load(kb_name), Screen(sys.stderr)
+    kb, screen = load(kb_name, language), Screen(sys.stderr)
     table = TableFile(kb.programs, cases, kb.chosen_goals(goals or None), beliefs, encoding, decimal)
     agreements = [Agreement(table.batch, path) for path in table.batch.layout.labels]
     suffix = output_suffix(output or "")
@@ -125,6 +127,7 @@ def command(
         options = [word for goal in goals for word in ("--goal", goal)]
         options += ["--encoding", encoding] if encoding != "utf-8" else []
         options += ["--decimal", decimal] if decimal else []
+        options += ["--language", language] if language else []
         call = ["abduce", "run", kb_name, "--case", cases, *options, "--row", str(wrong[0]), "--how"]
         screen.line("To see why:")
         screen.line((shlex.join(call), "cyan"), lead="  ", wrap=False)

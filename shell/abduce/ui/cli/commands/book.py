@@ -6,7 +6,7 @@ from abduce.api.files import locate, refuse_input, write_text
 from abduce.api.rule_base import programs_for
 from abduce.errors import AbduceError
 from abduce.model.source import Source
-from abduce.ui.cli.arguments import may_hold_a_page
+from abduce.ui.cli.arguments import language_option, may_hold_a_page
 from abduce.ui.terminal.screen import Screen
 
 
@@ -14,12 +14,13 @@ from abduce.ui.terminal.screen import Screen
 @click.argument("kb_name", metavar="KB")
 @click.option("-o", "--output", metavar="FILE", help="Write the page here, and not to standard output.")
 @click.option("--force", is_flag=True, help="Replace a file that is not a page of abduce's.")
-def command(kb_name: str, output: str | None, force: bool) -> None:
+@language_option
+def command(kb_name: str, output: str | None, force: bool, language: str | None) -> None:
     """Write the rules in words, as one page to mail or print."""
     from abduce.authoring.book.page import book_html
 
     source = Source.read(path := locate(kb_name))
-    page = book_html(programs_for(source, needs_goal=False).model)
+    page = book_html(programs_for(source, needs_goal=False, language=language).model)
     if output is None:
         sys.stdout.buffer.write(page.encode())
         return

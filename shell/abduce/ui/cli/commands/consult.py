@@ -6,7 +6,7 @@ import click
 from abduce.api.consultation import Consultation
 from abduce.api.knowledge_base import load
 from abduce.api.saved_cases import ForeignCase, changed_results, remarks_on, without
-from abduce.cases.answers import read_case_file
+from abduce.cases.answers import as_filed, read_case_file
 from abduce.errors import AbduceError
 from abduce.ui.cli.arguments import assigned, case_arguments, print_json
 from abduce.ui.terminal.dialogue import Dialogue
@@ -24,13 +24,14 @@ def command(
     case_file: str | None,
     goals: tuple[str, ...],
     as_json: bool,
+    language: str | None,
     quick: bool,
 ) -> None:
     """Ask the questions that matter, and explain the results.
 
     KB is a .kb file, or the name of a bundled knowledge base.
     """
-    kb = load(kb_name)
+    kb = load(kb_name, language)
     consultation = kb.consult(goals=goals or None, quick=quick)
     given = assigned(kb.model, assignments)
     if case_file:
@@ -43,7 +44,7 @@ def command(
 
 def _resume(consultation: Consultation, case_file: str, given: Collection[str]) -> None:
     kb, screen = consultation.kb, Screen(sys.stderr)
-    case = read_case_file(case_file)
+    case = as_filed(kb.model, read_case_file(case_file))
     for refusal in consultation.take_case(without(kb.model, case, given)):
         if isinstance(refusal, ForeignCase):
             raise AbduceError(f"{case_file}: {refusal}")

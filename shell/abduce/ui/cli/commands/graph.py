@@ -4,6 +4,7 @@ from abduce.api.files import locate
 from abduce.api.rule_base import programs_for
 from abduce.cases.answers import find_variable
 from abduce.model.source import Source
+from abduce.ui.cli.arguments import language_option
 from abduce.ui.terminal.screen import Screen
 
 
@@ -23,11 +24,12 @@ from abduce.ui.terminal.screen import Screen
     multiple=True,
     help="Start from this in place of the file's goals. May be repeated.",
 )
-def command(kb_name: str, form: str, goals: tuple[str, ...]) -> None:
+@language_option
+def command(kb_name: str, form: str, goals: tuple[str, ...], language: str | None) -> None:
     """Show how the goals depend on rules and questions."""
     from abduce.authoring.graph import Graph
 
-    model = programs_for(Source.read(locate(kb_name)), needs_goal=not goals).model
+    model = programs_for(Source.read(locate(kb_name)), needs_goal=not goals, language=language).model
     chosen = dict.fromkeys(find_variable(model, goal, any_instance=True)[1].name for goal in goals)
     graph, screen = Graph(model, chosen or model.goals), Screen()
     if form == "tree":

@@ -3,11 +3,13 @@ from importlib.util import find_spec
 import click
 
 from abduce.errors import AbduceError
+from abduce.ui.cli.arguments import language_option
 
 
 @click.command("mcp")
 @click.argument("kb_names", metavar="KB...", nargs=-1, required=True)
-def command(kb_names: tuple[str, ...]) -> None:
+@language_option
+def command(kb_names: tuple[str, ...], language: str | None) -> None:
     """Serve an assistant, by the Model Context Protocol on stdio.
 
     A language model holds the conversation, and the rules decide.
@@ -22,4 +24,4 @@ def command(kb_names: tuple[str, ...]) -> None:
     from abduce.ui.assistant.tools import Toolbox
     from abduce.web.service import Service
 
-    serve(Toolbox(Service(load(name), {}) for name in kb_names))
+    serve(Toolbox(Service(load(name, language), {}) for name in kb_names))

@@ -7,7 +7,7 @@ from abduce.api.files import refuse_input, write_text
 from abduce.api.knowledge_base import KnowledgeBase, load
 from abduce.api.outcome import Outcome
 from abduce.api.saved_cases import changed_results, open_case, remarks_on, without
-from abduce.cases.answers import read_case_file
+from abduce.cases.answers import as_filed, read_case_file
 from abduce.errors import AbduceError, AnswerError, refuse
 from abduce.ui.cli.arguments import assigned, case_arguments, may_hold_a_page, print_json, table_options
 from abduce.ui.cli.options import LimitedOption
@@ -48,6 +48,7 @@ def command(
     case_file: str | None,
     goals: tuple[str, ...],
     as_json: bool,
+    language: str | None,
     row: int | None,
     encoding: str,
     decimal: str | None,
@@ -62,7 +63,7 @@ def command(
 
     KB is a .kb file, or the name of a bundled knowledge base.
     """
-    kb = load(kb_name)
+    kb = load(kb_name, language)
     if row and not case_file:
         raise AbduceError("--row needs a table to take the row from: add --case FILE")
     given = assigned(kb.model, assignments)
@@ -122,7 +123,7 @@ def _case_in(
         for choice in table.choices:
             Screen(sys.stderr).line(choice, hang="  ")
         return case
-    return read_case_file(case_file)
+    return as_filed(kb.model, read_case_file(case_file))
 
 
 def _run_case(

@@ -6,6 +6,7 @@ from abduce.api.files import locate
 from abduce.api.rule_base import programs_for
 from abduce.errors import AbduceError
 from abduce.model.source import Source
+from abduce.ui.cli.arguments import language_option
 from abduce.ui.terminal.screen import Screen
 from abduce.wording.names import counted
 
@@ -13,14 +14,15 @@ from abduce.wording.names import counted
 @click.command("test")
 @click.argument("kb_names", metavar="KB...", nargs=-1, required=True)
 @click.option("--coverage", is_flag=True, help="List the rules and conditions that no test exercised.")
-def command(kb_names: tuple[str, ...], coverage: bool) -> int:
+@language_option
+def command(kb_names: tuple[str, ...], coverage: bool, language: str | None) -> int:
     """Run the test blocks of knowledge bases."""
     from abduce.authoring.testing import run_tests
 
     screen, passed, failed, status = Screen(), 0, 0, 0
     for name in kb_names:
         try:
-            programs = programs_for(Source.read(locate(name)), needs_goal=False)
+            programs = programs_for(Source.read(locate(name)), needs_goal=False, language=language)
         except AbduceError as error:
             Screen(sys.stderr).error(error)
             status = 2

@@ -1,0 +1,1 @@
+"""Puts a checked model into another language, from the `.po` file beside its rules."""
