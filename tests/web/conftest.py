@@ -4,8 +4,11 @@ import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import partial
 from html import unescape
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 from starlette.testclient import TestClient
@@ -91,3 +94,32 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="session")
+def hosting():
+    """Serves a folder as a plain static host does, and gives the server, with its `address` and `requests`."""
+
+    @contextmanager
+    def host(folder):
+        class Handler(SimpleHTTPRequestHandler):
+            def log_request(self, *_):
+                server.requests.append(self.requestline)
+
+            def log_message(self, *_):
+                pass
+
+        with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
+            server.address, server.requests = f"http://127.0.0.1:{server.server_port}", []
+            Thread(target=server.serve_forever, args=[0.02]).start()
+            try:
+                yield server
+            finally:
+                server.shutdown()
+
+    return host
+
+
+@pytest.fixture(scope="session")
+def theme():
+    return Path(__file__).parent / "theme"

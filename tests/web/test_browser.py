@@ -99,8 +99,8 @@ def test_every_bundled_knowledge_base_gives_what_run_gives(either_page, address,
 def test_the_keyboard_alone_and_the_browsers_back_and_reload(either_page, address):
     page = either_page
     start(page, address, "rain")
-    # Past the skip link, the title and Back; down to the third value.
-    for key in ["Tab"] * 4 + ["ArrowDown"] * 2:
+    # Past the skip link, the title, the list and Back; down to the third value.
+    for key in ["Tab"] * 5 + ["ArrowDown"] * 2:
         page.keyboard.press(key)
     with page.expect_navigation():
         page.keyboard.press("Enter")

@@ -6,17 +6,20 @@ import traceback
 from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from os import PathLike
+from pathlib import PurePosixPath
 from typing import TypeAlias
 from urllib.parse import parse_qs, quote
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException, MultiPartParser
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from abduce.api.files import bundled, locate
+from abduce.api.files import FilePath, bundled, locate
 from abduce.api.knowledge_base import KnowledgeBase, load
 from abduce.api.sources import SourceError, SourceFunctions
 from abduce.authoring.book.page import book_html
@@ -26,19 +29,22 @@ from abduce.views.html.report import STYLE_SOURCE
 from abduce.web import api, journey, openapi
 from abduce.web.exchange import Form, Reply, json_reply
 from abduce.web.limits import MAX_BODY_BYTES, TooLarge, too_long
+from abduce.web.origins import origin_of
 from abduce.web.rendering import ASSETS, Frame, page, problem_page
 from abduce.web.review import Draft, Review
 from abduce.web.service import Refusal, Service
+from abduce.web.surroundings import POLICY, Surroundings
+from abduce.web.theme import MEDIA_TYPES, read_theme
 from abduce.wording.language import ENGLISH, Message
 
 _HEADERS = {
-    "content-security-policy": f"default-src 'none'; style-src 'self' {STYLE_SOURCE}; script-src 'self'; "
-    "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     "x-content-type-options": "nosniff",
     "referrer-policy": "no-referrer",
     # With `no-store`, the browser's Back would fail on a page that a form led to.
     "cache-control": "private, no-cache",
 }
+_OWN_SOURCES = f"style-src 'self' {STYLE_SOURCE}; script-src 'self'; form-action 'self'"
+_LASTING = {"cache-control": "public, max-age=31536000"}
 _THREADS, _SEARCH_THREADS = 32, 2
 _log = logging.getLogger("abduce.web")
 
@@ -50,10 +56,13 @@ def app(
     *knowledge_bases: KnowledgeBase | str | PathLike[str],
     sources: SourceFunctions | None = None,
     reveal: Collection[str] = (),
+    theme: FilePath | None = None,
+    allow_origin: Collection[str] = (),
 ) -> Starlette:
     """Serves these knowledge bases, or else the bundled ones.
 
     A source's value beats a client's, and no explanation shows it unless `reveal` has its name.
+    `theme` is a folder. The sites in `allow_origin` may frame the pages and call the API.
     """
     sources, reveal = sources or {}, [reveal] if isinstance(reveal, str) else reveal
     loaded = (
@@ -67,24 +76,36 @@ def app(
     for name in reveal:
         if not any(service.path_of(name) in service.sources for service in services):
             raise AbduceError(f"`{name}` is to be revealed, but there is no source of that name")
-    return Site(services).application()
+    return Site(services, theme, allow_origin).application()
 
 
-def authors_app(*names: str | PathLike[str]) -> Starlette:
+def authors_app(
+    *names: FilePath, theme: FilePath | None = None, allow_origin: Collection[str] = ()
+) -> Starlette:
     """Follows the files, which need not load yet."""
     paths = [locate(name) for name in names] or list(bundled().values())
     for path in paths:
         # A file that cannot be read at all is more likely a misspelt name than one that is on its way.
         Source.read(path)
-    return Site([Draft(path) for path in paths]).application()
+    return Site([Draft(path) for path in paths], theme, allow_origin).application()
 
 
 class Site:
-    def __init__(self, advisors: Sequence[Service | Draft]) -> None:
+    def __init__(
+        self, advisors: Sequence[Service | Draft], theme: FilePath | None, allow_origin: Collection[str]
+    ) -> None:
         self._advisors: dict[str, Service | Draft] = {}
         for each in advisors:
             if self._advisors.setdefault(each.name, each) is not each:
                 raise AbduceError(f"two knowledge bases are called {each.name}, and each needs an address")
+        look, self._theme_files = read_theme(theme)
+        self._surroundings = Surroundings(look, has_list=len(advisors) > 1)
+        self._origins = list(
+            map(origin_of, [allow_origin] if isinstance(allow_origin, str) else allow_origin)
+        )
+        framers = " ".join(["'self'", *self._origins])
+        policy = f"{POLICY}; {_OWN_SOURCES}; frame-ancestors {framers}"
+        self._headers = _HEADERS | {"content-security-policy": policy}
         # Work is done in threads, so that a slow request holds up no other. Searches queue for their own.
         self._threads = ThreadPoolExecutor(_THREADS)
         self._search_threads = ThreadPoolExecutor(_SEARCH_THREADS)
@@ -97,35 +118,44 @@ class Site:
             Route("/{kb}/api", self._fetched(lambda service, _: api.describe(service))),
             Route("/{kb}/openapi.json", self._fetched(lambda service, _: openapi.document(service))),
             Route("/", self._library),
-            Route("/health", _constant(json_reply({"status": "ok"}))),
-            *(
-                Route(f"/{name}", _constant(asset, {"cache-control": "public, max-age=31536000"}))
-                for name, asset in ASSETS.items()
-            ),
+            Route("/health", self._constant(json_reply({"status": "ok"}))),
+            *(Route(f"/{name}", self._constant(asset, _LASTING)) for name, asset in ASSETS.items()),
             Route("/{kb}", self._add_slash),
         ]
+        if self._theme_files:
+            routes.insert(0, Route(f"/{self._surroundings.theme.folder}{{name:path}}", self._theme_file))
         if any(isinstance(each, Draft) for each in self._advisors.values()):
             routes += [
                 Route("/{kb}/stamp", self._stamp),
                 Route("/{kb}/rules/", self._fetched(lambda service, _: Reply(book_html(service.kb.model)))),
             ]
         handlers = dict.fromkeys((HTTPException, TooLarge, ClientDisconnect), self._refuse)
-        application = Starlette(routes=routes, exception_handlers=handlers)
+        sharing = Middleware(CORSMiddleware, allow_origins=self._origins, allow_methods=["GET", "POST"])
+        application = Starlette(
+            routes=routes, middleware=[sharing] if self._origins else [], exception_handlers=handlers
+        )
         # Its redirects name a host, which is wrong behind a proxy.
         application.router.redirect_slashes = False
         return application
 
     async def _library(self, _: Request) -> Response:
         if len(self._advisors) == 1:
-            return _redirect(*self._advisors)
+            return self._redirect(*self._advisors)
         return await self._in_a_thread(
             "the list",
             lambda: page(
                 "library",
-                Frame(root=""),
+                Frame(root="", site=self._surroundings),
                 services={name: _current(each)[0] for name, each in self._advisors.items()},
             ),
         )
+
+    async def _theme_file(self, request: Request) -> Response:
+        name = _route(request).removeprefix("/")
+        if name not in self._theme_files:
+            raise HTTPException(404)
+        media_type = MEDIA_TYPES[PurePosixPath(name).suffix.lower()]
+        return Response(self._theme_files[name], 200, self._headers | _LASTING, media_type)
 
     async def _stamp(self, request: Request) -> Response:
         draft = self._advisor(request)
@@ -133,7 +163,7 @@ class Site:
         return await self._in_a_thread(draft.name, lambda: json_reply(draft.current()[1].stamp))
 
     async def _add_slash(self, request: Request) -> Response:
-        return _redirect(self._advisor(request).name)
+        return self._redirect(self._advisor(request).name)
 
     async def _consultation(self, request: Request) -> Response:
         if request.method != "POST":
@@ -151,6 +181,10 @@ class Site:
 
     def _posted(self, work: Callable[[Service, bytes], Reply]) -> _Endpoint:
         async def endpoint(request: Request) -> Response:
+            # CORS alone would hide the reply from another site, but still let it set the sources working.
+            is_foreign = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
+            if is_foreign and request.headers.get("origin") not in self._origins:
+                raise HTTPException(403)
             body = await _body(request)
             return await self._work(request, lambda service, _: work(service, body))
 
@@ -165,7 +199,7 @@ class Site:
         advisor, root = self._advisor(request), _root_from(request)
 
         def framed() -> Reply:
-            frame = Frame(*_current(advisor), root)
+            frame = Frame(*_current(advisor), root, self._surroundings)
             if frame.service:
                 return work(frame.service, frame)
             if _is_for_a_program(request):
@@ -177,7 +211,7 @@ class Site:
     async def _in_a_thread(self, name: str, work: Callable[[], Reply], is_search: bool = False) -> Response:
         threads = self._search_threads if is_search else self._threads
         try:
-            return _response(await asyncio.get_running_loop().run_in_executor(threads, work))
+            return self._response(await asyncio.get_running_loop().run_in_executor(threads, work))
         except SourceError as error:
             _log_failure(error.__cause__ or error, f"the source for {error.name}")
             raise HTTPException(502) from None
@@ -193,12 +227,29 @@ class Site:
         if _is_for_a_program(request):
             reply = api.error_reply(status, Refusal(None, message))
         else:
-            reply = problem_page(Frame(service, root=_root_from(request)), status, message)
-        return _response(reply, dict(getattr(error, "headers", None) or {}))
+            frame = Frame(service, root=_root_from(request), site=self._surroundings)
+            reply = problem_page(frame, status, message)
+        return self._response(reply, dict(getattr(error, "headers", None) or {}))
+
+    def _response(self, reply: Reply, headers: dict[str, str] | None = None) -> Response:
+        headers = self._headers | (headers or {})
+        if reply.file_name:
+            headers["content-disposition"] = f"attachment; filename*=UTF-8''{quote(reply.file_name)}"
+        return Response(reply.body.encode(errors="replace"), reply.status, headers, reply.media_type)
+
+    def _redirect(self, name: str) -> Response:
+        return self._response(Reply("", 307), {"location": f"{quote(name)}/"})
+
+    def _constant(self, reply: Reply, headers: dict[str, str] | None = None) -> _Endpoint:
+        async def endpoint(_: Request) -> Response:
+            return self._response(reply, headers)
+
+        return endpoint
 
 
 _PROBLEMS = {
     400: Message("This request could not be read."),
+    403: Message("This site is not one of those that may call this address."),
     404: Message("There is nothing at this address."),
     405: Message("This address does not take that kind of request."),
     500: Message("Something went wrong on the server. Go back and try again: your answers are not lost."),
@@ -255,21 +306,3 @@ async def _form(request: Request) -> Form:
     text = upload if isinstance(upload, str) else (await upload.read()).decode("utf-8-sig", "replace")
     await form.close()
     return {"upload": [text]}
-
-
-def _response(reply: Reply, headers: dict[str, str] | None = None) -> Response:
-    headers = _HEADERS | (headers or {})
-    if reply.file_name:
-        headers["content-disposition"] = f"attachment; filename*=UTF-8''{quote(reply.file_name)}"
-    return Response(reply.body.encode(errors="replace"), reply.status, headers, reply.media_type)
-
-
-def _redirect(name: str) -> Response:
-    return _response(Reply("", 307), {"location": f"{quote(name)}/"})
-
-
-def _constant(reply: Reply, headers: dict[str, str] | None = None) -> _Endpoint:
-    async def endpoint(_: Request) -> Response:
-        return _response(reply, headers)
-
-    return endpoint

@@ -18,6 +18,7 @@ from abduce.web.exchange import Reply
 from abduce.web.links import linked
 from abduce.web.review import Review
 from abduce.web.service import Service
+from abduce.web.surroundings import Surroundings, surrounding_words
 from abduce.web.words import page_words, with_capital
 from abduce.wording.language import ENGLISH
 
@@ -33,6 +34,7 @@ _STYLE = f"{_static('abduce.css')}\n.proof {{{STYLE.replace(':root', '&')}}}\n"
 ASSETS = {
     "abduce.css": Reply(_STYLE, media_type="text/css"),
     "abduce.js": Reply(_static("abduce.js"), media_type="text/javascript"),
+    "framed.js": Reply(_static("framed.js"), media_type="text/javascript"),
     "abduce.svg": Reply(_static("abduce.svg"), media_type="image/svg+xml"),
 }
 
@@ -45,6 +47,7 @@ class Frame(NamedTuple):
     review: Review | None = None
     # From the page to the root of the application. Links are relative, so that any prefix will do.
     root: str = "../"
+    site: Surroundings = Surroundings()
 
 
 @pass_context
@@ -96,7 +99,8 @@ _TEMPLATES.filters.update(
     quoted=_quoted,
     bar=lambda degree: Markup(bar(degree)),
 )
-_TEMPLATES.globals["version"] = sha256(repr(ASSETS).encode()).hexdigest()[:8]
+VERSION = sha256(repr(ASSETS).encode()).hexdigest()[:8]
+_TEMPLATES.globals.update(version=VERSION, surrounding_words=surrounding_words)
 
 
 def page(template: str, frame: Frame, status: int = 200, **values: object) -> Reply:

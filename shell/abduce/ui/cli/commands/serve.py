@@ -1,11 +1,11 @@
 import sys
 from contextlib import suppress
-from importlib.util import find_spec
 
 import click
 
 from abduce.errors import AbduceError
 from abduce.ui.cli.options import LimitedOption
+from abduce.ui.cli.sites import require_web_extra, theme_option
 from abduce.ui.terminal.screen import Screen
 
 
@@ -22,19 +22,28 @@ from abduce.ui.terminal.screen import Screen
     help="Listen on this port. 0 picks a free one.",
 )
 @click.option("--author", is_flag=True, help="Follow the files, and show errors, tests and a rule book.")
-def command(kb_names: tuple[str, ...], host: str, port: int, author: bool) -> None:
+@theme_option
+@click.option(
+    "--allow-origin",
+    "origins",
+    metavar="ORIGIN",
+    multiple=True,
+    help="Let this site frame the pages and call the API. May be repeated.",
+)
+def command(
+    kb_names: tuple[str, ...], host: str, port: int, author: bool, theme: str | None, origins: tuple[str, ...]
+) -> None:
     """Serve consultations to browsers, and as JSON to programs.
 
     With no KB, it serves the bundled knowledge bases.
     """
-    if not all(map(find_spec, ("jinja2", "python_multipart", "starlette", "uvicorn"))):
-        raise AbduceError('serving needs more packages. In a clone of abduce: pip install ".[web]"')
+    require_web_extra("serving", "jinja2", "python_multipart", "starlette", "uvicorn")
     from abduce.web.application import app, authors_app
     from abduce.web.server import address_of, is_loopback, listen, serve
 
     if author and not is_loopback(host):
         raise AbduceError("--author shows the text of the files, so it is for this computer only")
-    application = authors_app(*kb_names) if author else app(*kb_names)
+    application = (authors_app if author else app)(*kb_names, theme=theme, allow_origin=origins)
     with listen(host, port) as listener:
         if not is_loopback(host):
             warning = "there are no accounts and no encryption. Anyone who can reach this address can use it."
