@@ -39,7 +39,8 @@ def main() -> int:
     command, *rest = sys.argv[1:] or [""]
     # `test KB` is abduce's own command.
     is_suite = command == "test" and all(word.startswith("-") and word != "--coverage" for word in rest)
-    extras = {"batch": "tables", "diff": "tables", "learn": "learn", "lsp": "editor", "serve": "web"}
+    extras = {"batch": "tables", "diff": "tables", "learn": "learn", "lsp": "editor"}
+    extras |= {"serve": "web", "publish": "web"}
     install("test" if is_suite else "tables" if "--row" in rest else extras.get(command, ""))
     # Ctrl-C is for the program that is started.
     signal.signal(signal.SIGINT, lambda *_: None)

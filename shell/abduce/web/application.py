@@ -33,7 +33,7 @@ from abduce.web.origins import origin_of
 from abduce.web.rendering import ASSETS, Frame, page, problem_page
 from abduce.web.review import Draft, Review
 from abduce.web.service import Refusal, Service
-from abduce.web.surroundings import POLICY, Surroundings
+from abduce.web.surroundings import POLICY, Surroundings, by_name
 from abduce.web.theme import MEDIA_TYPES, read_theme
 from abduce.wording.language import ENGLISH, Message
 
@@ -94,10 +94,7 @@ class Site:
     def __init__(
         self, advisors: Sequence[Service | Draft], theme: FilePath | None, allow_origin: Collection[str]
     ) -> None:
-        self._advisors: dict[str, Service | Draft] = {}
-        for each in advisors:
-            if self._advisors.setdefault(each.name, each) is not each:
-                raise AbduceError(f"two knowledge bases are called {each.name}, and each needs an address")
+        self._advisors = by_name(advisors)
         look, self._theme_files = read_theme(theme)
         self._surroundings = Surroundings(look, has_list=len(advisors) > 1)
         self._origins = list(

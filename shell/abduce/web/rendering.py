@@ -18,7 +18,7 @@ from abduce.web.exchange import Reply
 from abduce.web.links import linked
 from abduce.web.review import Review
 from abduce.web.service import Service
-from abduce.web.surroundings import Surroundings, surrounding_words
+from abduce.web.surroundings import POLICY, Surroundings, surrounding_words
 from abduce.web.words import page_words, with_capital
 from abduce.wording.language import ENGLISH
 
@@ -100,7 +100,7 @@ _TEMPLATES.filters.update(
     bar=lambda degree: Markup(bar(degree)),
 )
 VERSION = sha256(repr(ASSETS).encode()).hexdigest()[:8]
-_TEMPLATES.globals.update(version=VERSION, surrounding_words=surrounding_words)
+_TEMPLATES.globals.update(version=VERSION, policy=POLICY, surrounding_words=surrounding_words)
 
 
 def page(template: str, frame: Frame, status: int = 200, **values: object) -> Reply:

@@ -1,16 +1,16 @@
-"""For `--author`: follows the files, and keeps the last rules that loaded."""
+"""Reviews a file for its author. For `--author` it follows the files, and keeps the last rules that loaded."""
 
 import os
 import threading
 from collections.abc import Iterable
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+from abduce.api.files import FilePath
 from abduce.api.knowledge_base import KnowledgeBase
 from abduce.api.rule_base import programs_for
-from abduce.authoring.lint.findings import findings_in
-from abduce.authoring.testing import run_tests
 from abduce.errors import AbduceError, LoadError, Problem
 from abduce.model.source import Source
 from abduce.web.service import Service
@@ -23,6 +23,8 @@ class Remark(NamedTuple):
     message: str
     excerpt: str = ""
     hint: str = ""
+    # In the first file. 0 if it is about another.
+    line: int = 0
 
 
 class Review(NamedTuple):
@@ -56,43 +58,56 @@ class Draft:
 
     def _read(self, stamp: str) -> Review:
         try:
-            kb = self._load()
-            remarks = [
-                self._remark(each.severity, each.problem) for each in findings_in(Source.read(self._path))
-            ]
-        except LoadError as error:
-            return Review(stamp, self.name, False, [self._remark("error", each) for each in error.problems])
+            source = Source.read(self._path)
         except AbduceError as error:
-            return Review(stamp, self.name, False, [Remark("error", "", self._without_folders(str(error)))])
-        self.service = Service(kb, {})
-        verdicts = list(run_tests(kb.programs))
-        failures = [
-            self._remark(
-                "failure", failure.place.problem(f"Test “{verdict.test.name}” failed: {failure.found}")
-            )
-            for verdict in verdicts
-            for failure in verdict.failures
-        ]
-        passed = sum(not verdict.failures for verdict in verdicts)
-        return Review(stamp, self.name, True, failures + remarks, len(verdicts), passed)
+            return _unread(error, self.name, stamp, [self._path])
+        service, review = reviewed(source, stamp)
+        self.service = service or self.service
+        # A mend may be made in any file that was read or looked for, and not only where the error shows.
+        self._files = {self._path, *map(Path, source.links)}
+        return review
 
-    def _load(self) -> KnowledgeBase:
-        source = Source.read(self._path)
-        try:
-            return KnowledgeBase(programs_for(source), self._path)
-        finally:
-            # A mend may be made in any file that was read or looked for, and not only where the error shows.
-            self._files = {self._path, *map(Path, source.links)}
 
-    def _remark(self, severity: str, problem: Problem) -> Remark:
-        place = f"{Path(problem.file).name}, line {problem.line}"
-        message, hint = map(self._without_folders, (problem.message, problem.hint))
-        return Remark(severity, place, message, "\n".join(problem.excerpt), hint)
+def reviewed(source: Source, stamp: str) -> tuple[Service | None, Review]:
+    """There is no service unless it loads."""
+    # A published advisor imports this file with the pages, and would wait for the checks to be compiled.
+    from abduce.authoring.lint.findings import findings_in
+    from abduce.authoring.testing import run_tests
 
-    def _without_folders(self, text: str) -> str:
-        for folder in sorted({file.parent for file in self._files}, reverse=True):
-            text = text.replace(f"{folder}{os.sep}", "")
-        return text
+    name = Path(source.name).stem
+
+    def remark(severity: str, problem: Problem) -> Remark:
+        place, files = f"{Path(problem.file).name}, line {problem.line}", [source.name, *source.links]
+        message, hint = (_without_folders(text, files) for text in (problem.message, problem.hint))
+        line = problem.line if problem.file == source.name else 0
+        return Remark(severity, place, message, "\n".join(problem.excerpt), hint, line)
+
+    try:
+        kb = KnowledgeBase(programs_for(source))
+        findings = findings_in(replace(source, included=[], links={}))
+    except LoadError as error:
+        return None, Review(stamp, name, False, [remark("error", each) for each in error.problems])
+    except AbduceError as error:
+        return None, _unread(error, name, stamp, [source.name, *source.links])
+    verdicts = list(run_tests(kb.programs))
+    failures = [
+        remark("failure", failure.place.problem(f"Test “{verdict.test.name}” failed: {failure.found}"))
+        for verdict in verdicts
+        for failure in verdict.failures
+    ]
+    remarks = failures + [remark(each.severity, each.problem) for each in findings]
+    passed = sum(not verdict.failures for verdict in verdicts)
+    return Service(kb, {}), Review(stamp, name, True, remarks, len(verdicts), passed)
+
+
+def _unread(error: AbduceError, name: str, stamp: str, files: Iterable[FilePath]) -> Review:
+    return Review(stamp, name, False, [Remark("error", "", _without_folders(str(error), files))])
+
+
+def _without_folders(text: str, files: Iterable[FilePath]) -> str:
+    for folder in sorted({Path(file).parent for file in files if Path(file).is_absolute()}, reverse=True):
+        text = text.replace(f"{folder}{os.sep}", "")
+    return text
 
 
 def _stamp(files: Iterable[Path]) -> str:

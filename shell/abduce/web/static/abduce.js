@@ -53,12 +53,17 @@ const isChoice = (control) => ["radio", "checkbox"].includes(control.type);
 const isEdited = (control) => (isChoice(control) ? control.checked !== control.defaultChecked : control.value !== control.defaultValue);
 const identity = (each) => each.id || [each.tagName, each.name, isChoice(each) ? each.value : each.querySelector("summary")?.textContent].join();
 
-async function freshPage() {
+function formForThisPage() {
   const again = document.getElementById("again");
   const body = again && new URLSearchParams(new FormData(again));
   // A question that is being answered stays, even if the new rules would put another first.
   if (body && controls(document).some(isEdited)) body.set("change", questionIn(document));
-  const reply = await fetch(again ? again.action : location.href, body ? { method: "POST", body } : {});
+  return body;
+}
+
+async function freshPage() {
+  const body = formForThisPage();
+  const reply = await fetch(body ? document.getElementById("again").action : location.href, body ? { method: "POST", body } : {});
   return new DOMParser().parseFromString(await reply.text(), "text/html");
 }
 

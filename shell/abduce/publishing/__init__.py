@@ -1,0 +1,1 @@
+"""Sites that need no server: the same Python draws the same pages, in the visitor's browser."""
