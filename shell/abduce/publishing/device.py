@@ -3,9 +3,9 @@
 import json
 import re
 from dataclasses import replace
-from hashlib import sha256
 from pathlib import Path
 
+from abduce.cache import digest
 from abduce.model.source import Source
 from abduce.publishing.rules import PublishedFiles, Rules
 from abduce.web import journey
@@ -47,18 +47,21 @@ class Device:
 
 
 class Playground(Device):
-    def __init__(self, site: Surroundings, files: PublishedFiles) -> None:
+    def __init__(self, site: Surroundings, aliases: dict[str, str], texts: dict[str, str]) -> None:
         super().__init__(Frame(site=site))
-        self._files, self._identity = files, ""
+        self._aliases, self._texts, self._identity = aliases, texts, ""
 
     def languages(self, text: str) -> list[str]:
         """Those whose archives must be unpacked before this is loaded. One too many does no harm."""
         return re.findall(r"\blanguage\s+([a-z]+)", text.lower())
 
-    def edit(self, identity: str, name: str, text: str) -> tuple[str, str]:
-        """Gives a stamp and the review. While a text does not load, the last of its identity that did runs."""
-        stamp = sha256(text.encode(errors="replace")).hexdigest()
-        service, review = reviewed(replace(Source.of(text, name), disk=self._files), stamp)
+    def edit(self, identity: str, name: str, text: str, edits: str) -> tuple[str, str]:
+        """Gives a stamp and the review. `edits` is JSON: the texts of the site's files that have been edited.
+
+        While a text does not load, the last of its identity that did still runs.
+        """
+        stamp, files = digest(text, edits), PublishedFiles(self._aliases, self._texts | json.loads(edits))
+        service, review = reviewed(replace(Source.of(text, name), disk=files), stamp)
         if service:
             # The rules may be a stranger's, and a link of theirs could carry an answer away.
             service.link_origins = frozenset()
@@ -77,5 +80,5 @@ def start(folder: str) -> Device:
     theme, *rest = setup["site"]
     site = Surroundings(Theme(*theme), *rest)
     if site.is_playground:
-        return Playground(site, PublishedFiles(*setup["files"]))
+        return Playground(site, *setup["files"])
     return Device(frame_for(Rules(*setup["rules"]), site))

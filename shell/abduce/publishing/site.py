@@ -34,6 +34,8 @@ _PYODIDE_FILES = {
     "library": ("python_stdlib.zip", "python.zip"),
 }
 _OFFLINE = "offline.js"
+# The playground's frame.
+_CONSULTATION = "consultation/"
 
 
 def needs_numpy(model: Model) -> bool:
@@ -157,11 +159,12 @@ class _Builder:
         self._optional.update(languages.values())
         launch = self._launch(ENGLISH, [self._numpy()], files=[aliases, texts])
         inner = self._launching(Frame(site=self._site), launch | {"rules": None, "languages": languages})
-        self._add_page("consultation/", problem_page(inner, 200, "Getting ready…").body)
+        self._add_page(_CONSULTATION, problem_page(inner, 200, "Getting ready…").body)
         editor = page(
             "playground",
             Frame(root="", site=self._site),
             examples=[(name, texts[name]) for name in menu],
+            consultation=_CONSULTATION,
             script=self._static("playground.js"),
             style=self._static("playground.css"),
         )

@@ -205,9 +205,9 @@
   }
 
   // For the playground, which has this page in a frame. It gives the review of the text.
-  window.editRules = async (identity, name, text) => {
+  window.editRules = async (identity, name, text, edits) => {
     for (const code of await python("languages", text)) if (Object.hasOwn(launch.languages, code)) await send("unpack", launch.languages[code]);
-    const [stamp, review] = await python("edit", identity, name, text);
+    const [stamp, review] = await python("edit", identity, name, text, JSON.stringify(edits));
     rules = { identity, stamp: `${identity} ${stamp}` };
     await refresh().catch(fail);
     return review;
