@@ -5,6 +5,7 @@ import json
 import re
 import tarfile
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from hashlib import sha256
 from importlib.resources import files
 from io import BytesIO
@@ -76,7 +77,6 @@ class _Builder:
         self._files |= {name: asset.body.encode() for name, asset in ASSETS.items()}
         # Files that are kept for use offline only once they have been wanted.
         self._optional: set[str] = set()
-        self._shared: dict[str, str] = {}
         self._python = dict(self._pyodide()) | {"worker": self._static("worker.js")}
         self._shell = self._add("abduce.zip", archives.shell_archive())
         self._carrier = self._static("carrier.js")
@@ -99,22 +99,15 @@ class _Builder:
                 if (file := package.extractfile(each))
             }
         for part, (original, name) in _PYODIDE_FILES.items():
-            yield (
-                part,
-                self._add(
-                    name, gzip.compress(found[original], 6, mtime=0) if part == "wasm" else found[original]
-                ),
-            )
+            content = gzip.compress(found[original], 6, mtime=0) if part == "wasm" else found[original]
+            yield part, self._add(name, content)
         # With no packages, Pyodide has nothing that it could fetch from elsewhere.
         yield "lock", json.loads(found["pyodide-lock.json"]) | {"packages": {}}
         self._files["assets/licences.txt"] = _static("licences.txt")
 
+    @cached_property
     def _numpy(self) -> str:
-        if "numpy" not in self._shared:
-            self._shared["numpy"] = self._add(
-                "numpy.zip", archives.numpy_archive(runtime.NUMPY.content(self._runtime_folder))
-            )
-        return self._shared["numpy"]
+        return self._add("numpy.zip", archives.numpy_archive(runtime.NUMPY.content(self._runtime_folder)))
 
     def _language(self, code: str) -> str:
         return self._add(f"language-{code}.zip", archives.language_archive(code))
@@ -141,8 +134,9 @@ class _Builder:
         frame = frame_for(rules, self._site)
         assert frame.service
         model, device = frame.service.kb.model, Device(frame)
-        needed = [self._numpy()] if needs_numpy(model) else []
-        needed += map(self._language, {model.language.tag.partition("-")[0]} - {"en"})
+        needed = [self._numpy] if needs_numpy(model) else []
+        codes = {model.language.tag.partition("-")[0], *rules.translated_into}
+        needed += map(self._language, sorted(codes & archives.language_codes()))
         # Its case would have the day of publication. An empty one is what the page was drawn from.
         first = re.sub(r'(?<=name="case" value=")[^"]*', "", device.respond("[]").body)
         drawn: dict[str, object] = {"start": device.respond("null").body, "first": first}
@@ -150,14 +144,14 @@ class _Builder:
         self._add_page(f"{model.name}/", journey.start_page(launching).body)
 
     def add_list(self, services: dict[str, Service]) -> None:
-        only = {"redirect": f"{quote(next(iter(services)))}/"} if len(services) == 1 else {}
-        frame = self._launching(Frame(root="", site=self._site), {**only})
+        launch: dict[str, object] = {"redirect": f"{quote(min(services))}/"} if len(services) == 1 else {}
+        frame = self._launching(Frame(root="", site=self._site), launch)
         self._add_page("", page("library", frame, services=services).body)
 
     def add_playground(self, menu: list[str], texts: dict[str, str], aliases: dict[str, str]) -> None:
         languages = {code: self._language(code) for code in sorted(archives.language_codes())}
         self._optional.update(languages.values())
-        launch = self._launch(ENGLISH, [self._numpy()], files=[aliases, texts])
+        launch = self._launch(ENGLISH, [self._numpy], files=[aliases, texts])
         inner = self._launching(Frame(site=self._site), launch | {"rules": None, "languages": languages})
         self._add_page(_CONSULTATION, problem_page(inner, 200, "Getting ready…").body)
         editor = page(

@@ -43,6 +43,13 @@ function store(id) {
   }
 }
 
+// Or the next key pressed in this tab would undo all that was typed in the other.
+function followOtherTab({ key, newValue }) {
+  if (newValue === null && files.has(key?.slice(SHELF.length))) files.get(key.slice(SHELF.length)).text = undefined;
+  restore();
+  editor.value === textOf(files.get(identity)) ? draw() : choose(identity);
+}
+
 // Links
 
 async function piped(bytes, through) {
@@ -89,12 +96,12 @@ async function followAddress() {
 
 // Files
 
-// It replaces no edit. Of earlier ones, those that were not edited can be had again from where they came.
-function take(name, original, origin) {
-  for (const [id, file] of files) if (file.origin && file.text === undefined && files.delete(id)) store(id);
-  const id = String(Date.now());
+// Beside the others, so that it replaces no edit.
+function take(name, text, origin) {
   const stem = name.replace(/\.kb$/i, "").replace(/[^\p{L}\p{N}_-]+/gu, "-").slice(0, 60) || "shared";
-  files.set(id, { name: `${stem}.kb`, original: original.replace(/\r\n?/g, "\n"), origin });
+  const file = { name: `${stem}.kb`, original: text.replace(/\r\n?/g, "\n"), origin };
+  const id = [...files.keys()].find((each) => JSON.stringify(files.get(each)) === JSON.stringify(file)) ?? String(Date.now());
+  files.set(id, file);
   choose(id, store(id));
 }
 
@@ -112,6 +119,7 @@ function choose(id, isKept = true) {
 function edited() {
   const file = files.get(identity);
   file.text = editor.value === file.original ? undefined : editor.value;
+  tell("");
   store(identity);
   draw();
   check(PAUSE_MS);
@@ -120,7 +128,8 @@ function edited() {
 function draw() {
   const label = (file) => [file.name, file.origin, file.text !== undefined && "edited"].filter(Boolean).join(", ");
   menu.replaceChildren(...[...files].map(([id, file]) => new Option(label(file), id, false, id === identity)));
-  byId("reset").disabled = files.get(identity).text === undefined;
+  const { text, origin } = files.get(identity);
+  Object.assign(byId("reset"), { textContent: origin && text === undefined ? "Remove" : "Reset", disabled: !origin && text === undefined });
   byId("numbers").textContent = editor.value.split("\n").map((_, at) => at + 1).join("\n");
 }
 
@@ -145,10 +154,13 @@ function download() {
 
 function reset() {
   const file = files.get(identity);
-  if (!confirm(`Throw away your edits to ${file.name}?`)) return;
-  file.text = undefined;
+  const isEdited = file.text !== undefined;
+  if (!confirm(isEdited ? `Throw away your edits to ${file.name}?` : `Remove ${file.name} from the menu?`)) return;
+  if (isEdited) file.text = undefined;
+  else files.delete(identity);
+  tell("");
   store(identity);
-  choose(identity);
+  choose(isEdited ? identity : [...files.keys()][0]);
 }
 
 // The review
@@ -205,6 +217,7 @@ byId("download").onclick = download;
 byId("share").onclick = share;
 byId("reset").onclick = reset;
 onhashchange = followAddress;
+onstorage = followOtherTab;
 restore();
 followAddress();
 if (location.protocol === "file:") findings.textContent = "This page cannot run from a file. Put its folder on a web server.";

@@ -37,11 +37,10 @@ def command(
     files = (playground_site if playground else advisors_site)(paths, theme, runtime)
     write_site(Path(output), files)
     screen = Screen(sys.stderr)
-    screen.line(
-        f"Wrote {sum(map(len, files.values())) / 1e6:.1f} MB to {output}. To try it: python3 -m http.server -d {shlex.quote(output)}"
-    )
+    screen.line(f"Wrote {sum(map(len, files.values())) / 1e6:.1f} MB to {output}.")
     screen.line(
         "Every visitor can read these files, with their comments and tests."
         if playground
-        else "Every visitor can read the rules, and all of any decision table. Comments and tests are left out."
+        else "Every visitor can read the rules and decision tables. Comments and tests are left out."
     )
+    screen.line(f"To try it: python3 -m http.server -d {shlex.quote(output)}")
