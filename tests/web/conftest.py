@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -14,6 +15,7 @@ import pytest
 from starlette.testclient import TestClient
 
 import abduce.web
+from abduce.web.rendering import VERSION
 
 
 @pytest.fixture(scope="session")
@@ -123,3 +125,49 @@ def hosting():
 @pytest.fixture(scope="session")
 def theme():
     return Path(__file__).parent / "theme"
+
+
+@pytest.fixture(scope="session")
+def publish(tmp_path_factory):
+    """Runs `abduce publish`, into a folder below the one that it gives, since a site is seldom at a host's root."""
+    if not (runtime := os.environ.get("ABDUCE_RUNTIME")):
+        pytest.skip("ABDUCE_RUNTIME does not name a folder from `python -m abduce.publishing.runtime DIR`")
+
+    def run(*arguments, root=None):
+        root = root or tmp_path_factory.mktemp("host")
+        command = ["publish", *arguments, "-o", root / "our" / "site", "--runtime", runtime]
+        done = subprocess.run([sys.executable, "-m", "abduce", *command], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return root
+
+    return run
+
+
+@pytest.fixture
+def visitor(browser, hosting):
+    """Hosts what `publish` gave, and gives a page with the `site`'s address and its `host`.
+
+    The page must ask for nothing but the site's own files, so that no request can carry an answer.
+    """
+
+    @contextmanager
+    def visit(root, **options):
+        def files():
+            return {each.relative_to(root).as_posix() for each in root.rglob("*")}
+
+        earlier, requests, errors = files(), [], []
+        with hosting(root) as host, browser.new_context(**options) as context:
+            # Python takes seconds to start, and more on a busy machine.
+            context.set_default_timeout(120_000)
+            context.on("request", lambda request: requests.append(f"{request.method} {request.url}"))
+            context.on("weberror", lambda error: errors.append(error.error))
+            page = context.new_page()
+            page.host, page.site = host, f"{host.address}/our/site/"
+            yield page
+        asked = [each.replace(host.address, "") for each in requests if not each.startswith("GET blob:")]
+        asked += [each.rpartition(" ")[0] for each in host.requests]
+        paths = {each.removeprefix("GET /").removesuffix(f"?{VERSION}").rstrip("/") for each in asked}
+        assert paths - earlier - files() <= {"favicon.ico"}
+        assert not errors
+
+    return visit
