@@ -29,7 +29,8 @@ _STEP = """() => new Promise((resolve) => {
     choice?.click();
     const button = document.querySelector(choice ? ".primary" : "button[value=unknown]");
     const start = performance.now();
-    new MutationObserver(() => resolve((performance.now() - start) / 1000)).observe(document.documentElement, {childList: true});
+    const done = () => resolve((performance.now() - start) / 1000);
+    new MutationObserver(done).observe(document.documentElement, {childList: true});
     button.click();
 })"""
 

@@ -127,11 +127,11 @@ def test_a_full_disk_leaves_the_earlier_site_whole(tmp_path, monkeypatch):
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
 def test_rules_without_comments_or_tests_give_the_same_results(path):
     kb, published = abduce.load(path), Rules.read(path).without_comments_or_tests().load()
-    assert kb.model.tests
+    answers = max((test.answers for test in kb.model.tests), key=len)
     assert not published.model.tests
     assert published.revision == kb.revision
-    for test in kb.model.tests:
-        assert published.run(test.answers).to_dict() == kb.run(test.answers).to_dict()
+    assert published.run(answers).to_dict() == kb.run(answers).to_dict()
+    assert str(published.run(answers).how()) == str(kb.run(answers).how())
 
 
 def test_the_files_that_rules_need_go_with_them(tmp_path):

@@ -82,7 +82,7 @@ class _Builder:
         self._carrier = self._static("carrier.js")
 
     def _add(self, name: str, content: bytes) -> str:
-        """Under a name that changes with it, so that no cache can give a page a part of another publication."""
+        """Under a name that changes with it, so that no cache can mix two publications."""
         stem, _, suffix = name.rpartition(".")
         address = f"assets/{stem}-{sha256(content).hexdigest()[:12]}.{suffix}"
         self._files[address] = content

@@ -1,4 +1,4 @@
-"""Reviews a file for its author. For `--author` it follows the files, and keeps the last rules that loaded."""
+"""Reviews a file for its author. `--author` follows the files, and keeps the last rules that loaded."""
 
 import os
 import threading
