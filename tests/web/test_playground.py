@@ -164,6 +164,9 @@ def test_markup_and_addresses_in_shared_rules_stay_text(page):
     frame.click(".primary")
     frame.wait_for_selector(".result")
     check(frame)
+    with page.expect_download() as started:
+        frame.click("[name=do][value=report]")
+    assert 'href="http' not in Path(started.value.path()).read_text("utf-8")
     assert "in this site" in edit(page, f'include "{elsewhere}/e.kb"')
     assert page.evaluate("window.ran") is None
     # The policy, which is the second line of defence, holds in the worker too.

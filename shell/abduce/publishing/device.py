@@ -19,6 +19,8 @@ from abduce.web.theme import Theme
 
 # Unpacked beside the packages.
 SETUP = "setup.json"
+# All text is escaped, so this finds only tags that we wrote.
+_OUTWARD_LINK = re.compile(r'(<a\s[^>]*?)\bhref(?=="[a-zA-Z]+:)')
 
 
 class Device:
@@ -51,6 +53,13 @@ class Playground(Device):
         super().__init__(Frame(site=site))
         self._aliases, self._texts, self._identity = aliases, texts, ""
 
+    def respond(self, fields: str) -> Reply:
+        """The rules may be a stranger's, and a link of theirs could carry an answer away."""
+        reply = super().respond(fields)
+        if reply.media_type != "text/html":
+            return reply
+        return reply._replace(body=_OUTWARD_LINK.sub(r"\1title", reply.body))
+
     def languages(self, text: str) -> list[str]:
         """Those whose archives must be unpacked before this is loaded. One too many does no harm."""
         return re.findall(r"\blanguage\s+([a-z]+)", text.lower())
@@ -62,10 +71,7 @@ class Playground(Device):
         """
         stamp, files = digest(text, edits), PublishedFiles(self._aliases, self._texts | json.loads(edits))
         service, review = reviewed(replace(Source.of(text, name), disk=files), stamp)
-        if service:
-            # The rules may be a stranger's, and a link of theirs could carry an answer away.
-            service.link_origins = frozenset()
-        elif identity == self._identity:
+        if not service and identity == self._identity:
             service = self.frame.service
         self.frame, self._identity = Frame(service, review, site=self.frame.site), identity
         return stamp, page("review", self.frame).body
