@@ -45,6 +45,7 @@ def main() -> int:
         "learn": "learn",
         "lsp": "editor",
         "mcp": "mcp",
+        "publish": "web",
         "serve": "web",
     }
     install("test" if is_suite else "tables" if "--row" in rest else extras.get(command, ""))

@@ -19,6 +19,7 @@ from abduce.web.exchange import Reply
 from abduce.web.links import linked
 from abduce.web.review import Review
 from abduce.web.service import Service
+from abduce.web.surroundings import POLICY, Surroundings, surrounding_words
 from abduce.web.words import page_words, with_capital
 from abduce.wording.language import ENGLISH
 
@@ -34,6 +35,7 @@ _STYLE = f"{_static('abduce.css')}\n.proof {{{STYLE.replace(':root', '&')}}}\n"
 ASSETS = {
     "abduce.css": Reply(_STYLE, media_type="text/css"),
     "abduce.js": Reply(_static("abduce.js"), media_type="text/javascript"),
+    "framed.js": Reply(_static("framed.js"), media_type="text/javascript"),
     "abduce.svg": Reply(_static("abduce.svg"), media_type="image/svg+xml"),
 }
 
@@ -46,6 +48,7 @@ class Frame(NamedTuple):
     review: Review | None = None
     # From the page to the root of the application. Links are relative, so that any prefix will do.
     root: str = "../"
+    site: Surroundings = Surroundings()
 
 
 def _prose(markdown: str, top_level: int = 2, classes: str = "") -> Markup:
@@ -102,7 +105,8 @@ _TEMPLATES.filters.update(
     quoted=_quoted,
     bar=lambda degree: Markup(bar(degree)),
 )
-_TEMPLATES.globals["version"] = sha256(repr(ASSETS).encode()).hexdigest()[:8]
+VERSION = sha256(repr(ASSETS).encode()).hexdigest()[:8]
+_TEMPLATES.globals.update(version=VERSION, policy=POLICY, surrounding_words=surrounding_words)
 
 
 def page(template: str, frame: Frame, status: int = 200, **values: object) -> Reply:
