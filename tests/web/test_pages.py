@@ -166,10 +166,10 @@ def test_a_number_comes_back_to_its_field_as_the_language_writes_it(visit):
 
 
 def test_the_pages_are_in_the_knowledge_bases_language(visit):
-    client = TestClient(app("flight-fr"))
-    pages = [visit("flight-fr", client=client)]
+    client = TestClient(app("flight"))
+    pages = [visit("flight.fr", client=client)]
     pages += [pages[0].send(), pages[0].send(answer="2026-07-20"), pages[0].press("do", "results")]
-    texts = [page.text for page in pages] + [client.get("/flight-fr/nothing").text]
+    texts = [page.text for page in pages] + [client.get("/flight.fr/nothing").text]
     assert "Continuer" in texts[0]
     for text in texts:
         assert not re.search(r"\b(?:[Yy]our?|[Tt]he|[Tt]his|There|Back|Error)\b", text)

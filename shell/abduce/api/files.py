@@ -1,6 +1,7 @@
 """Finding knowledge bases, and writing files so that none is ever left half written."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,7 +16,7 @@ from abduce.wording.names import fold, sentences, suggestion
 
 FilePath: TypeAlias = str | PathLike[str]
 
-ADVISORS = ("car", "flight", "flight-fr", "heating", "animals", "news2", "infection", "showcase")
+ADVISORS = ("car", "flight", "heating", "animals", "news2", "infection", "showcase")
 
 
 def bundled() -> dict[str, Path]:
@@ -29,6 +30,8 @@ def locate(name: FilePath) -> Path:
     """A file comes before a bundled knowledge base of the same name."""
     if not isinstance(name, str | PathLike):
         raise AbduceError(f"a knowledge base is named by a path, not by {type(name).__name__}")
+    if po := re.fullmatch(r"(.+)\.([\w-]+)\.po", str(name)):
+        raise AbduceError(f"{name} is a translation. Write `{po[1]}.kb --language {po[2]}`.")
     if os.path.exists(name) and not os.path.isdir(name):
         return Path(name)
     if path := bundled().get(fold(str(name))):
@@ -37,6 +40,9 @@ def locate(name: FilePath) -> Path:
         raise AbduceError(f"{name} is a folder, not a knowledge base")
     if "\n" in str(name):
         raise AbduceError("this is the text of a knowledge base, not a path: use `abduce.loads`")
+    stem, _, tag = str(name).removesuffix(".kb").replace(".", "-").partition("-")
+    if stem in bundled() and os.path.exists(bundled()[stem].with_name(f"{stem}.{tag}.po")):
+        raise AbduceError(f"{name} is a translation of {stem}. Write `{stem} --language {tag}`.")
     nearby = (
         [str(path) for path in Path(name).parent.glob("*.kb")] if os.path.isdir(Path(name).parent) else []
     )

@@ -39,7 +39,7 @@ def programs_for(source: Source, needs_goal: bool = True, language: str | None =
         programs = load_cached(source) if needs_goal else ProgramCache.load(source, CALCULI, needs_goal)
         own = programs.model.language.tag
         # Rules in a language that abduce lacks may have its messages in a file of theirs.
-        if language is None and (is_english(own) or not source.path):
+        if language is None and is_english(own):
             return programs
         return _with_model(programs, in_language(programs.model, own if language is None else language))
 

@@ -27,9 +27,11 @@ class Device:
     def __init__(self, frame: Frame) -> None:
         self.frame = frame
 
-    def respond(self, fields: str) -> Reply:
-        """`fields` is JSON: a form's names and values, or null for the start page."""
+    def respond(self, fields: str, address: str = "") -> Reply:
+        """`fields` is JSON: a form's names and values, or null for the start page. `address` is a folder."""
         frame, pairs = self.frame, json.loads(fields)
+        if translated := frame.service and frame.service.at(address):
+            frame = frame._replace(service=translated)
         if not frame.service:
             return problem_page(frame, 200, "The consultation will start once the file loads.")
         if pairs is None:
@@ -53,7 +55,7 @@ class Playground(Device):
         super().__init__(Frame(site=site))
         self._aliases, self._texts, self._identity = aliases, texts, ""
 
-    def respond(self, fields: str) -> Reply:
+    def respond(self, fields: str, address: str = "") -> Reply:
         """The rules may be a stranger's, and a link of theirs could carry an answer away."""
         reply = super().respond(fields)
         if reply.media_type != "text/html":

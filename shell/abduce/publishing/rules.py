@@ -1,6 +1,6 @@
 """A knowledge base as it travels: the texts of its files, with nothing of the machine that they were on."""
 
-import glob
+import os
 import re
 from contextlib import chdir, suppress
 from itertools import pairwise
@@ -14,9 +14,8 @@ from abduce.language.grids import TABLE_SUFFIXES
 from abduce.language.parser import parse
 from abduce.language.syntax import place_of
 from abduce.model.source import Archive, Source
+from abduce.translation.finding import translations_of
 
-# As in `flight.fr.po` or `flight.pt-BR.po`, beside `flight.kb`.
-_TRANSLATION = re.compile(r"\.([a-zA-Z]{2,3})([-_]\w+)*\.po$")
 # But not a line of flags, which may say that a translation is in doubt.
 _TRANSLATORS_COMMENT = re.compile(r"^[ \t]*#(?!,).*", re.MULTILINE)
 
@@ -39,11 +38,8 @@ class Rules(NamedTuple):
     # Other paths by which the files name each other.
     aliases: dict[str, str]
     revision: str
-
-    @property
-    def translated_into(self) -> set[str]:
-        """The codes of the languages, without their regions."""
-        return {match[1].lower() for name in self.texts if (match := _TRANSLATION.search(name))}
+    # The one that it opens in, if not its own.
+    language: str | None = None
 
     @classmethod
     def read(cls, path: Path) -> "Rules":
@@ -58,8 +54,7 @@ class Rules(NamedTuple):
         # The browser's paths are written with `/`.
         names = {each.path: Path(each.name).as_posix() for each in sources}
         texts = {names[each.path]: each.text for each in sources}
-        for name in list(texts):
-            texts |= _translations(path.parent, name)
+        texts |= {os.path.basename(name): Source.read(name).text for name in translations_of(root).values()}
         aliases = {Path(alias).as_posix(): names[real] for alias, real in root.links.items() if real in names}
         return cls(path.name, texts, aliases, root.revision)
 
@@ -70,28 +65,18 @@ class Rules(NamedTuple):
         source = Source(self.name, self.texts[self.name], disk=PublishedFiles(self.aliases, self.texts))
         # Reports and saved cases name the revision that the author has, comments and all.
         vars(source)["revision"] = self.revision
-        return KnowledgeBase(programs_for(source))
+        return KnowledgeBase(programs_for(source, language=self.language))
 
 
 def _no_workbook(name: str) -> AbduceError:
     return AbduceError(f"{name} is a workbook, which a published site cannot read. Save its table as CSV.")
 
 
-def _translations(folder: Path, name: str) -> dict[str, str]:
-    stem = Path(name).with_suffix("").as_posix()
-    found = (Path(each).as_posix() for each in glob.glob(f"{glob.escape(stem)}.*.po", root_dir=folder))
-    return {
-        each: Source.read(folder / each).text
-        for each in sorted(found)
-        if _TRANSLATION.fullmatch(each.removeprefix(stem))
-    }
-
-
 def _bare(source: Source) -> str:
     """Every line keeps its number, since that is how the working names a rule that has no name."""
     if source.name.lower().endswith(TABLE_SUFFIXES):
         return source.text
-    if _TRANSLATION.search(source.name):
+    if source.name.endswith(".po"):
         return _TRANSLATORS_COMMENT.sub("", source.text)
     parsed, text = parse(source), source.text
     starts = [*(place_of(each, source).start for each in parsed.statements), len(text)]

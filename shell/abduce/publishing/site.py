@@ -44,11 +44,16 @@ def needs_numpy(model: Model) -> bool:
 
 
 def advisors_site(
-    paths: Sequence[Path], theme: FilePath | None, runtime_folder: FilePath | None
+    paths: Sequence[Path],
+    theme: FilePath | None,
+    runtime_folder: FilePath | None,
+    language: str | None = None,
 ) -> dict[str, bytes]:
     # Loaded as they are first, so that an error quotes the author's own file.
-    services = by_name([Service(load(path), {}) for path in paths])
-    published = [Rules.read(path).without_comments_or_tests() for path in paths]
+    services = by_name([Service(load(path, language), {}) for path in paths])
+    for service in services.values():
+        service.in_every_language()
+    published = [Rules.read(path).without_comments_or_tests()._replace(language=language) for path in paths]
     builder = _Builder(theme, runtime_folder, Surroundings(has_list=len(paths) > 1, is_published=True))
     for rules in published:
         builder.add_advisor(rules)
@@ -135,13 +140,15 @@ class _Builder:
         assert frame.service
         model, device = frame.service.kb.model, Device(frame)
         needed = [self._numpy] if needs_numpy(model) else []
-        codes = {model.language.tag.partition("-")[0], *rules.translated_into}
+        codes = {each.tag.partition("-")[0] for each in frame.service.editions}
         needed += map(self._language, sorted(codes & archives.language_codes()))
-        # Its case would have the day of publication. An empty one is what the page was drawn from.
-        first = re.sub(r'(?<=name="case" value=")[^"]*', "", device.respond("[]").body)
-        drawn: dict[str, object] = {"start": device.respond("null").body, "first": first}
-        launching = self._launching(frame, self._launch(model.language, needed, rules=rules) | drawn)
-        self._add_page(f"{model.name}/", journey.start_page(launching).body)
+        for service in frame.service.in_every_language():
+            # Its case would have the day of publication. An empty one is what the page was drawn from.
+            first = re.sub(r'(?<=name="case" value=")[^"]*', "", device.respond("[]", service.address).body)
+            drawn = {"start": device.respond("null", service.address).body, "first": first}
+            launch = {**self._launch(service.language, needed, rules=rules), **drawn}
+            launching = self._launching(frame._replace(service=service), launch)
+            self._add_page(f"{service.address}/", journey.start_page(launching).body)
 
     def add_list(self, services: dict[str, Service]) -> None:
         launch: dict[str, object] = {"redirect": f"{quote(min(services))}/"} if len(services) == 1 else {}

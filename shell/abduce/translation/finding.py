@@ -5,7 +5,7 @@ import re
 
 from abduce.errors import AbduceError
 from abduce.model.model import Model
-from abduce.model.source import Source
+from abduce.model.source import DISK, Source
 from abduce.wording.language import Language, same_tongue
 from abduce.wording.names import listing, sentences
 
@@ -24,7 +24,7 @@ def translations_of(root: Source) -> dict[str, str]:
     # The folder may have been left since the rules were read.
     is_reached = not root.path or root.disk.real_path(root.name) == root.path
     folder = os.path.dirname(root.name if is_reached else root.path)
-    for name in root.disk.names_in(folder) if root.path else ():
+    for name in root.disk.names_in(folder) if root.path or root.disk is not DISK else ():
         tag = re.fullmatch(rf"{re.escape(stem)}\.([A-Za-z]{{2,3}}(?:[-_]\w+)*)\.po", name)
         if tag and (language := Language.named(tag[1])):
             found.setdefault(language.tag, os.path.join(folder, name))

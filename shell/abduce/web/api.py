@@ -34,7 +34,9 @@ def describe(service: Service) -> Reply:
         _question(Question.about(service.within_limits(each.variable), kb.model))
         for each in kb.questions.values()
     ]
-    return json_reply({"title": kb.title, "revision": kb.revision, "goals": kb.goals, "questions": questions})
+    about = {"title": kb.title, "revision": kb.revision, "goals": kb.goals, "questions": questions}
+    languages = {each.tag: each.address for each in service.editions}
+    return json_reply(about | {"language": kb.language.tag, "languages": languages})
 
 
 def next_step(service: Service, body: bytes) -> Reply:

@@ -6,7 +6,7 @@ import traceback
 from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from os import PathLike
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import TypeAlias
 from urllib.parse import parse_qs, quote
 
@@ -58,18 +58,22 @@ def app(
     reveal: Collection[str] = (),
     theme: FilePath | None = None,
     allow_origin: Collection[str] = (),
+    language: str | None = None,
 ) -> Starlette:
     """Serves these knowledge bases, or else the bundled ones.
 
     A source's value beats a client's, and no explanation shows it unless `reveal` has its name.
     `theme` is a folder. The sites in `allow_origin` may frame the pages and call the API.
+    Every translation is offered. Those that are named by a path open in `language`.
     """
     sources, reveal = sources or {}, [reveal] if isinstance(reveal, str) else reveal
     loaded = (
-        each if isinstance(each, KnowledgeBase) else load(each)
-        for each in knowledge_bases or bundled().values()
+        each if isinstance(each, KnowledgeBase) else load(each, language)
+        for each in knowledge_bases or _bundled_in(language)
     )
     services = [Service(kb, sources, reveal) for kb in loaded]
+    for service in services:
+        service.in_every_language()
     for name in sources:
         if not any(service.path_of(name) for service in services):
             raise AbduceError(f"there is a source for `{name}`, but no question of that name")
@@ -80,14 +84,23 @@ def app(
 
 
 def authors_app(
-    *names: FilePath, theme: FilePath | None = None, allow_origin: Collection[str] = ()
+    *names: FilePath,
+    theme: FilePath | None = None,
+    allow_origin: Collection[str] = (),
+    language: str | None = None,
 ) -> Starlette:
     """Follows the files, which need not load yet."""
-    paths = [locate(name) for name in names] or list(bundled().values())
+    paths = [locate(name) for name in names] or _bundled_in(language)
     for path in paths:
         # A file that cannot be read at all is more likely a misspelt name than one that is on its way.
         Source.read(path)
-    return Site([Draft(path) for path in paths], theme, allow_origin).application()
+    return Site([Draft(path, language) for path in paths], theme, allow_origin).application()
+
+
+def _bundled_in(language: str | None) -> list[Path]:
+    """If none has the language, the first is left to say so."""
+    paths = list(bundled().values())
+    return [each for each in paths if language and language in load(each).languages] or paths
 
 
 class Site:
@@ -160,7 +173,8 @@ class Site:
         return await self._in_a_thread(draft.name, lambda: json_reply(draft.current()[1].stamp))
 
     async def _add_slash(self, request: Request) -> Response:
-        return self._redirect(self._advisor(request).name)
+        self._advisor(request)
+        return self._redirect(request.path_params["kb"])
 
     async def _consultation(self, request: Request) -> Response:
         if request.method != "POST":
@@ -188,17 +202,23 @@ class Site:
         return endpoint
 
     def _advisor(self, request: Request) -> Service | Draft:
-        if advisor := self._advisors.get(request.path_params["kb"]):
+        if advisor := self._advisor_at(request.path_params["kb"]):
             return advisor
         raise HTTPException(404)
+
+    def _advisor_at(self, address: str) -> Service | Draft | None:
+        return self._advisors.get(address) or self._advisors.get(address.rpartition(".")[0])
 
     async def _work(self, request: Request, work: _Work, is_search: bool = False) -> Response:
         advisor, root = self._advisor(request), _root_from(request)
 
         def framed() -> Reply:
-            frame = Frame(*_current(advisor), root, self._surroundings)
+            first, review = _current(advisor)
+            frame = Frame(first and first.at(request.path_params["kb"]), review, root, self._surroundings)
             if frame.service:
                 return work(frame.service, frame)
+            if first:
+                raise HTTPException(404)
             if _is_for_a_program(request):
                 return api.error_reply(503, Refusal(None, _NOT_LOADED))
             return problem_page(frame, 200, _NOT_LOADED)
@@ -209,6 +229,8 @@ class Site:
         threads = self._search_threads if is_search else self._threads
         try:
             return self._response(await asyncio.get_running_loop().run_in_executor(threads, work))
+        except HTTPException:
+            raise
         except SourceError as error:
             _log_failure(error.__cause__ or error, f"the source for {error.name}")
             raise HTTPException(502) from None
@@ -218,8 +240,9 @@ class Site:
 
     async def _refuse(self, request: Request, error: Exception) -> Response:
         status = error.status_code if isinstance(error, HTTPException) else 413
-        advisor = self._advisors.get(_route(request).split("/")[1])
+        advisor = self._advisor_at(address := _route(request).split("/")[1])
         service = advisor.service if isinstance(advisor, Draft) else advisor
+        service = service and (service.at(address) or service)
         message = (service.language if service else ENGLISH).text_of(_PROBLEMS.get(status, error))
         if _is_for_a_program(request):
             reply = api.error_reply(status, Refusal(None, message))

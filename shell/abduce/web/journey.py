@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from abduce.api.saved_cases import ForeignCase
+from abduce.cases.answers import as_filed
 from abduce.errors import AnswerError
 from abduce.model.instances import declared_name, placed_at
 from abduce.model.model import OFFERS
@@ -15,7 +16,7 @@ from abduce.web.entries import Entry
 from abduce.web.exchange import Form, Malformed, Reply, field_of, json_object
 from abduce.web.limits import TooLarge, check_answers
 from abduce.web.rendering import Frame, page
-from abduce.web.screens import controls_of, edits_a_list, entries_in, take_entries
+from abduce.web.screens import carried_over, controls_of, edits_a_list, entries_in, take_entries
 from abduce.web.service import Service
 from abduce.web.visit import Visit
 
@@ -36,7 +37,7 @@ def respond(service: Service, frame: Frame, form: Form) -> Reply:
     language, is_upload = service.language, "upload" in form
     try:
         case = json_object(field_of(form, "upload") if is_upload else field_of(form, "case") or "{}")
-        visit = Visit(service, case)
+        visit = Visit(service, as_filed(service.kb.model, case) if is_upload else case)
         if visit.dropped and isinstance(visit.dropped[0], ForeignCase):
             raise visit.dropped[0]
         return _Turn(visit, frame, form, case).reply()
@@ -110,6 +111,8 @@ class _Turn:
         return placed_at(self.service.kb.model.variables[declared_name(name)], name)
 
     def _take_answers(self, variables: Sequence[Variable]) -> Reply:
+        if earlier := self.service.in_language(field_of(self.form, "from-language")):
+            return self._screen(variables, carried_over(self.form, variables, earlier, self.visit))
         entries = entries_in(self.form, variables)
         if edits_a_list(self.form):
             return self._screen(variables, entries)

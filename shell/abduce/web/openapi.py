@@ -37,6 +37,8 @@ def document(service: Service) -> Reply:
         "description": "If a list has changed: go on from these, in place of yours."
     }
     about = {"title": _TEXT, "revision": _TEXT, "goals": _list(_TEXT), "questions": _list(_ref("Question"))}
+    addresses = {"type": "object", "additionalProperties": _TEXT}
+    about |= {"language": _TEXT, "languages": addresses | {"description": "The folder for each, by its tag."}}
     paths = {
         "/api": {"get": _operation("describe", "The goals and the questions", _object(about))},
         "/api/next": {

@@ -15,6 +15,7 @@ from abduce.views.html.markup import bar, text
 from abduce.views.html.proof import account_html, proof_html
 from abduce.views.html.prose import prose_html
 from abduce.views.html.report import STYLE
+from abduce.views.html.tongues import attributes, with_tongues
 from abduce.web.exchange import Reply
 from abduce.web.links import linked
 from abduce.web.review import Review
@@ -103,6 +104,7 @@ _TEMPLATES.filters.update(
     account=_account,
     label=with_capital,
     quoted=_quoted,
+    attributes=lambda language: Markup(attributes(language)),
     bar=lambda degree: Markup(bar(degree)),
 )
 VERSION = sha256(repr(ASSETS).encode()).hexdigest()[:8]
@@ -114,7 +116,7 @@ def page(template: str, frame: Frame, status: int = 200, **values: object) -> Re
     html = _TEMPLATES.get_template(f"{template}.html").render(
         frame._asdict(), language=language, words=page_words(language), **values
     )
-    return Reply(html, status)
+    return Reply(with_tongues(html, language), status)
 
 
 def problem_page(frame: Frame, status: int, message: str) -> Reply:

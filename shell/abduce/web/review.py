@@ -1,5 +1,6 @@
 """Reviews a file for its author. `--author` follows the files, and keeps the last rules that loaded."""
 
+import glob
 import os
 import threading
 from collections.abc import Iterable
@@ -39,8 +40,8 @@ class Review(NamedTuple):
 
 
 class Draft:
-    def __init__(self, path: Path) -> None:
-        self.name, self._path = path.stem, path.absolute()
+    def __init__(self, path: Path, language: str | None = None) -> None:
+        self.name, self._path, self._language = path.stem, path.absolute(), language
         # None until the file has loaded once.
         self.service: Service | None = None
         self._files = {self._path}
@@ -51,24 +52,29 @@ class Draft:
     def current(self) -> tuple[Service | None, Review]:
         with self._lock:
             # Taken before the files are read, so that a save during the reading is seen next time.
-            while (stamp := _stamp(self._files)) != (self._review and self._review.stamp):
+            while (stamp := _stamp({*self._files, *self._translations()})) != (
+                self._review and self._review.stamp
+            ):
                 self._review = self._read(stamp)
             assert self._review
             return self.service, self._review
+
+    def _translations(self) -> Iterable[Path]:
+        return self._path.parent.glob(f"{glob.escape(self.name)}.*.po")
 
     def _read(self, stamp: str) -> Review:
         try:
             source = Source.read(self._path)
         except AbduceError as error:
             return _unread(error, self.name, stamp, [self._path])
-        service, review = reviewed(source, stamp)
+        service, review = reviewed(source, stamp, self._language)
         self.service = service or self.service
         # A mend may be made in any file that was read or looked for, and not only where the error shows.
         self._files = {self._path, *map(Path, source.links)}
         return review
 
 
-def reviewed(source: Source, stamp: str) -> tuple[Service | None, Review]:
+def reviewed(source: Source, stamp: str, language: str | None = None) -> tuple[Service | None, Review]:
     """There is no service unless it loads."""
     # A published advisor imports this file with the pages, and would wait for the checks to be compiled.
     from abduce.authoring.lint.findings import findings_in
@@ -83,7 +89,8 @@ def reviewed(source: Source, stamp: str) -> tuple[Service | None, Review]:
         return Remark(severity, place, message, "\n".join(problem.excerpt), hint, line)
 
     try:
-        kb = KnowledgeBase(programs_for(source))
+        kb = KnowledgeBase(programs_for(source, language=language))
+        (service := Service(kb, {})).in_every_language()
         findings = findings_in(replace(source, included=[], links={}))
     except LoadError as error:
         return None, Review(stamp, name, False, [remark("error", each) for each in error.problems])
@@ -97,7 +104,7 @@ def reviewed(source: Source, stamp: str) -> tuple[Service | None, Review]:
     ]
     remarks = failures + [remark(each.severity, each.problem) for each in findings]
     passed = sum(not verdict.failures for verdict in verdicts)
-    return Service(kb, {}), Review(stamp, name, True, remarks, len(verdicts), passed)
+    return service, Review(stamp, name, True, remarks, len(verdicts), passed)
 
 
 def _unread(error: AbduceError, name: str, stamp: str, files: Iterable[FilePath]) -> Review:

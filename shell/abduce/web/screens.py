@@ -1,15 +1,18 @@
 """A form of questions: what it shows, and what comes back from it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from abduce.errors import AnswerError
 from abduce.explain.why import purpose_of
 from abduce.model.domains import Answer
+from abduce.model.instances import placed_at
 from abduce.model.lists import name_path, one_line, renamings
 from abduce.model.variables import Variable
 from abduce.web.controls import Control, control_for, suffix_at
 from abduce.web.entries import Entry, answer_in_words, entry_in, entry_of, read_entry
 from abduce.web.exchange import Form, field_of
+from abduce.web.service import Service
 from abduce.web.visit import Visit
 
 
@@ -60,6 +63,21 @@ def entries_in(form: Form, variables: Sequence[Variable]) -> dict[str, Entry]:
                 values=tuple(name for name, _ in rows), origins=tuple(old for _, old in rows)
             )
         entries[variable.name] = entry
+    return entries
+
+
+def carried_over(
+    form: Form, variables: Sequence[Variable], earlier: Service, visit: Visit
+) -> dict[str, Entry]:
+    """What was typed in another language, as this one writes it. What could not be read stays as it is."""
+    model = earlier.kb.model
+    as_shown = [placed_at(model.variables[each.declared_name], each.name) for each in variables]
+    entries = entries_in(form, as_shown)
+    for then, now in zip(as_shown, variables, strict=True):
+        if entries[now.name].values and not now.named_by:
+            with suppress(AnswerError):
+                answer = read_entry(then, entries[now.name], model.signed, visit.consultation.today)
+                entries[now.name] = entry_of(now, answer)
     return entries
 
 

@@ -21,6 +21,8 @@ from abduce.model.variables import Variable
 from abduce.web.limits import MAX_INSTANCES, check_answers, check_transcript
 from abduce.web.links import origins_in
 from abduce.web.secrecy import Disclosure, Secrecy
+from abduce.wording.language import Language
+from abduce.wording.names import capitalised
 
 
 class Refusal(NamedTuple):
@@ -29,15 +31,65 @@ class Refusal(NamedTuple):
     message: str
 
 
+class Edition(NamedTuple):
+    """One of the languages that an advisor is offered in."""
+
+    tag: str
+    name: str
+    address: str
+
+
 class Service:
-    def __init__(self, kb: KnowledgeBase, sources: SourceFunctions, revealed: Collection[str] = ()) -> None:
-        self.kb, self.language = kb, kb.language
+    def __init__(
+        self,
+        kb: KnowledgeBase,
+        sources: SourceFunctions,
+        revealed: Collection[str] = (),
+        first: "Service | None" = None,
+    ) -> None:
+        """`first` is the same advisor in the language that it opens in."""
+        self.kb, self.language, self._revealed = kb, kb.language, revealed
         # Knowledge bases share the sources, and each takes those for its own variables.
         paths = {name: path for name in sources if (path := self.path_of(name))}
         self.sources = {path: sources[name] for name, path in paths.items()}
         self.secrecy = Secrecy(kb.programs, self.sources, [self.path_of(name) for name in revealed])
         self.name = kb.model.name
         self.title = kb.title or self.name
+        self._first: Service = first or self
+        self._translations: dict[str, Service] = {kb.language.tag: self}
+        self.address = f"{self.name}.{kb.language.tag}" if first else self.name
+
+    @cached_property
+    def editions(self) -> list[Edition]:
+        if self._first is not self:
+            return self._first.editions
+        own, tags = self.language.tag, dict.fromkeys([*self.kb.languages, self.language.tag])
+        names = [capitalised(Language(tag).own_name) if len(tags) > 1 else tag for tag in tags]
+        return [
+            Edition(
+                tag,
+                f"{name} ({tag})" if names.count(name) > 1 else name,
+                self.name if tag == own else f"{self.name}.{tag}",
+            )
+            for tag, name in zip(tags, names, strict=True)
+        ]
+
+    def in_language(self, tag: str) -> "Service | None":
+        """A translation is read when it is first wanted, since a published site has no time to spare."""
+        first = self._first
+        if tag not in first._translations and tag in [each.tag for each in self.editions]:
+            first._translations[tag] = Service(first.kb.in_language(tag), self.sources, self._revealed, first)
+        return first._translations.get(tag)
+
+    def in_every_language(self) -> list["Service"]:
+        """Raises the error of any translation that is broken."""
+        return [service for each in self.editions if (service := self.in_language(each.tag))]
+
+    def at(self, address: str) -> "Service | None":
+        """`flight.fr` is `flight` in French."""
+        return (
+            self._first if address == self.name else self.in_language(address.removeprefix(f"{self.name}."))
+        )
 
     def path_of(self, name: str) -> str:
         """That of a question, or nothing."""
@@ -48,7 +100,8 @@ class Service:
     @cached_property
     def link_origins(self) -> frozenset[str]:
         root = self.kb.model.place.source
-        return frozenset(origin for source in (root, *root.included) for origin in origins_in(source.text))
+        sources = filter(None, (root, *root.included, self.kb.model.translation))
+        return frozenset(origin for source in sources for origin in origins_in(source.text))
 
     def refusal(self, error: AbduceError) -> Refusal:
         return Refusal(error.name if isinstance(error, AnswerError) else None, self.language.text_of(error))

@@ -45,6 +45,7 @@ def surrounding_words(language: Language) -> dict[str, str]:
     say = language.say
     return {
         "list": language.word("link", "All consultations"),
+        "language": language.word("link", "Language"),
         "privacy": say("Your answers stay on this device."),
         "no_script": say("This consultation runs in your browser, and needs JavaScript."),
         "waiting": say("Getting ready. This takes a few seconds, and your answer is kept."),

@@ -50,8 +50,10 @@
     return send("python", method, ...values);
   }
 
-  async function respond(form) {
-    const [body, , type, fileName] = await python("respond", JSON.stringify(form));
+  // Each language has a folder of its own.
+  async function respond(form, address = location) {
+    const folder = decodeURIComponent(new URL(address).pathname.split("/").at(-2));
+    const [body, , type, fileName] = await python("respond", JSON.stringify(form), folder);
     return { body, type, fileName };
   }
 
@@ -151,7 +153,7 @@
       if (!isReady) notify(launch.words.waiting, pressed?.closest(".actions") ?? pressed);
     }, PATIENCE_MS);
     try {
-      const reply = await respond(form);
+      const reply = await respond(form, address);
       if (mine !== turn) return;
       document.getElementById("notice")?.remove();
       reply.fileName ? save(reply) : go(reply.body, form, address);

@@ -15,6 +15,7 @@ from abduce.views.html.results import (
     documents_html,
     goal_html,
 )
+from abduce.views.html.tongues import attributes, with_tongues
 from abduce.views.overview import Overview
 from abduce.views.results import ResultsView
 from abduce.wording.language import Language
@@ -24,7 +25,8 @@ _NESTED_STYLE = STYLE.replace(":root {", "& {").replace("body {", "& {") + "& { 
 
 def _cell(content: str, language: Language) -> str:
     style = f"<style>.abduce {{{_NESTED_STYLE}}}</style>"
-    return f'<div class="abduce" lang="{text(language.tag)}">{style}<section>{content}</section></div>'
+    section = f"<section>{with_tongues(content, language)}</section>"
+    return f'<div class="abduce" {attributes(language)}>{style}{section}</div>'
 
 
 def explanation_cell(explanation: Explanation, language: Language) -> str:

@@ -9,6 +9,7 @@ from abduce.views.html.markup import text
 from abduce.views.html.proof import proof_html
 from abduce.views.html.prose import prose_html
 from abduce.views.html.results import answers_html, assumptions_html, cautions_html, results_html
+from abduce.views.html.tongues import attributes, with_tongues
 from abduce.views.report import ReportView
 from abduce.wording.language import Language
 
@@ -20,9 +21,7 @@ _POLICY = f"default-src 'none'; style-src {STYLE_SOURCE}; base-uri 'none'; form-
 
 def is_report(ending: bytes) -> bool:
     """Whether a file that ends so is a report, in whatever language."""
-    return bool(
-        re.search(rb"</main>\n<footer(?: hidden)?>[^<]*abduce[^<]*</footer>\n</body>\n</html>\n\Z", ending)
-    )
+    return bool(re.search(rb"</main>\n<footer(?: hidden)?>.*abduce.*</footer>\n</body>\n</html>\n\Z", ending))
 
 
 def _folded(working: str, language: Language) -> str:
@@ -77,7 +76,7 @@ def page_html(
 
 def _whole_page(title: str, body: str, language: Language) -> str:
     return f"""<!DOCTYPE html>
-<html lang="{text(language.tag)}">
+<html {attributes(language)}>
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}">
@@ -86,7 +85,7 @@ def _whole_page(title: str, body: str, language: Language) -> str:
 <style>{STYLE}</style>
 </head>
 <body>
-{body}
+{with_tongues(body, language)}
 </body>
 </html>
 """

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from abduce.api.files import bundled, locate
+from abduce.ui.cli.arguments import language_option
 from abduce.ui.cli.sites import require_web_extra, theme_option
 from abduce.ui.terminal.screen import Screen
 
@@ -17,9 +18,15 @@ _FIRST_EXAMPLE = "rain"
 @click.option("-o", "--output", metavar="DIR", required=True, help="Write the site into this folder.")
 @click.option("--playground", is_flag=True, help="Write an editor for these files, or for the bundled ones.")
 @theme_option
+@language_option
 @click.option("--runtime", metavar="DIR", help="Take Pyodide and NumPy from here, and do not fetch them.")
 def command(
-    kb_names: tuple[str, ...], output: str, playground: bool, theme: str | None, runtime: str | None
+    kb_names: tuple[str, ...],
+    output: str,
+    playground: bool,
+    theme: str | None,
+    language: str | None,
+    runtime: str | None,
 ) -> None:
     """Write a site that needs no server, for any static host.
 
@@ -27,6 +34,8 @@ def command(
     """
     if not (kb_names or playground):
         raise click.UsageError("Name a knowledge base to publish, or add --playground.")
+    if playground and language:
+        raise click.UsageError("A playground runs each file in its own language, so it takes no --language.")
     require_web_extra("publishing", "jinja2")
     from abduce.publishing.folder import check_folder, write_site
     from abduce.publishing.site import advisors_site, playground_site
@@ -34,7 +43,11 @@ def command(
     examples = sorted(bundled().values(), key=lambda path: path.stem != _FIRST_EXAMPLE)
     paths = list(dict.fromkeys(map(locate, kb_names))) or examples
     check_folder(Path(output))
-    files = (playground_site if playground else advisors_site)(paths, theme, runtime)
+    files = (
+        playground_site(paths, theme, runtime)
+        if playground
+        else advisors_site(paths, theme, runtime, language)
+    )
     write_site(Path(output), files)
     screen = Screen(sys.stderr)
     screen.line(f"Wrote {sum(map(len, files.values())) / 1e6:.1f} MB to {output}.")

@@ -4,6 +4,7 @@ from contextlib import suppress
 import click
 
 from abduce.errors import AbduceError
+from abduce.ui.cli.arguments import language_option
 from abduce.ui.cli.options import LimitedOption
 from abduce.ui.cli.sites import require_web_extra, theme_option
 from abduce.ui.terminal.screen import Screen
@@ -23,6 +24,7 @@ from abduce.ui.terminal.screen import Screen
 )
 @click.option("--author", is_flag=True, help="Follow the files, and show errors, tests and a rule book.")
 @theme_option
+@language_option
 @click.option(
     "--allow-origin",
     "origins",
@@ -31,7 +33,13 @@ from abduce.ui.terminal.screen import Screen
     help="Let this site frame the pages and call the API. May be repeated.",
 )
 def command(
-    kb_names: tuple[str, ...], host: str, port: int, author: bool, theme: str | None, origins: tuple[str, ...]
+    kb_names: tuple[str, ...],
+    host: str,
+    port: int,
+    author: bool,
+    theme: str | None,
+    language: str | None,
+    origins: tuple[str, ...],
 ) -> None:
     """Serve consultations to browsers, and as JSON to programs.
 
@@ -43,7 +51,9 @@ def command(
 
     if author and not is_loopback(host):
         raise AbduceError("--author shows the text of the files, so it is for this computer only")
-    application = (authors_app if author else app)(*kb_names, theme=theme, allow_origin=origins)
+    application = (authors_app if author else app)(
+        *kb_names, theme=theme, allow_origin=origins, language=language
+    )
     with listen(host, port) as listener:
         if not is_loopback(host):
             warning = "there are no accounts and no encryption. Anyone who can reach this address can use it."

@@ -1,0 +1,64 @@
+"""Marks what a translation has left in another language, so that a screen reader changes its voice.
+
+Texts are woven into sentences long before they reach a page, so they are looked for in the finished HTML.
+"""
+
+import re
+from functools import lru_cache
+
+from abduce.views.html.markup import text
+from abduce.wording.language import Language
+
+# What is filled in, and the marks of Markdown, which part a text into the pieces that a page has whole.
+_BETWEEN_PIECES = re.compile(r"\{[^{}]*\}|\]\([^)]*\)|[*`\[\]]|(?:^|\n)\s*(?:#+ |[-+] |\d+[.)] )?")
+_PIECE = re.compile(r"\w(?:.*\w)?[.?!]?")
+# These elements can hold no `span`.
+_TAG_OR_TEXT = re.compile(r"<(title|style|script|option|textarea|svg)\b.*?</\1>|<[^>]*>|([^<]+)", re.DOTALL)
+_WORD = re.compile(r"&#?\w+;|\w+")
+
+
+def attributes(language: Language) -> str:
+    direction = language.direction
+    return f'lang="{text(language.tag)}"' + f' dir="{direction}"' * (direction == "rtl")
+
+
+def with_tongues(html: str, language: Language) -> str:
+    if not language.tongues:
+        return html
+    pieces = _pieces(language.tongues)
+    return _TAG_OR_TEXT.sub(lambda part: _marked(part[0], pieces, language) if part[2] else part[0], html)
+
+
+@lru_cache(maxsize=16)
+def _pieces(tongues: frozenset[tuple[str, str]]) -> dict[str, list[tuple[str, str]]]:
+    """By their first words, the longest first. Of two that are the same, the translated one comes first."""
+    index: dict[str, list[tuple[str, str]]] = {}
+    for words, tag in tongues:
+        parts = _BETWEEN_PIECES.split(words)
+        for piece in (text(found[0]) for found in map(_PIECE.search, parts) if found):
+            # A short word from between two arguments could be in any language.
+            if (len(piece) > 3 or len(parts) <= 2) and (first := _WORD.match(piece)):
+                index.setdefault(first[0].lower(), []).append((piece, tag))
+    return {word: sorted(found, key=lambda each: (-len(each[0]), each[1])) for word, found in index.items()}
+
+
+def _marked(words: str, pieces: dict[str, list[tuple[str, str]]], language: Language) -> str:
+    parts, done = [], 0
+    for word in _WORD.finditer(words):
+        start = word.start()
+        for piece, tag in pieces.get(word[0].lower(), ()) if start >= done else ():
+            end = start + len(piece)
+            # Its first letter may have been made a capital.
+            if words.startswith(piece[1:], start + 1) and not words[end : end + 1].isalnum():
+                parts += [words[done:start], _span(words[start:end], tag, language)]
+                done = end
+                break
+    return "".join(parts) + words[done:]
+
+
+def _span(words: str, tag: str, language: Language) -> str:
+    if not tag:
+        return words
+    direction = Language(tag).direction
+    turned = f' dir="{direction}"' * (direction != language.direction)
+    return f'<span lang="{text(tag)}"{turned}>{words}</span>'
