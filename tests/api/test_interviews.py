@@ -309,3 +309,29 @@ def test_too_many_pairs_are_refused():
     assert kb.run({"p": [{"a": at} for at in range(100)]})["p[1].n"].value == 99
     with pytest.raises(abduce.AbduceError, match="pairs of instances"):
         kb.run({"p": 5000})
+
+
+CROWD = """
+context p  ask a of p: whole number 0 to 3  ask ill of p: yes/no  ask b of p: number 0 to 9 default 2
+let place of p = count other p (a > this a) + count earlier p (b = this b)
+let carer of p = not ill and some other p (ill and a >= this a)
+infer paid of p: yes/no default no
+rule: if ill unless place > 1 then paid
+rule: if a > 1 unless carer then paid
+goal paid, place
+"""
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_crowd_is_asked_more_roughly_but_gets_the_same_results(seed, monkeypatch):
+    rng = random.Random(seed)
+    choices = {"a": [0, 1, 3, None], "ill": [True, False, None], "b": [2, 5, None]}
+    sheet = {f"p[{at}].{name}": rng.choice(each) for at in (1, 2, 3) for name, each in choices.items()} | {
+        "p": 3
+    }
+    expected = results_of(abduce.loads(CROWD).run(sheet))
+    monkeypatch.setattr("abduce.engine.lets._MOST_SIBLINGS_WEIGHED", 0)
+    consultation = (kb := abduce.loads(CROWD)).consult()
+    while question := consultation.question:
+        consultation.answer(sheet[question.name])
+    assert results_of(consultation.outcome) == results_of(kb.run(sheet)) == expected

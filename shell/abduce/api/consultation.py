@@ -303,9 +303,7 @@ class Consultation:
             if not isinstance(entry, AnswerError):
                 transcript = transcript.with_reply(name, entry)
         is_as_checked = transcript.volunteered == self.transcript.volunteered
-        self._adopt(
-            self._judged(transcript, form, Checkpoint(self.interview.taken) if is_as_checked else START)
-        )
+        self._adopt(self._judged(transcript, form, self.interview.checkpoint if is_as_checked else START))
 
     def _judged(
         self, transcript: Transcript, names: Collection[str], checked: Checkpoint = START

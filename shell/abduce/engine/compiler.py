@@ -102,12 +102,14 @@ class Compiler:
 
     def verdict(self, condition: Condition, guard: Condition | None = None) -> Verdict:
         """A condition that its guard stops counts as failed."""
-        degree_for, degree_against = self.degree(condition), self.degree(condition.negation)
+        degree_for = self.degree(condition)
+        degree_against = None if isinstance(condition, Compare) else self.degree(condition.negation)
         threshold, clearance = self.model.threshold, guard and self.degree(guard)
         any_case, negate = self.ops.any, self.ops.negate
 
         def verdict(state: State) -> tuple[Mask, Mask, Num]:
-            pro, con = degree_for(state), degree_against(state)
+            pro = degree_for(state)
+            con = degree_against(state) if degree_against else -pro
             held, failed = holds(pro, con, threshold), holds(con, pro, threshold)
             if clearance and any_case(negate(failed)):
                 held, failed = guarded_verdict(held, failed, clearance(state))

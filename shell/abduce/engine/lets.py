@@ -15,12 +15,20 @@ from abduce.engine.method import Finder, Method
 from abduce.maths.decimals import inexact
 from abduce.maths.operations import INF, NAN, Mask, Num
 from abduce.model.beliefs import CONCLUDED, Degrees, Quantity, State, choose, exactly
-from abduce.model.formulas import Condition, Expression, settled
+from abduce.model.formulas import Compare, Condition, Expression, leaves, settled
 from abduce.model.keys import keys_in
+from abduce.model.model import Model
+from abduce.model.variables import Variable
+
+_MOST_SIBLINGS_WEIGHED = 30
 
 
 class Let(Method):
     narrows_in_step = True
+
+    def __init__(self, model: Model, variable: Variable, key: str = "") -> None:
+        super().__init__(model, variable, key)
+        self.is_crowded = model.siblings_read.get(variable.name, 0) > _MOST_SIBLINGS_WEIGHED
 
     @property
     def formula(self) -> Any:
@@ -171,7 +179,22 @@ class Counting(Let):
             yield from intervals.amount_influences(count)
 
     def narrows(self, horizon: Horizon) -> Mask:
+        ops, state = horizon.ops, horizon.state
+        if self._only_compares_numbers:
+            # A comparison is undecided while a number in it is unknown, and fixed once all of them are.
+            could_move = (
+                horizon.could_change(key) & ops.negate(ops.isnan(state[key].low)) for key in self.reads
+            )
+            if not any(map(ops.any, could_move)):
+                return True
         return sum(map(horizon.stays_decided, self.formula.parts)) == len(self.formula.parts)
+
+    @cached_property
+    def _only_compares_numbers(self) -> bool:
+        are_numbers = all(
+            self.model.variables[leaf.variable].type.is_quantity for leaf in leaves(self.formula)
+        )
+        return are_numbers and all(isinstance(part, Compare) for part in self.formula.parts)
 
     def bounds(self, bounds: ConditionBounds) -> tuple[Quantity, Quantity]:
         prospects = [bounds.prospect(part) for part in self.formula.parts]

@@ -49,6 +49,8 @@ class Method(ABC):
     answerable = True
     # Whether `influences` and `widest` narrow as the spans that they read do, even once those cross.
     narrows_in_step = False
+    # Whether it compares an instance with so many others that it is not worth finding out which can matter.
+    is_crowded = False
     # The one that it comes from. None for a question, and for most formulas.
     calculus: Calculus | None = None
 
@@ -95,6 +97,10 @@ class Method(ABC):
         """The least and the most that the belief can come to. See belief_bounds.py for their form."""
         return self.anything()
 
+    def rough_bounds(self, bounds: ConditionBounds) -> tuple[Any, Any]:
+        """For one that `is_crowded`."""
+        return self.anything()
+
     def anything(self) -> tuple[Any, Any]:
         return self.variable.type.widest(self.variable, len(self.values))
 
@@ -123,7 +129,7 @@ class Method(ABC):
     def own_bounds(self, bounds: ConditionBounds) -> tuple[Any, Any]:
         """From the method alone, without the variable's question and default."""
         if self.key not in bounds.own:
-            bounds.own[self.key] = self.bounds(bounds)
+            bounds.own[self.key] = self.rough_bounds(bounds) if self.is_crowded else self.bounds(bounds)
         return bounds.own[self.key]
 
     def keeps_its_lead(self, bounds: ConditionBounds) -> bool:

@@ -13,6 +13,7 @@ from abduce.engine.method import Finder, Method
 from abduce.maths.certainty import holds
 from abduce.maths.operations import DEGREE_TOLERANCE, Mask, Num
 from abduce.model.beliefs import ANSWERED, ASSUMED, CONCLUDED, Degrees, Quantity
+from abduce.model.formulas import Count
 from abduce.model.keys import REACH, reach_key
 
 
@@ -26,6 +27,7 @@ class Reaching(Method):
         self.subject = subject
         self.reads = tuple(dict.fromkeys([subject.key, *subject.sources, *map(reach_key, subject.sources)]))
         variable = subject.variable
+        self.is_crowded = subject.is_crowded
         self._is_asked_first = subject.answerable and variable.asked_first
         self._is_asked_last = subject.answerable and subject.final and variable.askable
         self._falls_back = self._is_asked_last or (subject.answerable and subject.final and variable.default)
@@ -41,7 +43,7 @@ class Reaching(Method):
         if is_needed := ops.any(is_worked_out):
             is_worked_out = is_worked_out & ops.negate(subject.is_faulty(ops, belief))
             is_fixed = is_worked_out & ((belief.origin == CONCLUDED) | (not self._is_asked_last))
-            for influence in subject.influences(horizon):
+            for influence in () if self._is_at_rest(horizon, belief) else subject.influences(horizon):
                 if not ops.any(is_fixed := is_fixed & ops.negate(influence.cases)):
                     break
         if isinstance(belief, Degrees):
@@ -62,6 +64,14 @@ class Reaching(Method):
         is_fixed = is_fixed | (is_given & (belief.cf > self.model.threshold + DEGREE_TOLERANCE))
         narrows = is_needed and not self._is_asked_last and is_worked_out & subject.narrows(horizon)
         return Reach(belief.origin, is_fixed, is_fixed | narrows)
+
+    def _is_at_rest(self, horizon: Horizon, belief: Any) -> bool:
+        """An exact count of what cannot move. To see that from each of a crowd would take far longer."""
+        ops, subject = horizon.ops, self.subject
+        is_count = subject.is_crowded and isinstance(subject.variable.formula, Count)
+        return is_count and not any(
+            map(ops.any, [ops.isnan(belief.value), *map(horizon.is_loose, subject.reads)])
+        )
 
     def _reach_of_values(
         self, horizon: Horizon, belief: Degrees, is_given: Mask, is_worked_out: Mask, is_fixed: Mask
@@ -106,6 +116,13 @@ class Reaching(Method):
                 reach.least, reach.most = _each(min, reach.least, least), _each(max, reach.most, most)
         low, high = subject.standing_span(bounds) or (None, None)
         return replace(reach, standing=low), replace(reach, standing=high)
+
+    def rough_bounds(self, bounds: ConditionBounds) -> tuple[Reach, Reach]:
+        reach = Reach(CONCLUDED, True, True)
+        if not isinstance(bounds.low[self.subject.key], Degrees):
+            return reach, reach
+        reach.least, reach.most = bounds.high[self.subject.key], bounds.low[self.subject.key]
+        return replace(reach, standing=-1.0), replace(reach, standing=1.0)
 
     def influences(self, intervals: Intervals, value: str = "", negated: bool = False) -> Iterator[Influence]:
         yield from intervals.among([self.subject.key])

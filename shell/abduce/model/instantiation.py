@@ -47,6 +47,9 @@ class Instances:
             self._refuse_if_too_large()
         # Those that read `this`, which are made as the formulas come to them.
         self._of_pairs: dict[str, Variable] = {}
+        self._siblings_met, self._siblings_read = 0, dict[str, int]()
+        # Each of a crowd is read by all the rest. The original is kept, so that no other takes its id.
+        self._leaves: dict[tuple[int, str], tuple[Leaf, Leaf]] = {}
         self.all = {context: self._below(context, "", ("",))[0] for context in self.lineages}
 
     def _refuse_if_too_large(self) -> None:
@@ -89,6 +92,7 @@ class Instances:
     def _siblings(self, aggregate: Aggregate, paths: Paths) -> tuple[list[Paths], list[Population]]:
         depth = len(self.lineages[aggregate.context])
         everyone, incomplete = self._below(aggregate.context, aggregate.context, paths)
+        self._siblings_met += len(everyone)
         at = everyone.index(paths[: depth + 1])
         return (
             (everyone[:at], [])
@@ -141,6 +145,7 @@ class Instances:
             template,
             contexts={},
             gathered=template.aggregated,
+            siblings_read=self._siblings_read,
             variables={variable.name: variable for variable in variables} | self._of_pairs,
             rules=tuple(rules),
             pages=tuple(self._pages(template.pages, ("",))),
@@ -180,11 +185,14 @@ class Instances:
         )
 
     def _variable(self, variable: Variable, paths: Paths) -> Variable:
+        before, formula = self._siblings_met, self.formula(variable.formula, variable.context, paths)
+        if self._siblings_met > before:
+            self._siblings_read[paths[-1] + variable.name] = self._siblings_met - before
         return replace(
             variable,
             name=paths[-1] + variable.name,
             instance=paths[-1],
-            formula=self.formula(variable.formula, variable.context, paths),
+            formula=formula,
             advice=variable.advice and tuple(self._advice(variable, paths)),
             question_parts=self._text(variable.question_parts, paths),
             shown_on_page=self._text(variable.shown_on_page, paths),
@@ -234,7 +242,9 @@ class Instances:
             if variable and variable.stands_for:
                 name, paths = variable.stands_for, own
             path = self._path_of(name, paths)
-            return replace(formula, variable=path + name) if path else formula
+            if path and (key := (id(formula), path)) not in self._leaves:
+                self._leaves[key] = replace(formula, variable=path + name), formula
+            return self._leaves[id(formula), path][0] if path else formula
         match formula:
             case AtLeast():
                 return replace(formula, parts=placed(formula.parts))

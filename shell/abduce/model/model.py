@@ -59,6 +59,8 @@ class Model:
     requirements: tuple[str, ...] = ()
     # Once its contexts have been turned into instances: the `aggregated` of the model that had them.
     gathered: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    # And for each variable whose formula has `other` or `earlier`, how many instances those range over.
+    siblings_read: Mapping[str, int] = field(default_factory=dict)
     pages: tuple[Page, ...] = ()
     # The title of each, by its declared name.
     documents: Mapping[str, str] = field(default_factory=dict)

@@ -82,7 +82,10 @@ class BeliefBounds(ConditionBounds):
         asks_last = can_ask and method.final and not asks_first
         if asks_first:
             yield ASK
-        yield from method.needs(self, self._with_fallback(subgoal, method, asks_last))
+        if method.is_crowded:
+            yield from self.among(method.reads)
+        else:
+            yield from method.needs(self, self._with_fallback(subgoal, method, asks_last))
         if asks_last and self.state[subgoal.key].origin != CONCLUDED:
             yield ASK
 
