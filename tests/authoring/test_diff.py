@@ -261,8 +261,10 @@ def test_the_search_finds_what_a_new_requirement_refuses():
     assert (example.answers, example.change.new.refusal) == ({"year": "1999"}, "Not that year.")
 
 
-def test_the_two_flight_advisors_have_the_same_rules():
-    assert Search(Comparison(abduce.load("flight"), abduce.load("flight-fr"))).findings().proof == "unedited"
+def test_a_translation_has_the_same_rules():
+    assert (
+        Search(Comparison(abduce.load("flight"), abduce.load("flight", "fr"))).findings().proof == "unedited"
+    )
 
 
 @pytest.mark.parametrize("span", ["", "0 to 5"])

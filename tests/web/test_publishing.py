@@ -142,7 +142,6 @@ def test_the_files_that_rules_need_go_with_them(tmp_path):
         "rules/fee.fr-CA.po": '# private\n#, fuzzy\nmsgid "Fee #1"\nmsgstr "Tarif #1"\n#~ msgid "private"\n',
         "rules/fee.old.kb.de.po": "private",
         "common.kb": "ask size: one of big, small # private\n",
-        "common.es.po": "",
     }
     (tmp_path / "rules").mkdir()
     for name, text in files.items():
@@ -151,7 +150,7 @@ def test_the_files_that_rules_need_go_with_them(tmp_path):
     assert "private" not in json.dumps(rules)
     assert tmp_path.name not in json.dumps(rules)
     assert rules.texts["fee.fr-CA.po"] == '\n#, fuzzy\nmsgid "Fee #1"\nmsgstr "Tarif #1"\n\n'
-    assert rules.translated_into == {"fr", "es"}
+    assert rules.load().languages == ("en", "fr-CA")
     assert rules.load().title == "Fee #1"
     assert rules.load().run({"size": "small"})["fee"].value == 2
 

@@ -46,6 +46,8 @@ class Domain:
     is_required: bool = False
     # The author's words for certainty, from the highest.
     scale: tuple[ScaleStep, ...] = ()
+    # In a translation, the original's, which may still be typed.
+    original_scale: tuple[ScaleStep, ...] = ()
     # Whether they are offered, since its certainty can matter.
     offers_scale: bool = False
     # Of the number of a context's instances: the text that names each of them.

@@ -153,8 +153,8 @@ class AnswerReader:
         """The certainty that the author's scale gives these words."""
         if not (self.domain.scale and isinstance(typed, str)) or self.named(typed):
             return None
-        words = loosely(typed)
-        return next((step.cf for step in self.domain.scale if loosely(step.words) == words), None)
+        words, steps = loosely(typed), self.domain.scale + self.domain.original_scale
+        return next((step.cf for step in steps if loosely(step.words) == words), None)
 
     def means_unknown(self, typed: str) -> bool:
         if self.step(typed) == 0:

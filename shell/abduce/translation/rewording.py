@@ -166,6 +166,7 @@ class Rewording:
             because=self._text("reason", variable.because, note),
             source=self._text("source", variable.source, note),
             scale=variable.scale and self._scale,
+            original_scale=variable.scale,
         )
 
     def _labels(self, variable: Variable) -> tuple[str, str]:

@@ -29,7 +29,8 @@ def updated(model: Model, language: Language, source: Source | None) -> str:
     old = {_key(each): each for each in (*catalogue.obsolete.values(), *catalogue) if each.id}
     # One that was set aside may since have been written again, in other words.
     retired = [each for each in catalogue.obsolete.values() if old[_key(each)].string != each.string]
-    for each in [each for each in catalogue if each.id]:
+    current = {_key(each): each for each in catalogue if each.id}
+    for each in current.values():
         catalogue.delete(each.id, each.context)
     wanted = list(_wanted(model, language, old))
     gone = [old[key] for key in old.keys() - set(map(_key, wanted)) if _has_work(old[key])]
@@ -37,7 +38,8 @@ def updated(model: Model, language: Language, source: Source | None) -> str:
     for message in wanted:
         if (before := old.get(_key(message))) and before.pluralizable == message.pluralizable:
             message.string, message.user_comments = before.string, before.user_comments
-            message.flags |= before.flags
+            # An entry that is set aside loses its flags, so it may have been in doubt.
+            message.flags |= before.flags if _key(before) in current else {"fuzzy"}
         elif before:
             gone.append(before)
         elif like := _most_like(message, gone):
