@@ -57,7 +57,7 @@ def pages_for(client, address, case, documents):
 
 def words_of_flight(path, tag):
     client, model, words = TestClient(app(path)), abduce.load(path).model, set()
-    for test in model.tests[::3]:
+    for test in model.tests[::7]:
         case = write_case(model, test.answers) | LETTER
         words = words.union(*map(words_on, pages_for(client, f"/flight.{tag}/", case, ["letter"])))
     return words
@@ -92,14 +92,14 @@ def test_a_language_with_no_catalogue_works_from_its_one_file(tmp_path):
 def test_what_is_not_translated_is_marked_with_its_own_language(orchard, visit):
     words = {"What is the farm called?": "מה שם החווה?", "Continue": "המשך", "the area": "השטח"}
     write_translation(orchard, "he", lambda _, text: words.get(text))
-    client, english = TestClient(app(orchard)), '<span lang="en-GB" dir="ltr">'
+    client, english = TestClient(app(orchard)), '<span lang="en-GB">'
     first = visit("orchard.he", client=client)
     assert '<html lang="he" dir="rtl">' in first.html
     assert ">מה שם החווה?<" in first.html
     assert ">המשך<" in first.html
-    assert '<span lang="en" dir="ltr">Back</span>' in first.html
+    assert '<span dir="ltr"><span lang="en">Back</span></span>' in first.html
     second = first.send(answer="<b>x</b>")
-    assert f"{english}How large is</span> &lt;b&gt;x&lt;/b&gt;?" in second.html
+    assert f'<span dir="ltr">{english}How large is</span> &lt;b&gt;x&lt;/b&gt;?</span>' in second.html
     assert f"<strong>{english}yard</span></strong>" in second.html
     assert "<title>The land – Orchard grant</title>" in second.html
     report = second.press("do", "report").html

@@ -4,6 +4,7 @@ Texts are woven into sentences long before they reach a page, so they are looked
 """
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from abduce.views.html.markup import text
@@ -13,8 +14,9 @@ from abduce.wording.language import Language
 _BETWEEN_PIECES = re.compile(r"\{[^{}]*\}|\]\([^)]*\)|[*`\[\]]|(?:^|\n)\s*(?:#+ |[-+] |\d+[.)] )?")
 _PIECE = re.compile(r"\w(?:.*\w)?[.?!]?")
 # These elements can hold no `span`.
-_TAG_OR_TEXT = re.compile(r"<(title|style|script|option|textarea|svg)\b.*?</\1>|<[^>]*>|([^<]+)", re.DOTALL)
-_WORD = re.compile(r"&#?\w+;|\w+")
+_PASSED_OVER = r"<(title|style|script|option|textarea|svg)\b.*?</\1>"
+_RUN_OF_TEXT = re.compile(rf"{_PASSED_OVER}|((?:[^<]+|</?(?:strong|em|code)>)+)|<[^>]*>", re.DOTALL)
+_WORD = re.compile(r"<[^>]*>|&#?\w+;|\w+")
 
 
 def attributes(language: Language) -> str:
@@ -26,7 +28,7 @@ def with_tongues(html: str, language: Language) -> str:
     if not language.tongues:
         return html
     pieces = _pieces(language.tongues)
-    return _TAG_OR_TEXT.sub(lambda part: _marked(part[0], pieces, language) if part[2] else part[0], html)
+    return _RUN_OF_TEXT.sub(lambda part: _marked(part[0], pieces, language) if part[2] else part[0], html)
 
 
 @lru_cache(maxsize=16)
@@ -50,15 +52,18 @@ def _marked(words: str, pieces: dict[str, list[tuple[str, str]]], language: Lang
             end = start + len(piece)
             # Its first letter may have been made a capital.
             if words.startswith(piece[1:], start + 1) and not words[end : end + 1].isalnum():
-                parts += [words[done:start], _span(words[start:end], tag, language)]
+                found = words[start:end]
+                parts += [words[done:start], f'<span lang="{text(tag)}">{found}</span>' if tag else found]
                 done = end
                 break
-    return "".join(parts) + words[done:]
+    marked = "".join(parts) + words[done:]
+    return marked if marked == words else _turned(marked, language)
 
 
-def _span(words: str, tag: str, language: Language) -> str:
-    if not tag:
-        return words
-    direction = Language(tag).direction
-    turned = f' dir="{direction}"' * (direction != language.direction)
-    return f'<span lang="{text(tag)}"{turned}>{words}</span>'
+def _turned(run: str, language: Language) -> str:
+    """A line that is wholly in a script of the other direction would have its full stop at its start."""
+    kinds = set(map(unicodedata.bidirectional, re.sub(r"<[^>]*>|&#?\w+;", "", run)))
+    directions = {"ltr" if kind == "L" else "rtl" for kind in kinds & {"L", "R", "AL"}}
+    if language.direction in directions or not directions or run.count("<") != 2 * run.count("</"):
+        return run
+    return f'<span dir="{directions.pop()}">{run}</span>'
