@@ -68,6 +68,19 @@ def test_an_update_loses_nothing_that_a_translator_wrote(cli, orchard, translate
     assert {text: each.string for (_, text), each in entries(po).items() if text in words} == words
 
 
+def test_the_same_word_is_kept_for_each_variable_that_had_it(cli, tmp_path):
+    (rules := tmp_path / "a.kb").write_text(
+        "ask sky: one of grey, blue ask sea: one of grey, blue goal sky, sea"
+    )
+    cli("translate", rules, "fr")
+    for word in "gris", "grise":
+        edit(po := tmp_path / "a.fr.po", 'msgid "grey"\nmsgstr ""', f'msgid "grey"\nmsgstr "{word}"')
+    rules.write_text("ask rain: yes/no goal rain")
+    for _ in range(2):
+        cli("translate", rules, "fr")
+    assert re.findall(r'#~ msgstr "(.*)"', po.read_text("utf-8")) == ["gris", "grise"]
+
+
 def test_check_counts_what_is_left(cli, orchard, translated):
     total = len(entries(translated({"Orchard grant": "Prime"})))
     (note,) = findings(cli, orchard)
@@ -159,5 +172,6 @@ def test_an_authors_tool_takes_the_language(cli, command):
 
 def test_the_bundled_translation_is_whole_and_up_to_date(cli):
     kb = abduce.load("flight", "fr")
-    assert updated(kb.model.original, kb.language, kb.model.translation) == kb.model.translation.text
+    fresh = read_po_file(Source("", updated(kb.model.original, kb.language, kb.model.translation)))
+    assert not fresh.obsolete
     assert findings(cli, bundled()["flight"]) == []

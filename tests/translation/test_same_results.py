@@ -11,6 +11,7 @@ import pytest
 import abduce
 from abduce.api.files import bundled
 from abduce.authoring.testing import run_tests
+from abduce.cases.answers import write_case
 from mock_translations import disguised, in_disguise
 from random_interviews import random_answer
 
@@ -135,6 +136,13 @@ def test_the_prompt_has_no_word_of_the_original(cli, tmp_path):
     done = cli("consult", in_disguise(ORCHARD, tmp_path), "--language", "ru", stdin="\n".join(replies))
     assert disguised("An orchard needs some land.") in done.out
     assert set(re.findall("[A-Za-z]{2,}", done.out)) <= {"why", "yes", "letter"}
+
+
+@pytest.mark.parametrize("name", ["digits", "weather", "words", "car-network", "fever", "medical-test"])
+def test_the_working_of_a_network_or_a_markov_model_has_no_name_of_the_original(name, tmp_path):
+    kb = abduce.load(in_disguise(bundled()[name], tmp_path), "ru")
+    workings = [str(kb.run(write_case(kb.model, test.answers)).how()) for test in kb.model.tests]
+    assert set(re.findall("[a-z]{3,}", " ".join(workings))) <= {"max"}
 
 
 def test_an_instance_is_called_by_the_translations_word(orchard, translated):

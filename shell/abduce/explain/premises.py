@@ -9,6 +9,7 @@ from abduce.engine.method import Method
 from abduce.explain.statements import source_of
 from abduce.explain.tree import Step
 from abduce.maths.operations import DEGREE_TOLERANCE
+from abduce.model.domains import Domain
 from abduce.model.formulas import (
     AtLeast,
     Call,
@@ -26,9 +27,10 @@ from abduce.model.formulas import (
     has_call,
 )
 from abduce.model.keys import key_of, keys_in
+from abduce.model.types.number import NUMBER
 from abduce.phrasing.phrases import Phrases, is_one_phrase
 from abduce.wording.degrees import show_degree
-from abduce.wording.figures import show_number, show_range
+from abduce.wording.figures import show_number
 
 TERMS_SHOWN = 12
 _LONGEST_FORMULA = 400
@@ -73,7 +75,7 @@ def _value(case: Case, expression: Expression) -> str:
         return expression.type.show_constant(case.model.language, amount.value)
     if math.isnan(amount.low) or expression.type.is_moment:
         return case.model.language.word("answer", "unknown")
-    return f"({show_range(amount.low, amount.high)})"
+    return f"({NUMBER.show_range(Domain(language=case.model.language), amount.low, amount.high)})"
 
 
 class Premises(ABC):

@@ -98,7 +98,7 @@ class Model:
         return show_instance(instance, self.names, self.shown_names, within, words)
 
     def shown_name(self, name: str) -> str:
-        """For a context, or a variable that has no label, by its declared name."""
+        """What a translation has for a name that is shown, such as a context's."""
         return self.shown_names.get(name, name)
 
     @cached_property

@@ -49,12 +49,11 @@ class Phrases(Naming):
 
     def title(self, rule: Rule) -> str:
         place, say = rule.place, self.language.say
-        if rule.row and not rule.row.is_in_file:
-            table = self.variables.get(rule.instance + rule.row.table)
-            label = (table and table.label) or self.model.shown_name(rule.row.table)
-            return self.language.text_of(rule.row._replace(table=label).title)
-        if rule.row:
-            return self.language.text_of(rule.row.title)
+        if row := rule.row:
+            if not row.is_in_file:
+                table = self.variables.get(rule.instance + row.table)
+                row = row._replace(table=(table and table.label) or self.model.shown_name(row.table))
+            return self.language.text_of(row._replace(column=self.model.shown_name(row.column)).title)
         if rule.name:
             return say("rule {name}", name=self.model.shown_rule_names.get(rule.name, rule.name))
         if place.source.name == self.model.place.source.name:

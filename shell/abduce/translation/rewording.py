@@ -4,7 +4,7 @@ It starts from a checked model, so no translation can change how a file, a table
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -63,7 +63,9 @@ class Rewording:
         }
         for name, label in self._gate_labels(written):
             variables[name] = replace(variables[name], label=label)
-        self._names |= {name: self._name("name", name, "A Markov model.") for name in model.markovs}
+        self._names |= {
+            name: self._name("name", name, "It stands in the working.") for name in _symbols(model)
+        }
         return replace(
             model,
             language=self._language,
@@ -148,9 +150,7 @@ class Rewording:
         label, denial = self._labels(variable)
         if variable.role == "context":
             self._names[name] = self._name("name", name, f"One of them, as in “{name} 2”.")
-        elif not variable.label and not (
-            variable.type.is_condition and variable.question and variable.role == "ask"
-        ):
+        elif not variable.label:
             self._names[name] = self._name("name", name, "It has no label, so its name is shown.")
         return replace(
             self._with_unit(variable),
@@ -260,7 +260,7 @@ class Rewording:
             advice=tuple(self._advice("refusal", each, "Of a `require`.") for each in variable.advice),
         )
 
-    def _gate_labels(self, written: dict[str, Variable]) -> Iterable[tuple[str, str]]:
+    def _gate_labels(self, written: dict[str, Variable]) -> Iterator[tuple[str, str]]:
         for goal, gate in self._model.gates.items():
             name = self._names.get(goal, goal)
             yield gate.variable, implied_words.goal_gate_label(self._language, written[goal], name)
@@ -289,6 +289,15 @@ def texts_in(model: Model) -> list[Text]:
 
     Rewording(model, model.language, note, lambda *_: None).model()
     return list(found.values())
+
+
+def _symbols(model: Model) -> Iterator[str]:
+    """The names that stand in the working of a network, a Markov model or a matrix, even if they have labels."""
+    for markov in model.markovs.values():
+        yield from (markov.name, *markov.states, *model.variables[markov.sequence].values)
+    for variable in (each for each in model.variables.values() if each.name in model.tabled):
+        yield from (variable.name, *(() if variable.type.is_condition else variable.states))
+    yield from (rule.row.column for rule in model.rules if rule.row and rule.row.column)
 
 
 def _is_written(variable: Variable) -> bool:

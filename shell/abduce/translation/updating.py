@@ -27,8 +27,13 @@ _MOST_COMPARED = 200
 def updated(model: Model, language: Language, source: Source | None) -> str:
     catalogue = read_po_file(source) if source else _started(model, language)
     old = {_key(each): each for each in (*catalogue.obsolete.values(), *catalogue) if each.id}
-    # One that was set aside may since have been written again, in other words.
-    retired = [each for each in catalogue.obsolete.values() if old[_key(each)].string != each.string]
+    for each in catalogue.obsolete.values():
+        # It has since been written again in other words, and gettext allows a text only one entry.
+        if _has_work(each) and old[_key(each)].string != each.string:
+            old[_key(each)].user_comments += [
+                *each.user_comments,
+                f"Earlier: {' / '.join(forms_of(each.string))}",
+            ]
     current = {_key(each): each for each in catalogue if each.id}
     for each in current.values():
         catalogue.delete(each.id, each.context)
@@ -50,7 +55,7 @@ def updated(model: Model, language: Language, source: Source | None) -> str:
         # Editors would take the `% o` of `50% of` for a placeholder.
         message.flags.discard("python-format")
         catalogue[message.id] = message
-    catalogue.obsolete = {str(at): each for at, each in enumerate([*gone, *filter(_has_work, retired)])}
+    catalogue.obsolete = {str(at): each for at, each in enumerate(gone)}
     catalogue.charset = "utf-8"
     write_po(content := BytesIO(), catalogue, width=110, include_previous=True, no_location=True)
     return content.getvalue().decode().rstrip("\n") + "\n"

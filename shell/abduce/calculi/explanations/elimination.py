@@ -160,7 +160,7 @@ class Blackboard:
 
     def __init__(self, model: Model, network: Network, evidence: Evidence) -> None:
         self.variables, self.network, self.evidence = model.variables, network, evidence
-        self.say = model.language.say
+        self.say, self.shown_name = model.language.say, model.shown_name
 
     def posterior(self, name: str, position: int) -> list[Step]:
         working = worked(self.network, [name], self.evidence)
@@ -234,7 +234,9 @@ class Blackboard:
                 steps.append(
                     self._stage(
                         self.say(
-                            "Sum out {name}: {working}", name=stage.summed, working=f"{result} = Σ {product}"
+                            "Sum out {name}: {working}",
+                            name=self._name(stage.summed),
+                            working=f"{result} = Σ {product}",
                         ),
                         stage,
                     )
@@ -279,26 +281,42 @@ class Blackboard:
                     )
             yield Step(
                 "arithmetic",
-                self.say("Noisy-OR: {name} is absent only if each cause that is present fails", name=effect),
+                self.say(
+                    "Noisy-OR: {name} is absent only if each cause that is present fails",
+                    name=self._name(effect),
+                ),
                 rows,
             )
 
     def _term(self, term: Term, world: Mapping[str, int]) -> str:
         if isinstance(term.origin, int):
-            return f"f{term.origin}({', '.join(term.variables)})" if term.variables else f"f{term.origin}"
+            return (
+                f"f{term.origin}({', '.join(map(self._name, term.variables))})"
+                if term.variables
+                else f"f{term.origin}"
+            )
         if isinstance(term.origin, str):
-            return f"L({term.origin})"
+            return f"L({self._name(term.origin)})"
         own, parents = self._world(term.origin.variables, world), self._world(term.origin.parents, world)
         return f"P({own} | {parents})" if parents else f"P({own})"
+
+    def _name(self, path: str) -> str:
+        variable = self.variables[path]
+        return variable.instance + self.shown_name(variable.declared_name)
 
     def _state(self, name: str, position: int) -> str:
         variable = self.variables[name]
         state = variable.states[position]
-        return variable.type.show_state(variable, state) if variable.type.is_condition else state
+        return (
+            variable.type.show_state(variable, state)
+            if variable.type.is_condition
+            else self.shown_name(state)
+        )
 
     def _world(self, names: Iterable[str], world: Mapping[str, int]) -> str:
         return ", ".join(
-            f"{name}={self._state(name, world[name])}" if name in world else name for name in names
+            self._name(name) + (f"={self._state(name, world[name])}" if name in world else "")
+            for name in names
         )
 
     def _division(self, above: float, below: list[float]) -> list[Step]:

@@ -41,14 +41,18 @@ def how(proof: Proof, method: MarkovReading, value: str) -> list[Step]:
     return given + (_path(case, process) if function == "path" else _likelihood(case, process)) + notes
 
 
+def _shown(case: Case, names: Sequence[str]) -> list[str]:
+    return list(map(case.model.shown_name, names))
+
+
 def _trellis(case: Case, process: Process) -> Trellis | None:
     """None for a chain, which has nothing to sum over, and for what is too long to follow."""
     if not isinstance(process.calculus, HiddenMarkovModel):
         return None
-    items = case.belief(process.markov.sequence).items
+    items = _shown(case, case.belief(process.markov.sequence).items)
     trellis = Trellis(
         process.calculus,
-        process.markov.states,
+        _shown(case, process.markov.states),
         process.symbols(case.state).tolist(),
         items,
         case.model.language,
@@ -85,7 +89,8 @@ def _likelihood(case: Case, process: Process) -> list[Step]:
 
 def _walk(case: Case, process: Process, states: Sequence[int]) -> list[Step]:
     """Through these states one by one, with the probability so far."""
-    markov, items = process.markov, case.belief(process.markov.sequence).items
+    markov = process.markov
+    names, items = _shown(case, markov.states), _shown(case, case.belief(markov.sequence).items[:_ROWS_SHOWN])
     symbols, shown = process.symbols(case.state), states[:_ROWS_SHOWN]
     histories = (
         process.calculus.histories(shown)
@@ -94,16 +99,22 @@ def _walk(case: Case, process: Process, states: Sequence[int]) -> list[Step]:
     )
     rows, product, language = [], 0.0, case.model.language
     for at, state in enumerate(shown):
-        name, history = markov.states[state], histories[at - 1]
+        name, history = names[state], histories[at - 1]
         factors = {language.say("start in {state}", state=name): markov.start[state]}
         if at:
             row = markov.longer.get(history) or markov.transitions[history[-1]]
-            factors = {f"{', '.join(markov.states[each] for each in history)} → {name}": row[state]}
+            factors = {f"{', '.join(names[each] for each in history)} → {name}": row[state]}
         if markov.emissions:
             factors[language.say("gives {item}", item=items[at])] = markov.emissions[state][symbols[at]]
         product += sum(map(math.log, factors.values()))
         parts = ", ".join(f"{words} ({show_probability(each)})" for words, each in factors.items())
-        rows.append(Step("condition", f"{at + 1}. {parts}: {show_chance(product)}", facts={"state": name}))
+        rows.append(
+            Step(
+                "condition",
+                f"{at + 1}. {parts}: {show_chance(product)}",
+                facts={"state": markov.states[state]},
+            )
+        )
     if rest := len(states) - len(shown):
         rows.append(
             Step("ignored", language.plural("… and {count} more step", "… and {count} more steps", rest))
@@ -116,7 +127,10 @@ def _path(case: Case, process: Process) -> list[Step]:
     path = process.calculus.path(process.symbols(case.state))
     if not markov.emissions or path is None or not path.states:
         return _likelihood(case, process)
-    names, trellis = show_items([markov.states[state] for state in path.states]), _trellis(case, process)
+    names, trellis = (
+        show_items(_shown(case, [markov.states[state] for state in path.states])),
+        _trellis(case, process),
+    )
     share, say = show_chance(min(0.0, path.log_probability - total)), case.model.language.say
     return [
         *([trellis.viterbi()] if trellis else []),
@@ -138,7 +152,7 @@ def _path(case: Case, process: Process) -> list[Step]:
 
 def _shares(case: Case, process: Process, ahead: int) -> str:
     shares = process.calculus.state(process.symbols(case.state), ahead).tolist()
-    pairs = sorted(zip(process.markov.states, shares, strict=True), key=lambda pair: -pair[1])
+    pairs = sorted(zip(_shown(case, process.markov.states), shares, strict=True), key=lambda pair: -pair[1])
     figure = case.model.language.figure
     return joined([f"{state} {figure(show_probability(share))}" for state, share in pairs if share], ", ")
 
@@ -157,7 +171,7 @@ def _state(case: Case, method: MarkovReading, process: Process) -> list[Step]:
     for later in [*range(first, min(ahead, _FORECASTS_SHOWN)), ahead]:
         steps.append(step := _at(case, process, later))
         if is_worked and first < later <= _FORECASTS_SHOWN:
-            step.children = _forecast(process, symbols.tolist(), later)
+            step.children = _forecast(case, process, symbols.tolist(), later)
     return steps
 
 
@@ -198,7 +212,7 @@ def _entry(case: Case, process: Process, share: float) -> Step:
     product = show_chance(likelihood + math.log(prior)) if prior else "0"
     text = case.model.language.say(
         "{model}: {chance}, from prior {prior} × likelihood {likelihood} = {product}",
-        model=process.name,
+        model=case.model.shown_name(process.name),
         chance=show_probability(share),
         prior=show_number(prior),
         likelihood=show_chance(likelihood),
@@ -271,7 +285,7 @@ EXPLAINER = Explainer(how=how, basis=basis, why_not=why_not)
 _MOST_ITEMS, _MOST_PRODUCTS = 12, 300
 
 
-def _forecast(process: Process, symbols: list[int], ahead: int) -> list[Step]:
+def _forecast(case: Case, process: Process, symbols: list[int], ahead: int) -> list[Step]:
     """The last step to a forecast: from each way that things could stand before it, by its row."""
     model, markov = process.calculus, process.markov
     if markov.longer and isinstance(model, MarkovChain):
@@ -296,7 +310,7 @@ def _forecast(process: Process, symbols: list[int], ahead: int) -> list[Step]:
         ways = list(zip(model.state(symbols, ahead - 1).tolist(), markov.transitions, strict=True))
     return [
         Step("arithmetic", f"{state}: {show_sum([[share, row[at]] for share, row in ways if share])}")
-        for at, state in enumerate(markov.states)
+        for at, state in enumerate(_shown(case, markov.states))
     ]
 
 
