@@ -296,3 +296,8 @@ def test_the_same_from_a_workbook(tmp_path):
     write_book(tmp_path / "bobot.xlsx", Bobot=stored)
     (tmp_path / "padi.kb").write_text(RICE.read_text("utf-8").replace(".csv", ".xlsx"), "utf-8")
     assert weights(abduce.load(tmp_path / "padi.kb")) == weights(abduce.load(RICE))
+
+
+def test_symptoms_are_answered_in_the_authors_words_for_certainty():
+    outcome = abduce.load(RICE).run({"gejala": "bercak belah ketupat cukup yakin"})
+    assert outcome["penyakit"].beliefs["blas"] == pytest.approx(0.6 * 0.8)

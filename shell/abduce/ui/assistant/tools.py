@@ -25,13 +25,18 @@ _ARGUMENTS: dict[str, Json] = {
     "answers": {
         "type": "object",
         "description": "All the answers so far, by the names of their questions; {} at the start. An answer "
-        "is true or false, a number, a choice's value, a list of values, a date as 2024-04-25, or null for "
-        f"unknown. Include the `{ABOUT}` of the last reply, unchanged.",
+        "is true or false, a number, a choice's value, a list of values or names, a date as 2024-04-25, "
+        f"or null for unknown. Include the `{ABOUT}` of the last reply, unchanged. If that reply had "
+        "`answers`, go on from those.",
     },
     "goals": {
         "type": "array",
         "items": {"type": "string"},
         "description": "Variables to find, in place of the goals.",
+    },
+    "document": {
+        "type": "string",
+        "description": "One of the outcome's `documents`, if the person wants it.",
     },
     "result": {"type": "string", "description": "Such as `NAME is VALUE`, `not NAME` or `NAME > 100`."},
 }
@@ -77,6 +82,7 @@ TOOLS = {
         "The next question that matters, and why it is asked. At the end, the outcome.",
         lambda service, request: api.next_step(service, _body(request)),
         ("answers",),
+        ("document",),
     ),
     "run": Tool(
         "The results of these answers, each with its `grounds`: the answers that are enough for it. What is "
