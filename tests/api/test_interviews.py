@@ -335,3 +335,19 @@ def test_a_crowd_is_asked_more_roughly_but_gets_the_same_results(seed, monkeypat
     while question := consultation.question:
         consultation.answer(sheet[question.name])
     assert results_of(consultation.outcome) == results_of(kb.run(sheet)) == expected
+
+
+def test_reasons_give_each_answer_in_the_words_that_it_was_given_in():
+    kb = abduce.loads("""scale "sure" 0.8, "a little" 0.4
+        ask signs: any of spots, wilt label "the signs"  infer ill: yes/no  goal ill
+        rule: if signs is spots then ill cf 0.5
+        rule: if signs is wilt then ill cf 0.5""")
+    assert "spots (sure) and wilt (a little)" in str(kb.run({"signs": "spots sure, wilt a little"}).why())
+
+
+def test_the_working_names_both_of_two_instances_and_a_reason_names_a_list():
+    kb = abduce.loads("""context kid named by name "Who?"  ask name of kid: text  ask age of kid: number
+        let rank of kid = count other kid (age > this age)  let many = count kid > 1  goal many""")
+    outcome = kb.run({"kid": [{"name": "Ann", "age": 6}, {"name": "Bob", "age": 9}]})
+    assert "age (Bob) is above age (Ann)" in str(outcome.how("kid[1].rank"))
+    assert "Who? Ann and Bob" in str(outcome.why())

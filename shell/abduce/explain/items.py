@@ -15,6 +15,7 @@ from abduce.explain.ways import slackness
 from abduce.model.beliefs import ASSUMED, Degrees
 from abduce.model.formulas import Among, Compare, Fuzzy, Is, Known, Measure, Number, Read
 from abduce.model.keys import key_of
+from abduce.model.lists import packed
 from abduce.model.variables import Variable
 from abduce.phrasing.naming import in_singular
 from abduce.phrasing.phrases import oriented
@@ -29,6 +30,9 @@ def entry(case: Case, phrases: PlainPhrases, variable: Variable, shown: str) -> 
     word = phrases.language.word
     if variable.question and (not variable.label or variable.role == "context"):
         question = question_in(case, variable)
+        if variable.named_by and case.answers.get(variable.name):
+            listed = packed(case.model, case.answers, variable.name)
+            shown = variable.type.show_answer(variable, listed) if listed and listed.items else shown
         return word(
             "question and answer", "{question} {answer}", question=question, answer=capitalised(shown)
         )
@@ -151,6 +155,9 @@ class Item:
         join = language.one_of if aim.negated else language.all_of
         degrees = degrees or {aim.value: degree_of(case, aim)}
         labels = [self._phrases.value(name, each) for each in degrees]
+        notes = list(map(self._sureness, degrees.values()))
+        if len(set(notes)) > 1:
+            return join(list(map(self._phrases.noted, labels, notes)), len(labels)), aim.negated, 1.0
         return join(labels, len(labels)), aim.negated, min(degrees.values())
 
     def _limits(self) -> Iterator[tuple[str, float, bool]]:

@@ -29,6 +29,9 @@ def sureness(case: Case, key: str, degree: float) -> str:
     """A degree of this belief in a word or as a chance, or nothing if it is certain."""
     if degree >= 1 - DEGREE_TOLERANCE:
         return ""
+    variable = case.method(key).variable
+    if case.answers.get(variable.name) and (own_words := variable.step_at(degree)):
+        return own_words
     scale, language = scale_of(case, key), case.model.language
     return as_chance(language, degree) if scale == "probability" else word_on(scale, degree, language)
 

@@ -146,6 +146,7 @@ class Instances:
             contexts={},
             gathered=template.aggregated,
             siblings_read=self._siblings_read,
+            compares_instances=self._siblings_met > 0,
             variables={variable.name: variable for variable in variables} | self._of_pairs,
             rules=tuple(rules),
             pages=tuple(self._pages(template.pages, ("",))),

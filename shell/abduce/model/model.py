@@ -61,6 +61,8 @@ class Model:
     gathered: Mapping[str, frozenset[str]] = field(default_factory=dict)
     # And for each variable whose formula has `other` or `earlier`, how many instances those range over.
     siblings_read: Mapping[str, int] = field(default_factory=dict)
+    # Whether any does, or any rule.
+    compares_instances: bool = False
     pages: tuple[Page, ...] = ()
     # The title of each, by its declared name.
     documents: Mapping[str, str] = field(default_factory=dict)

@@ -32,7 +32,8 @@ class Naming:
 
     def __init__(self, model: Model, instance: str = "") -> None:
         self.model, self.variables, self.language = model, model.variables, model.language
-        self.instance = instance
+        # Beside another of its kind, it cannot go without saying.
+        self.instance = "" if model.compares_instances else instance
 
     def degree(self, degree: float) -> str:
         return self.language.figure(show_degree(degree))
