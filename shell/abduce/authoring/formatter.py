@@ -15,15 +15,12 @@ from abduce.language.drafts import statements_in
 from abduce.language.grids import TABLE_SUFFIXES
 from abduce.language.parser import parse
 from abduce.language.syntax import place_of
-from abduce.language.tokens import Parsed
+from abduce.language.tokens import DECLARATIONS, OPTIONS, Parsed
 from abduce.model.source import Place, Source
 
-_OPTIONS = frozenset(
-    {"LABEL", "HELP", "UNIT", "DECIMALS", "VALUE", "SAY", "ALERT", "DEFAULT", "TERM", "BY", "OPERATOR"}
-)
 # The keywords that start a line of their own, in each kind of statement.
 _CLAUSES = {
-    **dict.fromkeys(["ASK", "INFER", "LET", "CONTEXT"], _OPTIONS),
+    **dict.fromkeys(map(str.upper, DECLARATIONS), OPTIONS),
     "RULE": frozenset({"IF", "UNLESS", "ASSUMING", "THEN", "BECAUSE", "SOURCE"}),
     "DECIDE": frozenset({"ROW"}),
     "TEST": frozenset({"GIVEN", "EXPECT"}),
@@ -35,6 +32,8 @@ _CLAUSES = {
 _SECTIONS = dict.fromkeys(["ASK", "INFER", "LET"], "variables") | {
     "THRESHOLD": "TITLE",
     "LANGUAGE": "TITLE",
+    "SCALE": "TITLE",
+    "OFFER": "TITLE",
     "JOINT": "TABLE",
 }
 
@@ -165,7 +164,7 @@ class _Layout:
         # Within parentheses, `given` belongs to a probability, and `if` to a conditional.
         depths = accumulate((token == "(") - (token == ")") for token in tokens[start:end])
         clauses = [at for at, depth in enumerate(depths) if not depth and tokens[start + at].type in keywords]
-        # `number by sum` reads as part of the type.
+        # `number by sum` reads as part of the type, and `named by` is no option.
         if clauses and tokens[start + clauses[0]].type == "BY":
             return clauses[1:]
         return clauses

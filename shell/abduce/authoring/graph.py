@@ -10,7 +10,7 @@ from abduce.calculi.networks.loops import connected
 from abduce.errors import printable
 from abduce.explain.tree import Explanation, Step
 from abduce.model.distributions import ProbabilityTable
-from abduce.model.formulas import Aggregate, Formula, Leaf, parts_of
+from abduce.model.formulas import Aggregate, Condition, Formula, Leaf, Read, all_of, parts_of
 from abduce.model.model import Model
 from abduce.model.rules import Rule
 from abduce.model.variables import Variable
@@ -56,6 +56,7 @@ class Graph:
     def __init__(self, model: Model, goals: Collection[str]) -> None:
         english = Phrases(model)
         self._variables = {name: _variable_node(english, each) for name, each in model.variables.items()}
+        self._own = {name: each.stands_for for name, each in model.variables.items() if each.stands_for}
         # Each value of an `any of` that is only inferred stands alone, so that a taxonomy shows as one.
         self._values: dict[tuple[str, ...], Node] = {
             (name, value): Node("variable", f"{name} is {value}", "")
@@ -83,16 +84,34 @@ class Graph:
                 condition = Node("rule", "applies if", english.condition(gate.condition))
                 condition.sources = self._read_by(gate.condition)
                 node.sources.insert(0, condition)
+            node.sources += self._advice(english, model.variables[goal], goal in model.documents)
         self.goals = [self._variables[goal] for goal in goals]
         self.nodes = _reached_from(self.goals)
+
+    def _advice(self, english: Phrases, goal: Variable, is_document: bool) -> Iterator[Node]:
+        """The conditions of its advice, and what a document fills in."""
+        for each in goal.advice:
+            if each.gate:
+                condition = english.condition(each.gate.condition)
+                lead = ("alerts" if each.is_alert else "says") + f" for each {each.each}" * bool(each.each)
+                read = [
+                    node
+                    for node in self._read_by(each.gate.condition)
+                    if node is not self._variables[goal.name]
+                ]
+                yield Node("rule", f"{lead} if", condition, read)
+        shown = [part for each in goal.advice for part in each.parts if isinstance(part, Read)]
+        if is_document and shown:
+            names = ", ".join(dict.fromkeys(each.variable for each in shown))
+            yield Node("rule", "shows", names, self._read_by(*shown))
 
     def _read_by(self, *formulas: Formula | None) -> list[Node]:
         """The variables that the formulas read, and the contexts that they range over."""
         nodes: list[Node] = []
         for formula in filter(None, formulas):
             if isinstance(formula, Leaf):
-                value = self._values.get((formula.variable, getattr(formula, "value", "")))
-                nodes.append(value or self._variables[formula.variable])
+                name = self._own.get(formula.variable, formula.variable)
+                nodes.append(self._values.get((name, getattr(formula, "value", ""))) or self._variables[name])
             elif isinstance(formula, Aggregate):
                 nodes.append(self._variables[formula.context])
             nodes += self._read_by(*parts_of(formula))
@@ -162,7 +181,13 @@ def _variable_node(english: Phrases, variable: Variable) -> Node:
         name = f"how many of {variable.name}"
         name = f"{name} in each {variable.context}" if variable.context else name
     detail = f", by {variable.by}" if variable.by else ""
-    if variable.formula and not variable.anonymous:
+    if variable.name in english.model.documents and isinstance(variable.formula, Condition):
+        detail = (
+            " (a document)"
+            if variable.formula == all_of()
+            else f" (a document) if {english.condition(variable.formula)}"
+        )
+    elif variable.formula and not variable.anonymous:
         detail = f" = {english.formula(variable.formula)}"
     if variable.askable:
         detail += " (asked)" if variable.asked_first else " (asked if its rules give nothing)"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lark import Token
 
-from abduce.language.tokens import TEST_WORDS, TYPE_WORDS
+from abduce.language.tokens import BEFORE_CONTEXT, DECLARATIONS, OPTIONS, TEST_WORDS, TYPE_WORDS
 
 WIDTH = 80
 INDENT = 4
@@ -43,12 +43,14 @@ _BEFORE = {
     "MINUS": Break.SUM,
     "STAR": Break.PRODUCT,
     "SLASH": Break.PRODUCT,
-    **dict.fromkeys(["BY", "HIDDEN", "PRIOR", "LEAK", "ALSO"], Break.TEXT),
+    **dict.fromkeys(["BY", "HIDDEN", "PRIOR", "LEAK", "ALSO", "FOR"], Break.TEXT),
 }
 _OPERAND_ENDS = frozenset({"NAME", "NUMBER", "LITERAL", "PERIOD", "STRING", "RPAR", "RSQB"})
 _TIGHT_BEFORE = frozenset({"COMMA", "COLON", "RPAR", "RSQB", "DOT"})
 _TIGHT_AFTER = frozenset({"LPAR", "LSQB", "DOT"})
 _WITH_ARITHMETIC = frozenset({"LET", "RULE", "TEST", "GOAL", "REQUIRE"})
+# In these, an `if` outside brackets comes last in its clause.
+_WITH_TRAILING_IF = frozenset({"GOAL", *map(str.upper, DECLARATIONS)})
 # What a question, a label or a piece of advice can follow.
 _BEFORE_TEXT = frozenset({"NAME", "NUMBER", "LITERAL", "STRING", "NO", "TODAY", *map(str.upper, TYPE_WORDS)})
 _BARE_QUOTE = re.compile(r'(?:[^"\\]|\\.)*+"')
@@ -73,6 +75,9 @@ def words_of(statement: list[Token]) -> list[Word]:
     for index in range(1, len(statement)):
         kind, previous, place = kinds[index], kinds[index - 1], _BEFORE.get(kinds[index])
         tight, is_tight = is_tight or kind in _TIGHT_BEFORE, kind in _TIGHT_AFTER
+        is_trailing_if = kind == "IF" and len(commas) == 1 and kinds[0] in _WITH_TRAILING_IF
+        if is_trailing_if or kind in OPTIONS:
+            has_arithmetic = is_trailing_if or kinds[0] in _WITH_ARITHMETIC
         if kind in ("MINUS", "PLUS") and not (has_arithmetic and previous in _OPERAND_ENDS):
             place, is_tight = None, True
         elif kind == "SLASH" and (not has_arithmetic or _is_degree(kinds, index - 1)):
@@ -85,9 +90,14 @@ def words_of(statement: list[Token]) -> list[Word]:
             place = commas[-1]
         elif previous == "OF" and kinds[index - 2] in ("ONE", "ANY", "SEQUENCE") and kind != "LPAR":
             place, commas[-1] = None if has_arithmetic else Break.LIST, Break.VALUE
+        elif previous == "NAMED":
+            place = None
+        elif is_trailing_if:
+            # `for each x if …` stays together while it fits.
+            place = Break.LIST if kinds[index - 2] == "EACH" else Break.TEXT
         elif (
             (kind == "STRING" and previous in _BEFORE_TEXT and not has_arithmetic)
-            or (kinds[0], kind, len(commas)) == ("GOAL", "IF", 1)
+            or (kinds[0], previous) == ("PAGE", "STRING")
             or (kinds[0], index) == ("REQUIRE", last)
         ):
             place = Break.TEXT
@@ -108,7 +118,7 @@ def _is_degree(kinds: list[str], index: int) -> bool:
 
 
 def _is_context(kinds: list[str], index: int) -> bool:
-    return kinds[index - 1 - (kinds[index - 1] == "THE")] == "AGGREGATE"
+    return kinds[index - 1 - (kinds[index - 1] == "THE")] in BEFORE_CONTEXT
 
 
 def _spelling(token: Token) -> str:

@@ -125,7 +125,7 @@ def _is_keyword(word: str, parsed: Parsed, index: int) -> bool:
         return is_word and is_context and word not in parsed.contexts
     if word == "this":
         is_name = after not in terminals or (
-            after not in _AFTER_THIS and _is_among_siblings(parsed.tokens, index)
+            after not in _AFTER_THIS and is_among_siblings(parsed.tokens, index)
         )
         return is_word and is_name
     if word == "the":
@@ -133,7 +133,7 @@ def _is_keyword(word: str, parsed: Parsed, index: int) -> bool:
     return after == {"one": "of", "at": "least"}.get(word, after)
 
 
-def _is_among_siblings(tokens: list[Token], index: int) -> bool:
+def is_among_siblings(tokens: list[Token], index: int) -> bool:
     """Whether a token is inside the brackets of an `other` or an `earlier`."""
     depth = 0
     for at in range(index - 1, 2, -1):

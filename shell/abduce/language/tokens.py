@@ -29,6 +29,13 @@ STATEMENTS = frozenset(
 )
 # Those that declare a variable, and can have options.
 DECLARATIONS = ("context", "ask", "infer", "let", "document")
+# The keywords that begin an option, as terminals.
+OPTIONS = frozenset(
+    {"LABEL", "HELP", "UNIT", "DECIMALS", "VALUE", "SAY", "ALERT", "DEFAULT", "TERM", "BY", "OPERATOR"}
+    | {"BECAUSE", "SOURCE", "REQUIRED", "WAS"}
+)
+# A name after one of these is a context, so a bracket after it is no call.
+BEFORE_CONTEXT = frozenset({"AGGREGATE", "OTHER", "EARLIER", "EACH"})
 
 
 # The keywords that are a whole type, and those that begin a test of a text.

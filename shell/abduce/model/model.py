@@ -13,7 +13,7 @@ from abduce.model.formulas import Aggregate, Formula, Leaf, Read, leaves, parts_
 from abduce.model.rules import Clause, Rule
 from abduce.model.source import Place
 from abduce.model.tests import Test
-from abduce.model.variables import Gate, Variable
+from abduce.model.variables import Advice, Gate, Variable
 from abduce.wording.instances import around_instances
 from abduce.wording.language import ENGLISH, Language
 from abduce.wording.names import fold
@@ -113,6 +113,20 @@ class Model:
         variable = self.variables[name]
         gate = self.gates.get(variable.declared_name)
         return variable.instance + gate.variable if gate else None
+
+    @property
+    def goals_and_documents(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.goals, *self.documents]))
+
+    @cached_property
+    def advice_gates(self) -> dict[str, tuple[Variable, Advice]]:
+        """For each variable that is the `if` of some advice: what the advice is on, and the advice."""
+        return {
+            each.gate.variable: (variable, each)
+            for variable in self.variables.values()
+            for each in variable.advice
+            if each.gate
+        }
 
     def _formulas_of(self, name: str) -> Iterator[Formula | None]:
         """A variable's own, and those of the rules that conclude it."""

@@ -108,6 +108,10 @@ class Variable(Domain):
         return self.name.removeprefix(THIS) if self.role == "own" else ""
 
     @property
+    def written_name(self) -> str:
+        return f"this {self.stands_for}" if self.stands_for else self.name
+
+    @property
     def alerts(self) -> tuple[Advice, ...]:
         return tuple(each for each in self.advice if each.is_alert)
 

@@ -7,7 +7,7 @@ from abduce.authoring.book.drawing import anchor, drawing, linked
 from abduce.authoring.book.wording import BookPhrases, Grid
 from abduce.explain.plots import terms_plot
 from abduce.explain.proof import authors_words
-from abduce.model.model import Model
+from abduce.model.model import OFFERS, Model, Page
 from abduce.model.rules import Rule
 from abduce.model.variables import Variable
 from abduce.views.html.markup import text
@@ -57,11 +57,13 @@ class _Book:
 
     def sections(self) -> Iterator[tuple[str, str]]:
         model, word = self.model, self.language.word
-        named = [
-            each for each in model.variables.values() if not each.anonymous and each.name not in model.goals
-        ]
+        results = model.goals_and_documents
+        named = [each for each in model.variables.values() if not each.anonymous and each.name not in results]
         parts = {
-            word("heading", "Goals"): [model.variables[goal] for goal in model.goals],
+            word("heading", "Goals"): [
+                model.variables[goal] for goal in model.goals if goal not in model.documents
+            ],
+            self.language.say("Documents"): [model.variables[name] for name in model.documents],
             word("heading", "Steps on the way"): [each for each in named if not each.asked_first],
             word("heading", "Questions"): [each for each in named if each.asked_first],
         }
@@ -70,8 +72,18 @@ class _Book:
         )
         yield word("heading", "Contents"), "".join(contents)
         yield word("heading", "Throughout"), _paragraphs(self._throughout())
+        if model.pages:
+            yield self.language.say("Pages"), "".join(map(self._page, model.pages))
         for heading, variables in parts.items():
             yield heading, "".join(map(self._variable, variables))
+
+    def _page(self, page: Page) -> str:
+        each = self.language.say("There is one for each {thing}.", thing=page.context) * bool(page.context)
+        return (
+            f"<h3>{text(self.phrases.template(page.title))}</h3>\n"
+            + _paragraphs([self.phrases.template(page.introduction), each])
+            + _list(map(self._link, page.questions))
+        )
 
     def _link(self, name: str) -> str:
         return f'<a href="#{anchor(name)}">{text(self.phrases.topic(name))}</a>'
@@ -93,6 +105,15 @@ class _Book:
             yield say(
                 "A rule fires if the certainty of its premise is above {threshold}.", threshold=threshold
             )
+        if model.scale:
+            steps = (f"{phrases.quoted(words)} {phrases.degree(cf)}" for words, cf in model.scale)
+            yield say("The words for certainty are: {steps}", steps="; ".join(steps))
+        if model.offers != OFFERS:
+            yield (
+                say("Besides the advice, the results offer only: {parts}", parts=", ".join(model.offers))
+                if model.offers
+                else say("The results offer nothing besides the advice.")
+            )
         for requirement in map(model.variables.__getitem__, model.requirements):
             assert requirement.formula is not None
             yield say(
@@ -104,6 +125,7 @@ class _Book:
     def _variable(self, variable: Variable) -> str:
         model, phrases, say, name = self.model, self.phrases, self.language.say, variable.name
         kind = "whole " * (variable.whole and not variable.type.is_moment) + variable.type.word
+        kind = "document" if name in model.documents else kind
         parts = [
             f'<h3 id="{anchor(name)}">{text(capitalised(phrases.topic(name)))}</h3>\n',
             f"<p><code>{text(name)}: {kind}</code></p>\n",
@@ -113,6 +135,7 @@ class _Book:
                 _paragraphs([say("It is a goal only if {claim}.", claim=phrases.condition(gate.condition))])
             )
         parts += [_paragraphs(phrases.declaration(variable)), _list(map(text, phrases.values(variable)))]
+        parts.append(_paragraphs((each.text for each in authors_words(variable, model)), "reason words"))
         parts += [f"<figure>{svg(terms_plot(variable), self.language)}</figure>\n"] if variable.terms else []
         parts += [drawing(model, name, phrases.label)] if name in model.goals else []
         for lead, links in (say("Found from"), model.reads), (say("Helps to find"), model.readers):
@@ -192,13 +215,9 @@ class _Book:
 
     def _advice(self, variable: Variable) -> Iterator[str]:
         say = self.language.say
-        yield f"<h4>{text(say('Advice'))}</h4>\n" if variable.advice else ""
-        for value, parts, is_alert, *_ in variable.advice:
-            about = (
-                variable.type.show_state(variable, value)
-                if value in variable.states
-                else variable.label_of(value or "")
-            )
-            lead = ", ".join(filter(None, [about or say("any result"), say("as an alert") * is_alert]))
-            words = text(self.phrases.template(parts))
-            yield f'<p class="words"><strong>{text(capitalised(lead))}:</strong> {words}</p>\n'
+        heading = say("Its text") if variable.name in self.model.documents else say("Advice")
+        yield f"<h4>{text(heading)}</h4>\n" if variable.advice else ""
+        for advice in variable.advice:
+            occasion = self.phrases.occasion(variable, advice)
+            lead = occasion and f"<strong>{text(capitalised(occasion))}:</strong> "
+            yield f'<p class="words">{lead}{text(self.phrases.template(advice.parts))}</p>\n'

@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from abduce.model.distributions import Markov, ProbabilityTable
-from abduce.model.formulas import AtLeast, Compare, Condition, Is, Read, leaves
+from abduce.model.formulas import AtLeast, Compare, Condition, Is, Read, all_of, leaves
 from abduce.model.model import Model
 from abduce.model.rules import Conclusion, Rule
-from abduce.model.variables import Variable
+from abduce.model.variables import Advice, Variable
 from abduce.phrasing.phrases import Phrases, is_one_phrase
 from abduce.wording.figures import write_number
 from abduce.wording.names import sentences
@@ -37,6 +38,30 @@ class BookPhrases(Phrases):
     def template(self, parts: Sequence[str | Read]) -> str:
         return "".join(part if isinstance(part, str) else f"[{self.label(part.variable)}]" for part in parts)
 
+    def topic(self, name: str, value: str = "") -> str:
+        return self.model.documents.get(name) or super().topic(name, value)
+
+    def occasion(self, variable: Variable, advice: Advice) -> str:
+        """When it is given. A plain paragraph of a document needs no word."""
+        say, value = self.language.say, advice.value
+        if advice.is_for_unknown:
+            about = say("no result")
+        elif value is None:
+            about = "" if variable.name in self.model.documents else say("any result")
+        else:
+            about = (
+                variable.type.show_state(variable, value)
+                if value in variable.states
+                else variable.label_of(value)
+            )
+        words = [
+            about,
+            advice.is_alert and say("as an alert"),
+            advice.each and say("for each {thing}", thing=advice.each),
+            advice.gate and say("only if {claim}", claim=self.condition(advice.gate.condition)),
+        ]
+        return ", ".join(each for each in words if isinstance(each, str) and each)
+
     def declaration(self, variable: Variable) -> Iterator[str]:
         say, type_, answer = self.language.say, variable.type, self.answer
         if variable.context:
@@ -52,14 +77,27 @@ class BookPhrases(Phrases):
             else:
                 yield say("Asked, if its rules conclude nothing, as: {question}", question=question)
         yield variable.help
+        if variable.is_required:
+            yield say("A consultation does not take “unknown” for an answer.")
+        if variable.old_names:
+            yield say("Its earlier names: {names}", names=", ".join(variable.old_names))
+        if variable.named_by:
+            yield say("Each is named by: {text}", text=self.label(variable.named_by))
         if type_.is_quantity and variable.formula is None:
-            yield say("It is {values}.", values=type_.accepts(variable))
+            yield say("It is {values}.", values=type_.accepts(replace(variable, named_by="")))
         if variable.unit:
             yield say(
                 "Its unit is {unit}.", unit=" / ".join([variable.unit.strip(), *variable.unit_synonyms])
             )
         if variable.decimals is not None:
             yield say("Decimals shown: {count}", count=variable.decimals)
+        if variable.name in self.model.documents and isinstance(variable.formula, Condition):
+            yield (
+                say("It is offered if {claim}.", claim=self.condition(variable.formula))
+                if variable.formula != all_of()
+                else say("It is always offered.")
+            )
+            return
         if variable.denial:
             yield say("Its opposite: {claim}", claim=variable.denial)
         if variable.formula is not None:

@@ -6,12 +6,13 @@ from typing import NamedTuple, TypeAlias
 from abduce.api.knowledge_base import KnowledgeBase
 from abduce.authoring.diff.appearances import differences
 from abduce.authoring.diff.blame import blamed, blamed_for_refusal
-from abduce.authoring.diff.edits import Edit, Edits
+from abduce.authoring.diff.edits import Edit, Edits, quoted_start
+from abduce.authoring.diff.renaming import renamed_questions, under_new_names
 from abduce.authoring.diff.results import UNKNOWN, changed_beliefs, is_same_result, is_same_value, result_in
 from abduce.cases.answers import find_question, flattened, read_case
 from abduce.cases.records import ABOUT
-from abduce.engine.inquiry import Inquiry
-from abduce.engine.results import Result, advice_for, show_value, shown_in
+from abduce.engine.inquiry import Inquiry, ProgramCache
+from abduce.engine.results import Result, advice_for, advice_on_result, show_value, shown_in
 from abduce.errors import AbduceError, AnswerError
 from abduce.model.domains import Answers
 from abduce.model.instances import declared_name
@@ -21,6 +22,7 @@ from abduce.wording.figures import write_number
 
 # What a version made of the answers, or its reason for refusing them.
 Run: TypeAlias = Inquiry | str
+_SAID: Mapping[object, str] = {True: "said", False: "not said", None: "undecided"}
 
 
 class Side(NamedTuple):
@@ -38,6 +40,8 @@ class Change(NamedTuple):
     edits: tuple[Edit, ...]
     # If it is only a figure in advice, the goal that the advice is on.
     advised: str = ""
+    # If it is only whether a piece of that advice is given, the start of its text. `goal` is then its `if`.
+    advice: str = ""
 
     @property
     def shown(self) -> str:
@@ -61,11 +65,17 @@ class Change(NamedTuple):
 
 class Comparison:
     def __init__(self, old: KnowledgeBase, new: KnowledgeBase, goals: Sequence[str] = ()) -> None:
+        renamed = renamed_questions(old.model, new.model)
+        if (model := under_new_names(old.model, new.model)) is not old.model:
+            old = KnowledgeBase(ProgramCache(model, old.programs.calculi))
         self.versions = old, new
         self.edits = Edits(old.model, new.model)
-        chosen = [self._goal(name) for name in goals] or [*new.goals, *old.goals]
+        chosen = [self._goal(name) for name in goals] or [
+            *new.model.goals_and_documents,
+            *old.model.goals_and_documents,
+        ]
         self.goals = tuple(dict.fromkeys(chosen))
-        self.differences = differences(old.model, new.model, self.goals if goals else ())
+        self.differences = differences(old.model, new.model, self.goals if goals else (), renamed)
         self._goals = {
             kb: tuple(goal for goal in self.goals if declared_name(goal) in kb.model.variables)
             for kb in self.versions
@@ -112,7 +122,7 @@ class Comparison:
         return runs
 
     def changed_goals(self, old: Run, new: Run) -> dict[str, str]:
-        """With them, each changed figure in the advice on a goal that has not changed, and that goal."""
+        """With them, each changed figure or `if` in the advice on a goal that is as it was, and that goal."""
         paths = dict.fromkeys(
             (path for run in (old, new) if isinstance(run, Inquiry) for path in run.goals), ""
         )
@@ -141,7 +151,11 @@ class Comparison:
             if isinstance(run, str) and isinstance(other, Inquiry):
                 edits += blamed_for_refusal(self.edits, kb.model, run, other)
         edits.sort(key=lambda edit: (edit.place.source.name, edit.place.start))
-        return Change(goal, before, after, tuple(dict.fromkeys(edits)), advised)
+        change = Change(goal, before, after, tuple(dict.fromkeys(edits)), advised)
+        if on := self.versions[1].model.advice_gates.get(declared_name(goal)):
+            before, after = (side._replace(shown=_SAID[side.result.value]) for side in (before, after))
+            return change._replace(old=before, new=after, advice=quoted_start(on[1]))
+        return change
 
     def changes(self, old: Run, new: Run) -> list[Change]:
         return [self.change(old, new, *each) for each in self.changed_goals(old, new).items()]
@@ -158,7 +172,10 @@ def _belief(result: Result, value: str) -> str:
 
 
 def _figures(run: Inquiry, goal: str) -> list[str]:
-    return shown_in(advice_for(run.case, goal)) if goal in run.goals else []
+    if goal not in run.goals:
+        return []
+    gates = [each.gate.variable for each in advice_on_result(run.case, goal) if each.gate]
+    return [*gates, *shown_in(advice_for(run.case, goal))]
 
 
 def _side(run: Run, goal: str) -> Side:

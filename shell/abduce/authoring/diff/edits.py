@@ -6,16 +6,19 @@ from dataclasses import fields, replace
 from difflib import SequenceMatcher
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from abduce.language.writing import written_text
 from abduce.model.model import Model
 from abduce.model.rules import Clause
 from abduce.model.source import Place
-from abduce.model.variables import Variable
+from abduce.model.variables import Advice, Variable
 
-Verb: TypeAlias = Literal["added", "removed", "changed", "moved"]
+Verb: TypeAlias = Literal["added", "removed", "changed", "moved", "renamed"]
+_LETTERS_QUOTED = 40
 # The fields of a variable that no rule reads. `appearances` compares them.
 _WORDING = {
     *("place", "question", "question_parts", "label", "denial", "help", "advice", "vocabulary", "language"),
     *("unit", "unit_synonyms", "decimals", "states_range"),
+    *("shown_on_page", "because", "source", "old_names", "is_required", "named_by", "scale", "offers_scale"),
 }
 # All the others, by the part of a declaration that they belong to.
 _PARTS = {
@@ -53,8 +56,18 @@ class Edits:
             None if is_same_threshold else Edit("threshold", "the threshold", "changed", new.place)
         )
         self._compare_requirements(old, new)
-        for name in {**old.variables, **new.variables}:
-            if name in old.requirements or name in new.requirements:
+        # These are compared as conditions, and what `this x` reads as `x`.
+        hidden = {
+            name
+            for each in (old, new)
+            for name in (
+                *each.requirements,
+                *each.advice_gates,
+                *(gate.variable for gate in each.gates.values()),
+            )
+        }
+        for name, variable in {**old.variables, **new.variables}.items():
+            if name in hidden or variable.stands_for:
                 continue
             variables = [model.variables[name] for model in (old, new) if name in model.variables]
             is_ordered = any(each.combination.is_ordered for each in variables)
@@ -91,6 +104,10 @@ class Edits:
                 )
                 variable = (new if goal in new.gates else old).variables[gate.variable]
                 self._add_part(variable, "formula", verb, title=f"the condition of the goal {goal}")
+        for name, (advised, advice) in new.advice_gates.items():
+            if name in old.advice_gates and old.advice_gates[name][1].gate != advice.gate:
+                title = f"the condition of {quoted_start(advice)}, in the advice on {advised.name}"
+                self._add_part(new.variables[name], "formula", title=title)
 
     def _add_rule(self, name: str, before: Clause | None, after: Clause | None) -> None:
         rules = [rule for rule, _ in filter(None, (before, after))]
@@ -106,7 +123,8 @@ class Edits:
         before, after = old.variables[name], new.variables[name]
         for part, attributes in _PARTS.items():
             if any(getattr(before, each) != getattr(after, each) for each in attributes):
-                self._add_part(after, part)
+                is_condition = part == "formula" and name in new.documents
+                self._add_part(after, part, title=f"the condition of the document {name}" * is_condition)
         for part, find in (("table", _tables), ("models", _markovs)):
             was, now = find(old, name), find(new, name)
             if list(map(_unplaced, was)) != list(map(_unplaced, now)):
@@ -129,6 +147,12 @@ class Edits:
         )
         self.declarations[variable.name][part] = edit
         self.by_variable[variable.name].append(edit)
+
+
+def quoted_start(advice: Advice) -> str:
+    """Enough of its text to know it by."""
+    words = " ".join(written_text(advice.parts).split())
+    return f"“{words[:_LETTERS_QUOTED]}{'…' * (len(words) > _LETTERS_QUOTED)}”"
 
 
 def _meaning(clause: Clause) -> object:

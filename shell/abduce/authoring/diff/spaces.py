@@ -274,9 +274,16 @@ def populations(models: Sequence[Model]) -> Iterator[Guess]:
     yield _counts(models, {})
     for context in dict.fromkeys(name for model in models for name in model.contexts):
         marks = {round(mark) for model in models for mark in _compared_with_counts(model)}
+        ranges = _ranges(models, context)
+        marks |= {end for ends in ranges for end in ends} if len(set(ranges)) > 1 else set()
         for size in sorted({0, 1, 3, *(mark + step for mark in marks for step in (-1, 0, 1))} - {2}):
-            if 0 <= size <= _MOST_INSTANCES:
+            if size <= _MOST_INSTANCES and any(low <= size <= high for low, high in ranges):
                 yield _counts(models, {context: size})
+
+
+def _ranges(models: Sequence[Model], context: str) -> list[tuple[int, int]]:
+    counts = (model.variables[context] for model in models if context in model.contexts)
+    return [(round(count.low), round(count.high)) for count in counts]
 
 
 def _compared_with_counts(model: Model) -> Iterator[float]:
@@ -307,7 +314,8 @@ def _counts(models: Sequence[Model], chosen: dict[str, int]) -> Guess:
         for context in model.contexts:
             parents = [""]
             for depth, name in enumerate(lineage(model.contexts, context)):
-                size = chosen.get(name, 2 if depth < _DOUBLED_LEVELS else 1)
+                lows, highs = zip(*_ranges(models, name), strict=True)
+                size = chosen.get(name, min(max(2 if depth < _DOUBLED_LEVELS else 1, *lows), *highs))
                 counts |= {path + name: Answer(number=float(size)) for path in parents}
                 parents = [f"{path}{name}[{index + 1}]." for path in parents for index in range(size)]
     return counts

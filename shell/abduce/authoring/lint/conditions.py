@@ -10,6 +10,7 @@ from abduce.authoring.lint.survey import Survey
 from abduce.language.writing import write_value
 from abduce.model.formulas import Among, AtLeast, Condition, Formula, Is, Measure, leaves, parts_of
 from abduce.model.source import Place
+from abduce.model.variables import Variable
 from abduce.wording.names import listing
 
 
@@ -20,7 +21,7 @@ def check_premises(survey: Survey, _: Examples) -> Iterator[Finding]:
         for name, variable in survey.model.variables.items()
         if variable.type.values_are_rivals
         and name not in logic.graded
-        and (name not in survey.clauses or variable.combination.is_ordered)
+        and ((variable.stands_for or name) not in survey.clauses or variable.combination.is_ordered)
     }
 
     def check(
@@ -33,6 +34,7 @@ def check_premises(survey: Survey, _: Examples) -> Iterator[Finding]:
             )
         elif exclusive and all(doubled := [_two_values(survey, way, exclusive) for way in premise]):
             name, *values = min(doubled)
+            name = survey.model.variables[name].written_name
             choice = ", ".join(map(write_value, values))
             reason = f"this needs `{name}` to be both {listing(values, 'and')}, but it is a `one of`"
             fix = f"No certain value satisfies it. Write `{name} is one of {choice}`, or declare it `any of`."
@@ -49,8 +51,19 @@ def check_premises(survey: Survey, _: Examples) -> Iterator[Finding]:
     for variable in survey.formulas():
         if variable.type.is_condition:
             formula: Condition = variable.formula  # type: ignore[assignment]
-            subject = "this condition" if variable.anonymous else f"`{variable.name}`"
-            yield from check(f"{subject} can never be true", variable.place, logic.premise(formula), formula)
+            yield from check(
+                _if_never_true(survey, variable), variable.place, logic.premise(formula), formula
+            )
+
+
+def _if_never_true(survey: Survey, variable: Variable) -> str:
+    if variable.name in survey.model.advice_gates:
+        return "this advice can never be shown"
+    if variable.name in survey.model.documents:
+        return f"the document `{variable.name}` can never be offered"
+    return (
+        "this condition can never be true" if variable.anonymous else f"`{variable.name}` can never be true"
+    )
 
 
 def _two_values(survey: Survey, way: Conjunction, exclusive: set[str]) -> tuple[str, ...]:

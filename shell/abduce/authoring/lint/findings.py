@@ -9,6 +9,7 @@ from abduce.authoring.lint.cover import check_cover
 from abduce.authoring.lint.examples import Examples
 from abduce.authoring.lint.finding import Finding, finding
 from abduce.authoring.lint.fuzzy import check_fuzzy
+from abduce.authoring.lint.interview import check_pages, check_scale
 from abduce.authoring.lint.pairs import check_pairs
 from abduce.authoring.lint.silencing import unsilenced
 from abduce.authoring.lint.sources import check_requirements, check_sources, check_strength, check_unused
@@ -26,9 +27,10 @@ _FOR_ANY_FILE = (
     check_units,
     check_ranges,
     check_braces,
+    check_scale,
 )
 # These look for what is missing, which the file that includes a library may well supply.
-_FOR_WHOLE_FILES = (check_sources, check_strength, check_unused, check_requirements, check_fuzzy)
+_FOR_WHOLE_FILES = (check_sources, check_strength, check_unused, check_pages, check_requirements, check_fuzzy)
 
 
 @collection_paused()

@@ -109,10 +109,13 @@ class Logic:
         if not isinstance(atom, Is | Fuzzy):
             return f"`{self.english.condition(atom)}`"
         value = write_value(atom.value) if isinstance(atom, Is) else " ".join([*atom.hedges, atom.term])
-        return f"`{self.model.variables[atom.variable].type.statement(atom.variable, value, atom.negated)}`"
+        variable = self.model.variables[atom.variable]
+        return f"`{variable.type.statement(variable.written_name, value, atom.negated)}`"
 
     def name(self, subject: Expression) -> str:
-        return f"`{subject.variable if isinstance(subject, Read) else self.english.formula(subject)}`"
+        if isinstance(subject, Read):
+            return f"`{self.model.variables[subject.variable].written_name}`"
+        return f"`{self.english.formula(subject)}`"
 
     def write(self, subject: Expression, number: float) -> str:
         """As it would stand in the file, so a date is not its day number."""

@@ -38,6 +38,9 @@ def check_unused(survey: Survey, _: Examples) -> Iterator[Finding]:
     for name, variable in model.variables.items():
         if name in survey.used or variable.anonymous or variable.role in ("context", "today"):
             continue
+        # `check_pages` speaks of these.
+        if name in model.page_of and survey.is_own(variable.place):
+            continue
         rules = [clause.rule for clause in survey.clauses.get(name, ())]
         places = list(filter(survey.is_own, [variable.place, *(rule.place for rule in rules)]))
         # A question is not to blame if what reads it is unused.
@@ -77,7 +80,9 @@ def _read(survey: Survey) -> set[str]:
         variables[key]
         for method in survey.methods
         for key in method.reads
-        if variables[key] != method.variable.name and not is_implied(method.variable.name)
+        if variables[key] != method.variable.name
+        and not is_implied(method.variable.name)
+        and method.variable.name not in survey.model.advice_gates
     }
 
 

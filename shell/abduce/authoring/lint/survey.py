@@ -9,8 +9,10 @@ from abduce.authoring.lint.premises import Logic, Premise
 from abduce.authoring.lint.spans import Domains
 from abduce.engine.asking.belief_bounds import shown_in_questions
 from abduce.engine.inquiry import ProgramCache
+from abduce.engine.method import Method
 from abduce.engine.program import Program
-from abduce.model.formulas import Formula, Read, Reading, leaves
+from abduce.engine.results import shown_in
+from abduce.model.formulas import Formula, Reading, leaves
 from abduce.model.rules import Conclusion, Rule
 from abduce.model.source import Place
 from abduce.model.variables import Variable
@@ -40,9 +42,9 @@ class Survey:
         self.methods = [program.methods[key] for key in program.order(program.methods)]
         # Without a goal a file can only be included, and whoever includes it may add rules.
         self.is_library = not model.goals
-        wanted = self._wanted()
-        wanted += shown_in_questions(program, tuple(wanted))
-        self.reached = [program.methods[key] for key in program.order(wanted)]
+        # What a consultation may have to find out. A formula that is tested is used as well.
+        self.needed = {method.variable.name for method in self._behind(self._wanted())}
+        self.reached = self._behind([*self._wanted(), *self._tested()])
         self.used = {method.variable.name for method in self.reached}
         self.logic = Logic(model, self._domains(), self._graded())
         self.premises = [self.logic.premise(rule.condition, rule.exception) for rule in model.rules]
@@ -52,15 +54,37 @@ class Survey:
                 self.clauses[then.variable].append(Clause(rule, then, premise, position))
 
     def _wanted(self) -> list[str]:
-        """The goals, their conditions, what their advice shows, and formulas that are there to be tested."""
-        variables, goals = self.model.variables, self.model.goals
-        advice = [part for goal in goals for each in variables[goal].advice for part in each.parts]
+        """The goals and the documents, their conditions, and what their advice needs."""
+        model = self.model
+        results = model.goals_and_documents
+        advice = [each for name in results for each in model.variables[name].advice]
+        gates = [gate.variable for gate in model.gates.values()]
+        return [*results, *gates, *shown_in(advice), *(each.each for each in advice if each.each)]
+
+    def _tested(self) -> list[str]:
+        variables = self.model.variables
         tested = leaves(*(each.condition for test in self.model.tests for each in test.expectations))
-        formulas = [
-            leaf.variable for leaf in tested if getattr(variables.get(leaf.variable), "formula", None)
-        ]
-        gates = [gate.variable for gate in self.model.gates.values()]
-        return [*goals, *gates, *(part.variable for part in advice if isinstance(part, Read)), *formulas]
+        return [leaf.variable for leaf in tested if getattr(variables.get(leaf.variable), "formula", None)]
+
+    def _behind(self, wanted: list[str]) -> list[Method]:
+        """With what their questions show, what `this` stands for, and the counts and names of instances."""
+        model, program = self.model, self.program
+        while True:
+            keys = program.order([*wanted, *shown_in_questions(program, tuple(wanted))])
+            methods = [program.methods[key] for key in keys]
+            implied = {
+                name
+                for each in (method.variable for method in methods)
+                for name in (
+                    each.stands_for,
+                    each.context,
+                    each.named_by,
+                    *model.aggregated.get(each.name, ()),
+                )
+            }
+            if not (more := implied.difference(keys, [""])):
+                return methods
+            wanted = [*wanted, *sorted(more)]
 
     def _domains(self) -> Domains:
         domains = Domains()
@@ -82,7 +106,7 @@ class Survey:
                 or (variable.formula and any(read.terms or read.name in graded for read in reads))
             ):
                 graded.add(variable.name)
-        return graded
+        return graded | {name for name, each in self.model.variables.items() if each.stands_for in graded}
 
     def is_own(self, place: Place) -> bool:
         return place.source is self.model.place.source
@@ -97,9 +121,10 @@ class Survey:
                 yield rule, premise
 
     def formulas(self) -> list[Variable]:
-        """Each `let`, with the conditions of goals and requirements as they were written."""
+        """Each `let`, with the conditions of goals, advice and requirements as they were written."""
         variables = dict(self.model.variables)
-        for name, condition in self.model.gates.values():
+        of_advice = (advice.gate for _, advice in self.model.advice_gates.values() if advice.gate)
+        for name, condition in (*self.model.gates.values(), *of_advice):
             variables[name] = replace(variables[name], formula=condition)
         return [each for each in variables.values() if each.formula and self.matters(each.name, each.place)]
 

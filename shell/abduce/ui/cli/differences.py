@@ -126,9 +126,17 @@ def show_findings(screen: Screen, findings: Findings, differences: Sequence[Diff
 
 def _change_as_json(change: Change) -> dict[str, Any]:
     old, new = change.old.result.to_dict(), change.new.result.to_dict()
-    found = {"goal": change.goal, "old": old["value"], "new": new["value"]}
+    found = {
+        "goal": change.advised if change.advice else change.goal,
+        "old": old["value"],
+        "new": new["value"],
+    }
     found |= {"rules": list(dict.fromkeys(edit.name for edit in change.edits))}
     found |= {"advice_on": change.advised} if change.advised else {}
+    if change.advice:
+        # The instance comes from `for each`, which the goal's path does not show.
+        instance = change.goal.removesuffix(declared_name(change.goal)).removesuffix(".")
+        found |= {"advice": change.advice} | ({"instance": instance} if instance else {})
     for version, side, result in (("old", change.old, old), ("new", change.new, new)):
         found[f"{version}_cf"] = result["cf"]
         if side.refusal:
@@ -142,7 +150,7 @@ def _grouped(
     groups = defaultdict(list)
     for change, case in changes:
         within = f", in the advice on {declared_name(change.advised)}" if change.advised else ""
-        groups[declared_name(change.goal) + within, change.edits].append((change, case))
+        groups[(change.advice or declared_name(change.goal)) + within, change.edits].append((change, case))
     return groups
 
 

@@ -11,23 +11,26 @@ from abduce.language.drafts import statements_in
 from abduce.language.grids import split_row, words_in
 from abduce.language.headers import EXTRA_COLUMNS
 from abduce.language.mistakes import expected_after
-from abduce.language.parser import parse
+from abduce.language.parser import is_among_siblings, parse
 from abduce.language.scope import Scope
-from abduce.language.tokens import STATEMENTS, STRAY, grammar, tokenize
+from abduce.language.tokens import BEFORE_CONTEXT, STATEMENTS, STRAY, grammar, tokenize
 from abduce.language.writing import write_value
 from abduce.maths.shapes import SHAPES
 from abduce.model.formulas import MEASURES
 from abduce.model.functions import FUNCTIONS, WORDED_TESTS
+from abduce.model.model import OFFERS
 from abduce.model.source import Place, Source
 from abduce.ui.editor.rows import slot_under
 from abduce.ui.editor.slots import Slot, slots_in
 from abduce.ui.editor.symbols import Symbol, Symbols
+from abduce.wording.names import fold
 
 # The text to insert, its kind, and a few words about it.
 Offer = tuple[str, Kind, str]
 
 _PHRASES = {"yes": "yes/no", "at": "at least", "whole": "whole number"} | {
-    phrase.split()[0]: phrase for phrase in ("one of", "any of", "sequence of", *WORDED_TESTS)
+    phrase.split()[0]: phrase
+    for phrase in ("one of", "any of", "sequence of", "for each", "named by", *WORDED_TESTS)
 }
 
 
@@ -57,6 +60,8 @@ def completions(symbols: Symbols, offset: int) -> tuple[Place, list[Offer]]:
         t.type == "TERM" for t in owner.statement.tokens
     ):
         expected -= {"VERY", "SOMEWHAT", "EXTREMELY"}
+    if not is_among_siblings(tokens, len(tokens)):
+        expected -= {"THIS"}
     names = _names(symbols, tokens, slot, "LPAR" in expected) if "NAME" in expected else ()
     return typed, [*names, *_keywords(expected)]
 
@@ -81,6 +86,13 @@ def _keywords(terminals: Iterable[str]) -> Iterator[Offer]:
 
 
 def _names(symbols: Symbols, tokens: list[Token], slot: Slot, is_operand: bool) -> Iterator[Offer]:
+    if (only := _only_names(symbols, tokens)) is not None:
+        yield from only
+        return
+    if tokens[-1].type in ("SAY", "ALERT"):
+        yield from _values(symbols, slot)
+        yield "unknown", Kind.Keyword, ""
+        return
     if tokens[-1].type == "BY":
         methods = [each.word for calculus in CALCULI for each in calculus.combinations]
         yield from ((method, Kind.Method, "") for method in methods)
@@ -92,6 +104,24 @@ def _names(symbols: Symbols, tokens: list[Token], slot: Slot, is_operand: bool) 
     if slot.takes_variable and is_operand:
         offered = [name for calculus in CALCULI for name in calculus.functions(Scope(Source("", "")))]
         yield from ((name, Kind.Function, "") for name in (*FUNCTIONS, *MEASURES, *offered))
+
+
+def _only_names(symbols: Symbols, tokens: list[Token]) -> list[Offer] | None:
+    """Where nothing else will do: a context, a text that names one, a question, or a part of the results."""
+    kinds = [token.type for token in tokens]
+    if kinds[0] == "OFFER":
+        unused = [word for word in OFFERS if word not in map(fold, tokens)]
+        return [(word, Kind.EnumMember, "") for word in unused + ["none"] * (len(tokens) == 1)]
+    variables = list(symbols.variables.values())
+    if kinds[-1] in BEFORE_CONTEXT - {"AGGREGATE"}:
+        fitting = [each for each in variables if each.keyword == "CONTEXT"]
+    elif kinds[-2:] == ["NAMED", "BY"]:
+        fitting = [each for each in variables if (each.keyword, _type_of(each)) == ("ASK", "text")]
+    elif kinds[0] == "PAGE":
+        fitting = [each for each in variables if each.keyword in ("ASK", "INFER", "CONTEXT")]
+    else:
+        return None
+    return [(each.name, Kind.Variable, _type_of(each)) for each in fitting]
 
 
 def _values(symbols: Symbols, slot: Slot) -> Iterator[Offer]:

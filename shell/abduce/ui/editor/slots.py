@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from lark import Token
 
+from abduce.language.tokens import DECLARATIONS
 from abduce.wording.names import fold
 
-_DECLARING = ("ASK", "INFER", "LET", "CONTEXT", "MARKOV")
+_DECLARING = (*map(str.upper, DECLARATIONS), "MARKOV")
 # A name after one of these is neither a variable nor a value.
-_BEFORE_OTHER_NAMES = ("RULE", "BY", "OPERATOR", "LANGUAGE")
+_BEFORE_OTHER_NAMES = ("RULE", "BY", "OPERATOR", "LANGUAGE", "WAS")
 _BEFORE_VALUE = ("NOT", "VERY", "SOMEWHAT", "EXTREMELY", "ONE", "OF", "LSQB", "MINUS", "PLUS")
 
 
@@ -25,12 +26,16 @@ _VARIABLE, _NEITHER = Slot(takes_variable=True), Slot()
 
 def slots_in(statement: list[Token]) -> list[Slot]:
     """One for each token, and one for whatever is typed next."""
+    if statement[0].type in ("OFFER", "SCALE"):
+        return [_NEITHER] * (len(statement) + 1)
     is_table = statement[0].type in ("TABLE", "JOINT", "MARKOV")
     return [_NEITHER, *(_in_table if is_table else _in_prose)(statement)]
 
 
 def _in_prose(statement: list[Token]) -> Iterator[Slot]:
     kinds = [token.type for token in statement]
+    # Before it, `one of` declares values. After it, it tests them.
+    conditions_start = next((at for at, kind in enumerate(kinds) if kind in ("LET", "IF")), len(kinds))
     # The variable being declared, the one last spoken of, and what a comma would lead to.
     declared, subject, listed, slot = "", "", _VARIABLE, _NEITHER
     for index, (token, kind) in enumerate(zip(statement, kinds, strict=True)):
@@ -44,12 +49,14 @@ def _in_prose(statement: list[Token]) -> Iterator[Slot]:
             subject = ""
         if kind in _DECLARING or (kind == "THE" and slot.declares):
             slot = Slot(declares=True)
-        elif kind == "OF" and kinds[0] != "LET" and declared and kinds[index - 1] != "NAME":
+        elif kind == "OF" and declared and index < conditions_start and kinds[index - 1] != "NAME":
             slot = listed = Slot(declared, declares=True)
         elif kind in ("SAY", "ALERT", "VALUE", "DEFAULT", "TERM"):
             slot = listed = Slot(declared, declares=kind == "TERM")
         elif kind == "ALSO":
             slot = listed = _NEITHER
+        elif before[-1:] == ["NAMED"]:
+            slot = _VARIABLE
         elif kind in _BEFORE_OTHER_NAMES or before[:1] in (["TERM"], ["OPERATOR"]):
             slot = _NEITHER
         elif kind == "IS" or (token in ("=", "==", "!=", "≠") and before[-1:] == ["NAME"]):

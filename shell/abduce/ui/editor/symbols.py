@@ -15,13 +15,16 @@ from abduce.language.includes import Files
 from abduce.language.parser import parse
 from abduce.language.scope import Scope
 from abduce.language.syntax import place_of, spelling_of
+from abduce.language.tokens import BEFORE_CONTEXT, OPTIONS
 from abduce.model.source import Place, Source
 from abduce.ui.editor.rows import words_in_rows
 from abduce.ui.editor.slots import Slot, slots_in
 from abduce.wording.names import fold, matches
 
 _WORDS = ("NAME", "NUMBER", "STRING")
-_OPTIONS_WITH_TEXT = ("SAY", "ALERT", "LABEL", "HELP", "UNIT", "VALUE")
+# The keywords after which a text can show any variable, and those after which it can name only an instance.
+_FILLED = ("ASK", "INFER", "CONTEXT", "PAGE", "SAY", "ALERT")
+_MARKED = ("DOCUMENT", "LABEL", "HELP", "BECAUSE")
 
 
 class Statement(NamedTuple):
@@ -44,7 +47,7 @@ class Statement(NamedTuple):
             if token.type not in _WORDS:
                 continue
             is_call = token.type == "NAME" and tokens[index + 1 : index + 2] == ["("]
-            if is_call and not {"AGGREGATE", "THE"} & {tokens[index - 1].type}:
+            if is_call and tokens[index - 1].type not in (*BEFORE_CONTEXT, "THE"):
                 continue
             # In a row of a table, a number after a value is its probability.
             if token.type == "NAME" or (slot.owner and tokens[index - 1].type not in (*_WORDS, "SLASH")):
@@ -62,6 +65,11 @@ class Symbol:
     place: Place
     statement: Statement
     values: dict[str, "Symbol"] = field(default_factory=dict)
+
+    @property
+    def keyword(self) -> str:
+        """The terminal that begins its declaration."""
+        return self.statement.tokens[0].type
 
 
 class Symbols:
@@ -120,15 +128,17 @@ class Symbols:
         yield from self._in_braces(statement)
 
     def _in_braces(self, statement: Statement) -> Iterator[tuple[Place, Symbol]]:
-        """In questions, advice, alerts and the message of a `require`."""
         tokens = statement.tokens
-        is_filled = tokens[0].type in ("ASK", "INFER", "CONTEXT")
+        clause = tokens[0].type
         for token in tokens:
-            if token.type in _OPTIONS_WITH_TEXT:
-                is_filled = token.type in ("SAY", "ALERT")
-            is_filled = is_filled or (tokens[0].type == "REQUIRE" and token is tokens[-1])
-            for shown in re.finditer(r"\{\s*([^{}\s]+)\s*\}", token) if is_filled else ():
-                if symbol := self.variables.get(fold(shown[1])):
+            clause = token.type if token.type in OPTIONS or token.type == "IF" else clause
+            # A question may come after `named by`.
+            clause = "CONTEXT" if (tokens[0].type, clause) == ("CONTEXT", "BY") else clause
+            is_filled = clause in _FILLED or (tokens[0].type == "REQUIRE" and token is tokens[-1])
+            is_marked = clause in _MARKED and tokens[0].type != "RULE"
+            for shown in re.finditer(r"\{\s*([^{}\s]+)\s*\}", token) if is_filled or is_marked else ():
+                symbol = self.variables.get(fold(shown[1]))
+                if symbol and (is_filled or symbol.keyword == "CONTEXT"):
                     start = token.start_pos or 0
                     yield Place(statement.source, start + shown.start(1), start + shown.end(1)), symbol
 

@@ -29,7 +29,7 @@ def command(kb_name: str, form: str, goals: tuple[str, ...]) -> None:
 
     model = programs_for(Source.read(locate(kb_name)), needs_goal=not goals).model
     chosen = dict.fromkeys(find_variable(model, goal, any_instance=True)[1].name for goal in goals)
-    graph, screen = Graph(model, chosen or model.goals), Screen()
+    graph, screen = Graph(model, chosen or model.goals_and_documents), Screen()
     if form == "tree":
         screen.explanation(graph.tree())
     else:
