@@ -44,3 +44,9 @@ def test_only_what_is_stray_is_an_error():
 def test_no_character_is_lost(path):
     text = damaged(path.read_text("utf-8"), random.Random(2))
     assert "".join(word for _, _, word in AbduceLexer().get_tokens_unprocessed(text)) == text
+
+
+def test_the_words_of_an_interview_are_keywords_only_in_their_places():
+    text = 'ask page: text required let x = count other pet (this kg) say "a" for each pet page "T" page'
+    assert words(text, Name) == ["page", "x", "pet", "kg", "pet", "page"]
+    assert words(text, Keyword.Declaration) == ["ask", "let", "page"]

@@ -310,3 +310,64 @@ def test_a_row_of_a_matrix_is_put_into_words(editor, path):
     editor.open(path, MATRIX + "¦ sky ¦ dry ¦ wet ¦\n¦ clear ¦ 0.|8 ¦ -0.5 ¦")
     words = editor.ask("hover").contents.value
     assert "then next is dry (cf 0.8)" in words and "then next is not wet (cf 0.5)" in words
+
+
+FAMILY = """\
+context child named by name "Who? {rent}"
+ask name of child: text
+ask age of child: number label "the age of {child}, not {rent}"
+ask rent: number was age-band
+let pay = rent
+document letter "For {child}" say "{pay}"
+"""
+
+
+@pytest.mark.parametrize(
+    ("typed", "names"),
+    [
+        ('page "Home" rent, |', ["child", "name", "age", "rent"]),
+        ('let x = 1 say "a" for each |', ["child"]),
+        ("let x of child = some other |", ["child"]),
+        ("context pet named by |", ["name"]),
+        ("offer reasons, working, |", ["why-not", "changes"]),
+        ("ask x: number was |", []),
+        ('ask x: one of a, b say "a" if x is one of a default |', ["a", "b"]),
+        ('ask y: one of c ask x: one of a say "a" if y is one of c default |', ["a"]),
+        ("goal |", ["child", "name", "age", "rent", "pay", "letter"]),
+    ],
+)
+def test_completion_in_an_interview(typed, names, editor, path):
+    editor.open(path, FAMILY + typed)
+    kinds = (types.CompletionItemKind.Variable, types.CompletionItemKind.EnumMember)
+    assert [item.label for item in editor.ask("completion") if item.kind in kinds] == names
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered", "not_offered"),
+    [
+        ('let x = 1 say "a" |', "for each", "named by"),
+        ("let x = 1 say |", "unknown", "if"),
+        ("context pet 1 to 3 |", "named by", "for each"),
+        ("let x of child = count |", "earlier", "this"),
+        ("let x of child = some other child (age > |", "this", "other"),
+        ("let x of child = age > |", "age", "this"),
+    ],
+)
+def test_the_words_of_an_interview_are_offered_where_they_fit(typed, offered, not_offered, editor, path):
+    editor.open(path, FAMILY + typed)
+    assert {item.label for item in editor.ask("completion")} & {offered, not_offered} == {offered}
+
+
+@pytest.mark.parametrize(
+    ("typed", "lines"),
+    [
+        ("let x = some other ch|ild (age > 1)", [1, 2, 2, 5, 6]),
+        ("let x = some other child (1 > this a|ge)", [6]),
+        ('page "Home {re|nt}" age', [0, 4, 6]),
+        ('page "Home" na|me', [0, 6]),
+        ("goal let|ter", [6]),
+    ],
+)
+def test_references_in_an_interview(typed, lines, editor, path):
+    editor.open(path, FAMILY + typed)
+    assert [line for _, line, *_ in editor.references(declaration=False)] == lines

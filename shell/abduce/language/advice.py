@@ -5,9 +5,9 @@ from dataclasses import replace
 from abduce.language import guidance, labels
 from abduce.language.conditions import ConditionReader
 from abduce.language.scope import Scope
-from abduce.language.syntax import ADVICE, Syntax, form_of, options_in
+from abduce.language.syntax import ADVICE, Syntax, form_of, options_in, spelling_of
 from abduce.model.variables import Advice, Variable
-from abduce.wording.names import fold, matches
+from abduce.wording.names import fold, matches, nearest
 
 
 def with_texts(scope: Scope, variable: Variable, statement: Syntax) -> Variable:
@@ -41,8 +41,14 @@ def _advice(scope: Scope, variable: Variable, option: Syntax, number: int) -> Ad
     is_unknown = form_of(value) == "NAME" and fold(value) == "unknown"
     if is_unknown and not matches(value, (*variable.values, *variable.terms)):
         if variable.read() in parts:
-            raise scope.report(string, f"this is said when `{variable.name}` has no value to show")
+            raise scope.report(
+                string,
+                f"this is said when `{variable.name}` has no value to show",
+                f"Take `{{{variable.name}}}` out of the text.",
+            )
         return advice._replace(is_for_unknown=True)
+    if not matches(spelling_of(value), (*variable.values, *variable.terms)):
+        _refuse_slips(scope, value, variable)
     if variable.type.is_moment or variable.type.is_text:
         hint = 'Add a condition after the text, as in `say "…" if CONDITION`.'
         raise scope.report(value, f"advice on a {variable.type.noun} is for any result", hint)
@@ -50,3 +56,14 @@ def _advice(scope: Scope, variable: Variable, option: Syntax, number: int) -> Ad
         return advice._replace(value=scope.term(value, variable))
     name, sign = scope.signed_value(value, variable)
     return advice._replace(value=name if sign > 0 else "no")
+
+
+def _refuse_slips(scope: Scope, value: Syntax, variable: Variable) -> None:
+    """What stands before the text, and was never meant as a value."""
+    if form_of(value) == "NAME" and nearest(value, ["unknown"]):
+        raise scope.report(value, f"there is no value `{value}` to say this for", "Did you mean `unknown`?")
+    is_sentence = spelling_of(value).strip().endswith((".", ",", ":", "!", "?"))
+    if form_of(value) == "STRING" and (
+        is_sentence or not (variable.states or variable.values or variable.terms)
+    ):
+        raise scope.report(value, "a `say` has one text", "Start each paragraph with a `say` of its own.")

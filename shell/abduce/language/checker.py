@@ -142,7 +142,7 @@ class _Checker:
         """For a statement that a file has once at most."""
         statements = list(self.each(form))
         for repeat in statements[1:]:
-            self.scope.report(repeat, f"a file has only one {form}")
+            self.scope.report(repeat, f"a file has only one {form}", "Join them, or remove one.")
         return self.scope.attempt(read, self.scope, statements[0]) if statements else None
 
     def _declare(self) -> None:
@@ -233,7 +233,7 @@ class _Checker:
         """It is a yes/no `let`, whose advice is its text."""
         scope, variable, (title, syntax) = self.scope, self.scope.variables[key], statement.children[2:4]
         if not text_of(title).strip():
-            scope.report(title, "a document needs a title")
+            scope.report(title, "a document needs a title", "It is offered under that title.")
         self.documents[variable.name] = words = labels.marked(scope, variable.context, title)
         label = variable.label or scope.language.say("“{title}” applies", title=words)
         denial = (

@@ -76,9 +76,14 @@ def declare_context(scope: Scope, statement: Syntax) -> Variable:
 def _number_of_instances(scope: Scope, low: Token, high: Token) -> tuple[float, float]:
     for end in low, high:
         if not end.isdigit() or float(end) > MAX_INSTANCES:
-            raise scope.report(end, f"a number of instances is a whole number up to {MAX_INSTANCES:,}")
+            raise scope.report(
+                end,
+                f"a number of instances is a whole number up to {MAX_INSTANCES:,}",
+                "Write, for example, `1 to 12`.",
+            )
     if float(low) > float(high) or not float(high):
-        raise scope.report(high, "this range leaves no room for an instance", "Put the lower number first.")
+        hint = "Put the lower number first." if float(low) else "The second number is the most there can be."
+        raise scope.report(high, "this range leaves no room for an instance", hint)
     return float(low), float(high)
 
 
@@ -92,6 +97,7 @@ def name_context(scope: Scope, statement: Syntax) -> None:
     if (text := scope.variables.get(fold(reference))) is None:
         raise scope.report(reference, f"`{reference}` is not declared", hint)
     if not (text.type.is_text and text.role == "ask" and text.context == name):
+        hint = f"Name it by one such as this:\n  ask {name}-name of {name}: text"
         raise scope.report(reference, f"each {name} must be named by a text that is asked of it", hint)
     scope.variables[fold(name)] = replace(scope.variables[fold(name)], named_by=text.name)
 
@@ -185,7 +191,7 @@ def with_options(scope: Scope, variable: Variable, options: list[Syntax]) -> Var
     for option in sorted(others, key=lambda option: option.data != "term"):
         seen[option.data] += 1
         if seen[option.data] > 1 and option.data not in ("term", "operator", "was"):
-            scope.report(option, f"`{variable.name}` has more than one `{option.data}`")
+            scope.report(option, f"`{variable.name}` has more than one `{option.data}`", "Keep one of them.")
         elif changes := scope.attempt(_option, scope, variable, option):
             variable = replace(variable, **changes)
     if wordings:
@@ -196,7 +202,11 @@ def with_options(scope: Scope, variable: Variable, options: list[Syntax]) -> Var
 def _option(scope: Scope, variable: Variable, option: Syntax) -> dict[str, Any]:
     first, *rest = option.children
     if variable.role in ("let", "context") and option.data in ("default", "by", "operator"):
-        raise scope.report(option, f"`{option.data}` is for variables declared with `ask` or `infer`")
+        is_naming = (variable.role, option.data) == ("context", "by")
+        hint = f"To call each by a text, write `named by {first}` before the question." * is_naming
+        raise scope.report(
+            option, f"`{option.data}` is for variables declared with `ask` or `infer`", hint or "Remove it."
+        )
     is_a_number = variable.type is NUMBER
     if option.data in ("term", "unit", "decimals", "operator") and not is_a_number:
         raise scope.report(option, f"only a number takes `{option.data}`, and `{variable.name}` is not one")

@@ -23,7 +23,7 @@ class Pages:
     def page(self, statement: Syntax) -> Page | None:
         scope, (_, title, introduction, references) = self._scope, statement.children
         if not text_of(title).strip():
-            scope.report(title, "a page needs a title")
+            scope.report(title, "a page needs a title", 'It heads the screen: `page "Your home" …`.')
         found = [(each, scope.attempt(self._question, each, text_of(title))) for each in references.children]
         if not (questions := [(reference, variable) for reference, variable in found if variable]):
             return None
@@ -71,6 +71,8 @@ def offers(scope: Scope, statement: Syntax) -> tuple[str, ...]:
             hint = sentences(
                 scope.suggest(word, OFFERS), f"Write any of {listing(OFFERS, 'and')}, or `none` alone."
             )
+            if fold(word) in scope.variables:
+                hint = f"A document is offered whenever its `if` holds. {hint}"
             scope.report(word, f"`{word}` cannot be offered here", hint)
     return tuple(each for each in OFFERS if each in map(fold, words))
 
@@ -80,13 +82,19 @@ def scale(scope: Scope, statement: Syntax) -> tuple[ScaleStep, ...]:
     for string, degree in zip(statement.children[1::2], statement.children[2::2], strict=True):
         step = ScaleStep(labels.word_in(scope, string), scope.number(degree) + 0.0)
         if abs(step.cf) > 1:
-            hint = f"Write `{step.cf / 100:g}` or `{step.cf:g}%`." if abs(step.cf) <= 100 else ""
+            hint = (
+                f"Write `{step.cf / 100:g}` or `{step.cf:g}%`."
+                if abs(step.cf) <= 100
+                else "1 is a sure yes, and -1 a sure no."
+            )
             raise scope.report(degree, f"a step goes from -1 to 1, and this one is {step.cf:g}", hint)
         if not any(map(str.isalpha, step.words)):
             raise scope.report(string, "a step needs a word", "A figure that is typed is a certainty itself.")
         for earlier in steps:
             if loosely(earlier.words) == loosely(step.words):
-                raise scope.report(string, f"“{step.words}” is on the scale twice")
+                raise scope.report(
+                    string, f"“{step.words}” is on the scale twice", "Give each step its own words."
+                )
             if earlier.cf == step.cf:
                 message = f"“{earlier.words}” is {step.cf:g} too"
                 raise scope.report(

@@ -81,7 +81,10 @@ def _parts(
         offset = (string.start_pos or 0) + string.find(piece)
         shown = scope.variable(Token("NAME", piece.strip(), offset), NUMBER)
         if shown.context not in ("", *own):
-            hint = f"To repeat it, add `for each {shown.context}` after the text." * (noun == "advice")
+            hint = {
+                "advice": f"To repeat it, add `for each {shown.context}` after the text.",
+                "page": f"Only a page of the questions of a {shown.context} can.",
+            }.get(noun, "")
             message = f"this {noun} cannot show `{shown.name}`: each {shown.context} has one"
             raise scope.report(string, message, hint)
         parts.append(shown.read())

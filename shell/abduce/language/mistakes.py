@@ -13,12 +13,14 @@ from abduce.language.tokens import (
     DECLARATIONS,
     END,
     MAX_PROBLEMS,
+    OPTIONS,
     SPLIT_NUMBER,
     STATEMENTS,
     STRAY,
     TEST_WORDS,
     Parsed,
     grammar,
+    is_among_siblings,
 )
 from abduce.language.writing import RESERVED_NAMES, RESERVED_VALUES
 from abduce.model.source import Place
@@ -46,6 +48,16 @@ _FORMS = {
     "table": "A table reads: table NAME given PARENT when VALUE: VALUE 0.8",
     "joint": "A joint table reads: joint A, B when VALUE, VALUE: 0.25",
     "markov": "A Markov model reads: markov NAME over SEQUENCE start: STATE 1 from STATE: STATE 0.5",
+}
+_ADVICE_FORM = 'Advice reads: say "Text" for each CONTEXT if CONDITION. Only the text is needed.'
+_SIBLINGS_FORM = "Write, for example, `some other person (age > this age)`."
+# By the terminal that begins an option.
+_OPTION_FORMS = {
+    **dict.fromkeys(["SAY", "ALERT"], _ADVICE_FORM),
+    "BECAUSE": 'A reason reads: because "Text"',
+    "SOURCE": 'A source reads: source "Text"',
+    "REQUIRED": '`required` stands alone, after the question: ask NAME: TYPE "Question?" required',
+    "WAS": "Write `was OLD-NAME`, with no quotes, once for each old name.",
 }
 _TYPE_EXAMPLES = [f"`{each.declaration('ab')}`" for each in TYPES.values()]
 _TYPES = f"The types are {listing(_TYPE_EXAMPLES, 'and')}.".replace("`number`", "`number`, `whole number`")
@@ -82,6 +94,7 @@ _IN_WORDS = {
     ),
     **dict.fromkeys(("less", "fewer", "lower", "smaller", "younger", "shorter", "below", "under"), "<"),
 }
+_SIBLINGS = ("other", "earlier")
 _BEFORE_IF = ("NAME", "STRING")
 _COMMA_IN_NUMBER = "a number cannot have a comma in it"
 _STRUCTURE = frozenset(
@@ -117,6 +130,16 @@ class _Site:
     @property
     def previous(self) -> Token:
         return self.before[-1] if self.before else Token(END, "")
+
+    @property
+    def statement(self) -> str:
+        return self.before[0].lower() if self.before else ""
+
+    @property
+    def option(self) -> str:
+        """The terminal that began the option being read, in a declaration."""
+        options = (token.type for token in reversed(self.before) if token.type in OPTIONS)
+        return next(options, "") if self.statement in DECLARATIONS else ""
 
     def within(self, *terminals: str) -> bool:
         """Whether the clause being read began with one of these keywords."""
@@ -253,8 +276,6 @@ def _statement_start(site: _Site) -> tuple[str, str] | None:
         return "a rule starts with `rule:`", "Write `rule: if …`, or give it a name: `rule my-rule: if …`."
     if word == "because" and site.within("THEN") and any(each.type == "SOURCE" for each in site.before):
         return "`because` goes before `source`", ""
-    if word == "for" and site.within("IF") and site.before[0].lower() in DECLARATIONS:
-        return "`for each` goes before `if`", 'Write `say "…" for each CONTEXT if CONDITION`.'
     if word == "else":
         return "there is no `else`", "Write a second rule with `not`, or give the variable a `default`."
     if site.token == "," and site.within("THEN", "GIVEN"):
@@ -277,6 +298,76 @@ def _statement_start(site: _Site) -> tuple[str, str] | None:
     if not site.before:
         hint = sentences(_near(site), f"A statement starts with {listing(sorted(STATEMENTS), most=20)}.")
         return f"a statement cannot start with {_shown(site.token)}", hint
+    return None
+
+
+def _page_or_scale(site: _Site) -> tuple[str, str] | None:
+    word = site.token.lower()
+    if site.previous.type == "PAGE":
+        return "a page starts with its title, in double quotes", _FORMS["page"]
+    if site.statement == "page" and site.previous.type == "STRING" and site.token.type == END:
+        return (
+            "this page has no questions",
+            f"Declare them with `ask`, and list their names here. {_FORMS['page']}",
+        )
+    if site.statement == "page" and word == "if" and not re.search(r"\bthen\b", site.right, re.IGNORECASE):
+        return (
+            "a page takes no `if`",
+            "It is skipped when no goal needs its questions. Give the goal the `if`.",
+        )
+    if site.statement in ("page", "document") and word == "for" and not site.option:
+        hint = "Declare it with `document NAME of CONTEXT`."
+        hint = (
+            hint
+            if site.statement == "document"
+            else "A page of a context's questions is put for each instance."
+        )
+        return f"a {site.statement} takes no `for each`", hint
+    if site.statement == "scale" and (figure := re.search(r"-?\d+,\d+$", site.left + site.token)):
+        return _COMMA_IN_NUMBER, f"Write `{figure[0].replace(',', '.')}`."
+    return None
+
+
+def _advice_part(site: _Site) -> tuple[str, str] | None:
+    word, previous = site.token.lower(), site.previous
+    is_advice = site.option in ("SAY", "ALERT")
+    if word == "if" and re.match(r'(?i)if\b((?!\bthen\b)[^"\n])*\s+(say|alert)\s', site.right):
+        return "the `if` of advice goes after its text", _ADVICE_FORM
+    if site.statement not in DECLARATIONS:
+        return None
+    if previous.type == "FOR":
+        return "expected `each`", 'Write `say "…" for each CONTEXT`.'
+    if is_advice and previous.lower() in ("if", "for") and site.before[-2].type in ("SAY", "ALERT"):
+        return f"`{previous}` goes after the text", _ADVICE_FORM
+    if is_advice and word == "for" and site.within("IF"):
+        return "`for each` goes before `if`", 'Write `say "…" for each CONTEXT if CONDITION`.'
+    if is_advice and word in ("else", "otherwise"):
+        return f"advice has no `{word}`", 'Write a second one: `say "…" if not CONDITION`.'
+    if word in ("when", "unless") and "IF" in site.expected:
+        return f"expected `if`, not `{site.token}`", f"Write `if {'not ' * (word == 'unless')}CONDITION`."
+    if site.statement == "document" and site.token.type == "STRING" and "SAY" in site.expected:
+        return "each paragraph of a document starts with `say`", _FORMS["document"]
+    return None
+
+
+def _sibling_part(site: _Site) -> tuple[str, str] | None:
+    """Only where a condition or an amount has just ended."""
+    if "AND" not in site.expected or len(site.before) < 3:
+        return None
+    word, previous, earlier = site.token.lower(), site.previous.lower(), site.before[-2]
+    if previous == "this" and (word == "." or earlier.type == "OF"):
+        return "`this` goes straight before a variable's name", _SIBLINGS_FORM
+    if site.token.type != "NAME" or word in _STRUCTURE:
+        return None
+    if earlier.type in ("OTHER", "EARLIER"):
+        return f"`{earlier} {site.previous}` needs brackets round what to look at", _SIBLINGS_FORM
+    if earlier.type == "AGGREGATE" and site.after[:1] == ["("]:
+        return f"only `other` or `earlier` can stand between `{earlier}` and `{site.token}`", _SIBLINGS_FORM
+    if previous in _SIBLINGS and is_among_siblings(site.before, len(site.before)) and site.after[:1] != ["("]:
+        return f"here `{site.token}` alone is the {previous} one's", _SIBLINGS_FORM
+    if among := next((each for each in (word, previous) if each in _SIBLINGS), None):
+        hint = f"For none of them, write `not some {among} …`." if previous == "no" else _SIBLINGS_FORM
+        return f"`{among}` goes after `some`, `every`, `count`, `sum`, `min` or `max`", hint
     return None
 
 
@@ -312,10 +403,6 @@ def _rule_part(site: _Site) -> tuple[str, str] | None:
 
 def _declaration_part(site: _Site) -> tuple[str, str] | None:
     word = site.token.lower()
-    if site.previous.type == "PAGE":
-        return "a page starts with its title, in double quotes", _FORMS["page"]
-    if site.previous.type == "FOR":
-        return "expected `each`", 'Write `say "…" for each CONTEXT`.'
     if "WHOLE" in site.expected:
         return f"expected a type, not {_shown(site.token)}", sentences(_near(site), _TYPES)
     if site.previous.type == "SLASH" and "NO" in site.expected:
@@ -341,12 +428,16 @@ def _anything(site: _Site) -> tuple[str, str]:
     if "NAME" in expected:
         wanted = ["a condition" if "AT" in expected else "a value" if "STRING" in expected else "a name"]
         wanted = ["a number or a name"] if "LPAR" in expected and "AT" not in expected else wanted
+        wanted = ["the name of a question"] if site.statement == "page" else wanted
     else:
         expected -= _OPERATORS | {"LPAR"} if "IS" in expected else set()
         expected -= {"PLUS", "MINUS", "LITERAL"} if "NUMBER" in expected else set()
+        takes_option = expected >= OPTIONS
+        expected -= OPTIONS if takes_option else set()
         wanted = sorted(_WORDS.get(terminal) or spellings.get(terminal, "a sign") for terminal in expected)
+        wanted += ["an option such as `label`"] * takes_option
         wanted += ["the next statement"] * (END in site.expected)
-    form = _FORMS.get(site.before[0].lower(), "") if site.before else ""
+    form = _OPTION_FORMS.get(site.option) or _FORMS.get(site.statement, "")
     if "RPAR" in expected and site.token.type in ("THEN", "NAME", END):
         form = "A bracket was opened and not closed."
     if site.token.type == END:
@@ -369,6 +460,9 @@ _EXPLANATIONS: list[Callable[[_Site], tuple[str, str] | None]] = [
     _number,
     _assignment,
     _stray,
+    _page_or_scale,
+    _advice_part,
+    _sibling_part,
     _statement_start,
     _rule_part,
     _declaration_part,

@@ -16,6 +16,7 @@ from abduce.language.tokens import (
     TYPE_WORDS,
     Parsed,
     grammar,
+    is_among_siblings,
     tokenize,
 )
 from abduce.model.source import Source
@@ -131,16 +132,3 @@ def _is_keyword(word: str, parsed: Parsed, index: int) -> bool:
     if word == "the":
         return is_word
     return after == {"one": "of", "at": "least"}.get(word, after)
-
-
-def is_among_siblings(tokens: list[Token], index: int) -> bool:
-    """Whether a token is inside the brackets of an `other` or an `earlier`."""
-    depth = 0
-    for at in range(index - 1, 2, -1):
-        if tokens[at].type.lower() in STATEMENTS:
-            break
-        depth += (tokens[at] == ")") - (tokens[at] == "(")
-        if depth < 0 and any(each.type in ("OTHER", "EARLIER") for each in tokens[at - 3 : at]):
-            return True
-        depth = max(0, depth)
-    return False

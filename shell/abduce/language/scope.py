@@ -187,7 +187,18 @@ class Scope:
             return variable.name
         if fold(token) in self.excused:
             raise Mistake
-        hint = self.suggest(token, list(self.contexts)) or f"Declare it:\n  context {token}"
+        declared = listing([f"`{each}`" for each in self.contexts])
+        if fold(token) in ("other", "earlier") and declared:
+            hint = f"Say of what, as in `{token} {next(iter(self.contexts))} (…)`."
+        elif variable:
+            hint = (
+                f"It is a variable. Write {declared}."
+                if declared
+                else "It is a variable. Declare a `context`."
+            )
+        else:
+            lead = f"Write {declared}, or declare" if declared else "Declare"
+            hint = self.suggest(token, list(self.contexts)) or f"{lead} it:\n  context {token}"
         raise self.report(token, f"there is no context called `{token}`", hint)
 
     def value(self, syntax: Syntax, values: tuple[str, ...], owner: str, noun: str = "value") -> str:
@@ -246,6 +257,10 @@ class Scope:
                 other = next((v for v in owner.values if v in before.split()[-2:]), owner.values[0])
                 hint += f"\nFor a choice of values, write `{owner.name} is one of {other}, {name}`."
             return hint
+        if fold(name) == "unknown":
+            return 'Write `NAME is unknown`. For a goal that has no value, write `say unknown "…"`.'
+        if fold(name) == "this" and self.contexts:
+            return "Say what of this one is meant, as in `this age`."
         pieces = name.split("-")
         for cut in range(1, min(len(pieces), 20)):
             left, right = "-".join(pieces[:cut]), "-".join(pieces[cut:])

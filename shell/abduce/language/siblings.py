@@ -21,12 +21,15 @@ def own(scope: Scope, reference: Syntax, variable: Variable, own_context: str, g
     """The name of what `this x` reads. It is declared by its first use."""
     if not own_context:
         message = "`this` goes only inside the brackets of `other` or `earlier`"
-        raise scope.report(reference, message, f"Here `{variable.name}` alone is this one's.")
+        raise scope.report(reference, message, "Write, for example, `some other person (age > this age)`.")
+    if variable.name in lineage(scope.contexts, own_context):
+        message = f"`this` goes before a variable, and `{variable.name}` is a context"
+        raise scope.report(reference, message, f"Say what of this {variable.name} is meant: `this NAME`.")
     if not variable.context:
         return variable.name
     if not guessing and variable.context not in lineage(scope.contexts, own_context):
         message = f"this {own_context} has no `{variable.name}`: each {variable.context} has one"
-        raise scope.report(reference, message)
+        raise scope.report(reference, message, f"Say which: `some {variable.context} (…)`, `count`, `sum`.")
     stand_in = stand_in_for(variable)
     scope.variables[fold(stand_in.name)] = stand_in
     return stand_in.name

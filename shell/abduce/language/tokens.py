@@ -114,6 +114,19 @@ def tokenize(text: str) -> list[Token]:
     return tokens
 
 
+def is_among_siblings(tokens: list[Token], index: int) -> bool:
+    """Whether a token is inside the brackets of an `other` or an `earlier`."""
+    depth = 0
+    for at in range(index - 1, 2, -1):
+        if tokens[at].type.lower() in STATEMENTS:
+            break
+        depth += (tokens[at] == ")") - (tokens[at] == "(")
+        if depth < 0 and any(each.type in ("OTHER", "EARLIER") for each in tokens[at - 3 : at]):
+            return True
+        depth = max(0, depth)
+    return False
+
+
 def _is_in_a_probability(tokens: list[Token]) -> bool:
     """Whether the bracket that is open is that of `P(A | B)`."""
     depth = 0

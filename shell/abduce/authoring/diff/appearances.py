@@ -54,6 +54,12 @@ def differences(old: Model, new: Model, goals: Sequence[str], renamed: Mapping[s
 
 
 def _difference(title: str, place: Place, was: str, now: str, is_wording: bool) -> Difference:
+    """Of a text with several lines, only those from the first to the last that differ."""
+    old, new = was.split("\n"), now.split("\n")
+    for end in 0, -1:
+        while old and new and old[end] == new[end]:
+            del old[end], new[end]
+    was, now = " ".join(old), " ".join(new)
     verb: Verb = "added" if not was else "changed" if now else "removed"
     return Difference(Edit(title, title, verb, place), was, now, is_wording)
 
@@ -153,7 +159,7 @@ def _advice(model: Model, variable: Variable) -> str:
         said.append(
             " ".join(filter(None, (word, value, when, quote(written_text(each.parts)), repeat, condition)))
         )
-    return " ".join(said)
+    return "\n".join(said)
 
 
 @lru_cache(2)

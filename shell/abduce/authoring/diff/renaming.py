@@ -73,7 +73,7 @@ def _parts_of_formulas(model: Model) -> Iterator[Variable]:
 
 
 def _gate_names(old: Variable, new: Variable | None, names: Mapping[str, str]) -> dict[str, str]:
-    """The `if` of advice is named by its position, which other advice can change. So it is found by its text."""
+    """The `if` of advice is named by its position, which new advice can change, so its text finds it."""
     waiting: dict[Advice, list[str]] = {}
     for each in new.advice if new and old.advice else ():
         if each.gate:

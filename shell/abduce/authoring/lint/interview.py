@@ -26,7 +26,7 @@ def check_scale(survey: Survey, _: Examples) -> Iterator[Finding]:
 def _place_of_step(survey: Survey, words: str) -> Place:
     source = survey.model.place.source
     scale = next(each for each in parse(source).statements if each.data == "scale")
-    return place_of(next((each for each in scale.children[1::2] if words in each), scale), source)
+    return place_of(next((each for each in scale.children[1::2] if words in str(each)), scale), source)
 
 
 def check_pages(survey: Survey, _: Examples) -> Iterator[Finding]:

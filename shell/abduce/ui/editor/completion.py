@@ -11,9 +11,9 @@ from abduce.language.drafts import statements_in
 from abduce.language.grids import split_row, words_in
 from abduce.language.headers import EXTRA_COLUMNS
 from abduce.language.mistakes import expected_after
-from abduce.language.parser import is_among_siblings, parse
+from abduce.language.parser import parse
 from abduce.language.scope import Scope
-from abduce.language.tokens import BEFORE_CONTEXT, STATEMENTS, STRAY, grammar, tokenize
+from abduce.language.tokens import BEFORE_CONTEXT, STATEMENTS, STRAY, grammar, is_among_siblings, tokenize
 from abduce.language.writing import write_value
 from abduce.maths.shapes import SHAPES
 from abduce.model.formulas import MEASURES
