@@ -18,7 +18,7 @@ def check_scale(survey: Survey, _: Examples) -> Iterator[Finding]:
     for words, cf in () if model.signed else model.scale:
         if 0 < cf <= model.threshold + DEGREE_TOLERANCE:
             reason = f"“{words}” is {show_degree(cf)}, and the threshold is {show_degree(model.threshold)}"
-            reason += ", so a premise that is only so sure fires no rule"
+            reason += ", so an answer that is only so sure does not hold"
             fix = "Raise the step, or lower the `threshold`."
             yield finding("too-weak", _place_of_step(survey, words), reason, fix)
 
