@@ -16,6 +16,7 @@ from abduce.language.tokens import (
     TYPE_WORDS,
     Parsed,
     grammar,
+    is_among_siblings,
     tokenize,
 )
 from abduce.model.source import Source
@@ -125,22 +126,9 @@ def _is_keyword(word: str, parsed: Parsed, index: int) -> bool:
         return is_word and is_context and word not in parsed.contexts
     if word == "this":
         is_name = after not in terminals or (
-            after not in _AFTER_THIS and _is_among_siblings(parsed.tokens, index)
+            after not in _AFTER_THIS and is_among_siblings(parsed.tokens, index)
         )
         return is_word and is_name
     if word == "the":
         return is_word
     return after == {"one": "of", "at": "least"}.get(word, after)
-
-
-def _is_among_siblings(tokens: list[Token], index: int) -> bool:
-    """Whether a token is inside the brackets of an `other` or an `earlier`."""
-    depth = 0
-    for at in range(index - 1, 2, -1):
-        if tokens[at].type.lower() in STATEMENTS:
-            break
-        depth += (tokens[at] == ")") - (tokens[at] == "(")
-        if depth < 0 and any(each.type in ("OTHER", "EARLIER") for each in tokens[at - 3 : at]):
-            return True
-        depth = max(0, depth)
-    return False
