@@ -208,7 +208,9 @@ class _Book:
     def _rule(self, rule: Rule) -> str:
         title = self.phrases.title(rule)
         if rule.context:
-            title = self.language.say("{rule}, for each {thing}", rule=title, thing=rule.context)
+            title = self.language.say(
+                "{rule}, for each {thing}", rule=title, thing=self.model.shown_name(rule.context)
+            )
         words = _paragraphs((each.text for each in authors_words(rule, self.model)), "reason words")
         heading = _paragraphs([capitalised(title)], "verdict")
         return f'<div class="rule">{heading}{_paragraphs(self.phrases.rule(rule))}{words}</div>\n'

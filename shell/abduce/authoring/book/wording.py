@@ -65,7 +65,7 @@ class BookPhrases(Phrases):
     def declaration(self, variable: Variable) -> Iterator[str]:
         say, type_, answer = self.language.say, variable.type, self.answer
         if variable.context:
-            yield say("There is one for each {thing}.", thing=variable.context)
+            yield say("There is one for each {thing}.", thing=self.model.shown_name(variable.context))
         if variable.role == "context" and (parent := self.model.contexts[variable.name]):
             yield say("Each {parent} has its own.", parent=parent) if parent != variable.context else ""
         if variable.askable:
