@@ -274,6 +274,8 @@ TEMPLATES = [
     "Dear {t},",
     "**To {t} now**",
     "- {t}",
+    "Here`s {t}",
+    "\\\\` {t} and ``a`b`` {t}",
     "# On {t} now",
     "a\\n{t}\\nb",
     "[see {t} here](https://example.org)",
@@ -350,4 +352,73 @@ def test_the_working_names_both_of_two_instances_and_a_reason_names_a_list():
         let rank of kid = count other kid (age > this age)  let many = count kid > 1  goal many""")
     outcome = kb.run({"kid": [{"name": "Ann", "age": 6}, {"name": "Bob", "age": 9}]})
     assert "age (Bob) is above age (Ann)" in str(outcome.how("kid[1].rank"))
-    assert "Who? Ann and Bob" in str(outcome.why())
+    assert "Who? Ann and Bob" in str(outcome.why(level=1))
+
+
+AGES = abduce.loads("""context person 0 to 6 named by name "Who?"
+    ask name of person: text  ask age of person: whole number  ask school of person: text
+    let total = sum person (age)  let eldest of person = not some other person (age > this age)
+    document slip of person "Slip for {person}" say "{school}"
+    goal total, eldest""")
+
+
+def aged(*answers, **options):
+    consultation = AGES.consult(**options)
+    for answer in answers:
+        consultation.answer(answer)
+    return consultation
+
+
+def test_replies_follow_the_names_that_a_source_gives():
+    consultation = aged(40, 8, sources={"person": lambda _: ["Ann", "Bob"]})
+    assert (consultation.outcome["total"].value, consultation.set_aside) == (48, {})
+    for listed in (["Bob"], [{"name": "Bob"}]):
+        assert (
+            AGES.run(consultation.saved_case, sources={"person": lambda _, now=listed: now})["total"].value
+            == 8
+        )
+
+
+@pytest.mark.parametrize("first", [["Ann, Bob"], [2, "Ann", "Bob"]])
+def test_a_new_list_beside_a_saved_case_takes_the_answers_of_its_names(first, cli, tmp_path):
+    consultation = aged(*first, 40, 8)
+    saved = consultation.saved_case
+    assert AGES.run(saved | {"person": ["Bob"]})["total"].value == 8
+    assert AGES.run(saved | {"person": "Bob, Ann"})["person[2].eldest"].value is True
+    assert AGES.run(saved | {"person": 0})["total"].value == 0
+    with pytest.raises(abduce.AnswerError, match=r"person\[1\].name is answered twice"):
+        AGES.run(consultation.answers | {"person": ["Bob", "Ann"]})
+    consultation.resume({"person": ["Bob"]})
+    assert consultation.outcome["total"].value == 8
+    consultation.resume(aged("Cy").saved_case)
+    assert consultation.outcome["total"].value is None
+
+
+def test_what_if_compares_each_person_with_themselves():
+    (view,) = Conversation(aged("Ann, Bob", 40, 8)).take("what if person = Bob")[-1:]
+    assert [(each.heading, each.before, each.after) for each in view.goals[1:]] == [
+        ("Eldest (Ann)", "yes", "not there"),
+        ("Eldest (Bob)", "no", "yes"),
+    ]
+
+
+def test_someone_who_returns_by_a_count_has_their_answers_and_no_name_comes_twice():
+    consultation = aged("Ann, Bob, Cy", 40, 8, 1)
+    consultation.change("person", "Ann, Cy")
+    consultation.change("person", 3)
+    consultation.answer("bob")
+    assert (consultation.question, consultation.outcome["total"].value) == (None, 49)
+    consultation.change("person", 2)
+    consultation.change("person[2].name", "Bob")
+    consultation.change("person", 3)
+    assert (consultation.question.name, "twice" in consultation.refusal) == ("person[3].name", True)
+
+
+def test_one_persons_document_asks_only_their_questions_and_never_becomes_anothers():
+    consultation = aged("Ann, Bob", 40, 8)
+    consultation.open_document("person[2].slip")
+    assert consultation.question.name == "person[2].school"
+    consultation.change("person", "Bob")
+    assert consultation.question is None
+    with pytest.raises(abduce.LoadError, match="title cannot show a variable"):
+        abduce.loads('ask to: text document letter "To {to}" say "Hello." goal to')

@@ -186,3 +186,31 @@ def test_a_client_that_changes_a_list_gets_its_answers_under_their_new_paths(cli
     )
     restored = step(client, reply["answers"] | {"person": ["Bob", "Ann"]}).json()
     assert (restored["question"], restored["answers"]["person[2].age"]) == (None, 40)
+
+
+OWN_LIST = """context kid 0 to 6 named by name "Who?"
+    ask name of kid: text  ask age of kid: number  let total = sum kid (age)  goal total"""
+
+
+def test_a_list_after_a_count_and_its_names_moves_the_answers_too():
+    client, answers = served(OWN_LIST), {}
+    for answer in (2, "Ann", "Bob", 40, 8, None):
+        reply = client.post("/own/api/next", json={"answers": answers}).json()
+        answers |= {"$case": reply["$case"]} | ({reply["question"]["name"]: answer} if answer else {})
+    unnamed = {name: each for name, each in answers.items() if not name.endswith(".name")}
+    for case in (answers, unnamed):
+        reply = client.post("/own/api/next", json={"answers": case | {"kid": ["Bob"]}}).json()
+        assert reply["outcome"]["results"]["total"]["value"] == 8
+
+
+def test_names_from_a_source_must_be_revealed_and_replies_follow_them(visit):
+    kb, names = abduce.loads(OWN_LIST, "own.kb"), ["Ann", "Bob"]
+    with pytest.raises(abduce.AbduceError, match="List that source in `reveal`"):
+        app(kb, sources={"kid": lambda _: names})
+    client = TestClient(app(kb, sources={"kid": lambda _: names}, reveal=["kid"]))
+    page = visit("own", client=client).send(answer="40").send(answer="8")
+    assert "Total 48" in page.text
+    names.remove("Ann")
+    page = page.press("do", "results")
+    assert "Total 8" in page.text
+    assert "Not counted" not in page.text

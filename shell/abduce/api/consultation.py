@@ -31,7 +31,7 @@ from abduce.errors import AbduceError, AnswerError, refuse
 from abduce.model.answers import read_answer
 from abduce.model.domains import Answer, Answers
 from abduce.model.instances import declared_name
-from abduce.model.lists import is_list, list_of, refuse_same_names
+from abduce.model.lists import is_list, list_of, lists_of_names, refuse_same_names
 from abduce.model.variables import Variable
 from abduce.views.questions import Question, QuestionPage, answered
 from abduce.wording.names import counted
@@ -236,9 +236,19 @@ class Consultation:
 
     @property
     def idle_replies(self) -> Answers:
-        counting = set(self.counted.taken)
+        counting = {*self.counted.taken, *self._names_from_sources}
         idle = {name: each for name, each in self.transcript.replies.items() if name not in counting}
         return idle | dict(self.transcript.removed)
+
+    @property
+    def _names_from_sources(self) -> list[str]:
+        """The transcript has them only to know which instance is which."""
+        model = self.kb.model
+        return [
+            each
+            for each in self.counted.fetched
+            if declared_name(each) in model.namers or list_of(model, each)
+        ]
 
     @property
     def set_aside(self) -> dict[str, object]:
@@ -264,8 +274,7 @@ class Consultation:
         reply = self._read(name, self.interview.inquiry.program.model.variables[name], answer)
         refuse_same_names(self.kb.model, {name: reply}, self.interview.inquiry.stated)
         transcript = self.transcript.with_reply(name, reply)
-        if transcript.volunteered != self.transcript.volunteered:
-            # A list has moved answers that already count.
+        if not self._begins_alike(transcript):
             self._adopt(self._judged(transcript, [name]))
             return
         self.interview.reply(self._vet(transcript) if self._vet else transcript, name)
@@ -302,8 +311,18 @@ class Consultation:
         for name, entry in form.items():
             if not isinstance(entry, AnswerError):
                 transcript = transcript.with_reply(name, entry)
-        is_as_checked = transcript.volunteered == self.transcript.volunteered
-        self._adopt(self._judged(transcript, form, self.interview.checkpoint if is_as_checked else START))
+        self._adopt(
+            self._judged(
+                transcript, form, self.interview.checkpoint if self._begins_alike(transcript) else START
+            )
+        )
+
+    def _begins_alike(self, transcript: Transcript) -> bool:
+        """It does not if a list has moved answers that already count, or has closed a document."""
+        return (transcript.volunteered, transcript.goals) == (
+            self.transcript.volunteered,
+            self.transcript.goals,
+        )
 
     def _judged(
         self, transcript: Transcript, names: Collection[str], checked: Checkpoint = START
@@ -418,7 +437,7 @@ class Consultation:
 
     def open_document(self, name: str) -> None:
         """Makes a document one of the goals, so that what it still needs is asked."""
-        goal = declared_name(find_document(self.kb.model, name))
+        goal = find_document(self.kb.model, name)
         self._pursue(tuple(dict.fromkeys([*self.transcript.goals, goal])))
 
     def close_documents(self) -> None:
@@ -428,7 +447,7 @@ class Consultation:
     def _goals_without_documents(self) -> tuple[str, ...]:
         """Those that the consultation began with."""
         goals, opened = self.transcript.goals, self.kb.documents.keys() - self.kb.goals
-        return tuple(goal for goal in goals if goal not in opened) or goals
+        return tuple(goal for goal in goals if declared_name(goal) not in opened) or goals
 
     def _pursue(self, goals: tuple[str, ...]) -> None:
         self._moves = [_Move(names, before._replace(goals=goals)) for names, before in self._moves if names]
@@ -456,6 +475,8 @@ class Consultation:
 
     def take_case(self, case: Mapping[str, object]) -> list[AnswerError]:
         opened, now = open_case(self.kb.programs, case, self.today), self.transcript
+        lists = lists_of_names(self.kb.model, {**opened.replies, **opened.volunteered})
+        now = now.relisted({count: lists[count] for count in lists.keys() & now.said.keys()})
         added, refusals = dict(opened.volunteered), [*opened.refusals, *opened.idle_refusals]
         while True:
             volunteered = {name: each for name, each in now.volunteered.items() if name not in opened.replies}

@@ -27,7 +27,15 @@ from abduce.engine.results import result_of
 from abduce.errors import AbduceError, AnswerError, refuse
 from abduce.model.domains import Answer, Answers, Outdated
 from abduce.model.instances import declared_name
-from abduce.model.lists import as_if_present, is_removed, list_of, lists_in, unpacked
+from abduce.model.lists import (
+    as_if_present,
+    is_removed,
+    list_of,
+    lists_in,
+    lists_of_names,
+    name_path,
+    unpacked,
+)
 from abduce.model.model import Model
 from abduce.views.labels import topics
 from abduce.wording.names import fold
@@ -82,7 +90,13 @@ def open_case(programs: ProgramCache, case: Mapping[str, object], today: date | 
         for path, names in record.lists.items()
         if path in lists and lists[path].items != tuple(names)
     }
-    opened = _opened(model, record, given | recorded, refusals, today)._replace(lists=lists)
+    # Where the list is as it was, a name that is given by its path is a new name.
+    for path, answer in {**lists, **recorded}.items():
+        if path in record.lists:
+            names = (given.get(name_path(model, path, at)) for at in range(1, len(answer.items) + 1))
+            items = (new.items[0] if new else old for new, old in zip(names, answer.items, strict=True))
+            given[path] = answer._replace(items=tuple(items))
+    opened = _opened(model, record, given, refusals, today)._replace(lists=lists)
     if not recorded:
         return opened
     before = Transcript(
@@ -204,6 +218,7 @@ def record_for(transcript: Transcript, answers: Answers, checked: Checkpoint) ->
     model = transcript.programs.model
     return record_of(model, answers)._replace(
         reopened=sorted(transcript.reopened),
+        lists={path: list(each.items) for path, each in lists_of_names(model, transcript.said).items()},
         checked=checksum(transcript, checked),
         goals=() if transcript.goals == model.goals else list(transcript.goals),
         quick=transcript.quick,

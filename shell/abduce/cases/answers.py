@@ -69,7 +69,7 @@ def _declared(model: Model, name: str) -> Variable | None:
 
 
 def find_document(model: Model, spelling: str) -> str:
-    path, variable = find_variable(model, spelling, any_instance=True)
+    path, variable = find_variable(model, spelling, any_instance=True, suggests=False)
     if variable.name not in model.documents:
         raise AbduceError(model.language.say("`{name}` is not a document.", name=variable.name))
     return path

@@ -161,7 +161,10 @@ class Inquiry:
             self.instances, self.program = programs.instantiate(populations)
             implied = {name: Answer(number=float(size)) for name, size, complete in populations if complete}
             self.answers: Answers = {**implied, **answers}
-            self.route = [step for goal in goals for step in self._route_to(goal)]
+            # One instance's document is wanted only among the instances that there really are.
+            counts = counts_behind(goal for goal in goals if declared_name(goal) in programs.model.documents)
+            self.route = [(count, False) for count in counts]
+            self.route += [step for goal in goals for step in self._route_to(goal)]
             self.goals = tuple(dict.fromkeys(name for name, is_result in self.route if is_result))
         else:
             self.instances, self.program = programs.instantiate(frozenset())

@@ -1,6 +1,5 @@
 """The author's texts, with a case's values and the names of its instances filled in."""
 
-import operator
 from collections.abc import Callable, Iterable
 
 from abduce.engine.evaluation import Evaluation
@@ -16,7 +15,7 @@ _GAP = "…"
 
 def filled_in(case: Evaluation, parts: Iterable[str | Read], instance: str) -> str:
     """Plain text, which has to be shown even if some of its values are unknown."""
-    return _filled(case, parts, instance, operator.add)
+    return _filled(case, parts, instance, lambda before, text, _: before + text)
 
 
 def filled_markdown(case: Evaluation, parts: Iterable[str | Read], instance: str) -> str:
@@ -24,15 +23,19 @@ def filled_markdown(case: Evaluation, parts: Iterable[str | Read], instance: str
 
 
 def _filled(
-    case: Evaluation, parts: Iterable[str | Read], instance: str, add: Callable[[str, str], str]
+    case: Evaluation, parts: Iterable[str | Read], instance: str, add: Callable[[str, str, str], str]
 ) -> str:
-    text, model = "", case.model
+    model, pieces = case.model, list[tuple[str, str]]()
     for part in parts:
-        if isinstance(part, Read):
-            text = add(text, _shown(case, part.variable))
-            continue
-        for words, name in around_instances(part, instance, model.names, model.namers):
-            text = add(text + words, name) if name else text + words
+        pieces += (
+            [("", _shown(case, part.variable))]
+            if isinstance(part, Read)
+            else around_instances(part, instance, model.names, model.namers)
+        )
+    text = ""
+    for at, (words, filling) in enumerate(pieces, 1):
+        text += words
+        text = add(text, filling, "…".join(rest for rest, _ in pieces[at:])) if filling else text
     return text
 
 

@@ -13,7 +13,7 @@ _WORD = re.compile(r"[^\W\d_]{3}")
 
 def _has_only_a_question(variable: Variable) -> bool:
     is_worded = bool(variable.question) and not variable.question_parts
-    return is_worded and not variable.label and variable.role == "ask"
+    return is_worded and not variable.label and variable.role in ("ask", "context")
 
 
 def _goes_by_its_question(variable: Variable) -> bool:

@@ -113,6 +113,8 @@ def _goal(bounds: BeliefBounds, phrases: PlainPhrases, top: Variable) -> str:
         return say("That comes first, since it decides what else is asked.")
     if top.role == "context":
         return say("Finding out {topic} comes first, since each of them bears on the results.", topic=topic)
+    if top.anonymous:
+        return say("That decides what advice you are given.")
     return say("Finding out {topic} is needed for the advice.", topic=topic)
 
 

@@ -20,6 +20,7 @@ from abduce.explain.tree import Explanation, Step
 from abduce.explain.ways import WayFinder, Ways, has_other_means, is_choice, is_for, unmet
 from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.model.formulas import AtLeast, Compare, Condition, Fuzzy, Is, Number, Read, leaves
+from abduce.model.instances import declared_name
 from abduce.phrasing.phrases import Phrases, oriented
 from abduce.wording.names import capitalised
 
@@ -43,6 +44,8 @@ def why_not(accounts: Accounts, claim: Claim) -> Explanation:
         steps += _ways(case, claim.condition) or _no_rule(case, claim)
         method = case.method(name)
         steps += explainer_of(method).why_not(case, method, claim.value, claim.negated)
+    if (title := case.model.documents.get(declared_name(name))) and not claim.negated:
+        words = case.model.worded(title, case.model.variables[name].instance)
     head = say("Why not “{claim}”?", claim=words)
     return Explanation(Step("belief", head, steps, {"variable": name}))
 
@@ -140,7 +143,8 @@ class _Needs:
         for lacks, trial in found.ways[:most]:
             heading = say("That requires") if is_required else say("Another way") if steps else say("One way")
             facts = {**rule_facts(trial.rule), "status": trial.status.word} if trial else {}
-            items = [self._lack(each, level, is_required) for each in lacks]
+            worded = (self._lack(each, level, is_required) for each in lacks)
+            items = list({each.text if not each.children else id(each): each for each in worded}.values())
             steps.append(Step("ignored", heading, items, {**facts, "required": is_required}))
         if rest := len(found.ways[most:]):
             steps.append(

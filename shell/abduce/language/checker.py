@@ -37,7 +37,7 @@ from abduce.language.syntax import (
     unit_in,
 )
 from abduce.language.tokens import DECLARATIONS
-from abduce.model.formulas import Condition, all_of, any_of
+from abduce.model.formulas import Condition, Read, all_of, any_of
 from abduce.model.model import OFFERS, Model
 from abduce.model.rules import Rule
 from abduce.model.source import Place, Source
@@ -234,6 +234,11 @@ class _Checker:
         scope, variable, (title, syntax) = self.scope, self.scope.variables[key], statement.children[2:4]
         if not text_of(title).strip():
             scope.report(title, "a document needs a title", "It is offered under that title.")
+        if any(
+            isinstance(each, Read) for each in labels.shown_parts(scope, variable.context, title, "title")
+        ):
+            hint = "It is shown before the document's questions are asked. Put that in a `say` line."
+            scope.report(title, "a document's title cannot show a variable", hint)
         self.documents[variable.name] = words = labels.marked(scope, variable.context, title)
         label = variable.label or scope.language.say("“{title}” applies", title=words)
         denial = (

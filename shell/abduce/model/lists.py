@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from abduce.errors import AnswerError
 from abduce.model.domains import Answer, Answers, Domain
 from abduce.model.instances import declared_name
 from abduce.model.model import Model
@@ -21,7 +22,7 @@ def read_names(domain: Domain, raw: object, reader: AnswerReader) -> Answer | No
     if isinstance(raw, str):
         if reader.means_none(raw):
             raw = []
-        elif _is_a_count(raw.strip(), reader):
+        elif not raw.strip().startswith('"') and _is_a_count(raw.strip(), reader):
             return None
         else:
             raw = _split(raw, reader)
@@ -60,7 +61,7 @@ def one_line(name: str) -> str:
 
 
 def unpacked(model: Model, answers: Answers) -> Answers:
-    """Each list as its count and its names. A name that is given by its path beats the list's."""
+    """Each list as its count and its names."""
     if not any(is_list(answer) for answer in (answers.values() if model.namers else ())):
         return answers
     flat: dict[str, Answer | None] = {}
@@ -69,7 +70,10 @@ def unpacked(model: Model, answers: Answers) -> Answers:
         if answer and is_list(answer):
             flat[path] = answer._replace(items=())
             for index, name in enumerate(answer.items, 1):
-                flat.setdefault(name_path(model, path, index), answer._replace(number=None, items=(name,)))
+                flat[named := name_path(model, path, index)] = answer._replace(number=None, items=(name,))
+                if (other := answers.get(named)) and _key(other.items[0]) != _key(name):
+                    message = model.language.say("{name} is answered twice, in different ways", name=named)
+                    raise AnswerError(message, named)
     return flat
 
 
@@ -111,6 +115,11 @@ def folded(model: Model, answers: Answers) -> Answers:
         return answers
     whole = {path: packed(model, answers, path) for path in answers}
     return {path: answer for path, answer in whole.items() if not is_list(whole.get(list_of(model, path)))}
+
+
+def lists_of_names(model: Model, answers: Answers) -> dict[str, Answer]:
+    """Whether they were given whole, or as a count and then each name."""
+    return lists_in(model, folded(model, answers))
 
 
 def names_of_instances(model: Model, answers: Answers) -> dict[str, str]:
@@ -170,6 +179,21 @@ def is_removed(path: str) -> bool:
 def as_if_present(path: str) -> str:
     """The path of a removed instance's answer, with 1 for its name."""
     return _REMOVED.sub("[1].", path)
+
+
+def returning(model: Model, removed: Answers, path: str, answer: Answer | None) -> dict[str, str]:
+    """If this names an instance as one that was removed: the new path of each answer that it had."""
+    if not (removed and answer and (count := list_of(model, path))):
+        return {}
+    step, instance = (
+        re.compile(rf"{re.escape(count)}\[({_QUOTED})\]\."),
+        path.removesuffix(declared_name(path)),
+    )
+    return {
+        old: instance + old[found.end() :]
+        for old in removed
+        if (found := step.match(old)) and _key(json.loads(found[1])) == _key(answer.items[0])
+    }
 
 
 def renumbering(model: Model, said: Answers, count: str, names: Sequence[str]) -> Callable[[str], str | None]:

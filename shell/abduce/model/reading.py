@@ -241,7 +241,7 @@ class AnswerReader:
         words = typed.split()
         for at in range(max(1, len(words) - _MOST_WORDS_IN_A_STEP), len(words)):
             rest, cf = " ".join(words[:at]), self.step(" ".join(words[at:]).strip("()"))
-            if cf and cf > 0 and loosely(rest) not in self.everyday.denial:
+            if cf and cf > 0 and loosely(rest) not in self.everyday.denial and self.step(rest) is None:
                 return rest, cf
         return None
 

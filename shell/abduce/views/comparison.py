@@ -1,17 +1,20 @@
 """The results as they would be with other answers, beside the present ones."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from abduce.engine.inquiry import Inquiry
 from abduce.engine.results import Result, result_of, show_value
 from abduce.maths.operations import DEGREE_TOLERANCE
 from abduce.model.beliefs import Degrees
+from abduce.model.instances import declared_name
 from abduce.model.variables import Variable
 from abduce.views.certainty import is_full, shown_degree
 from abduce.views.findings import Findings, shown_goals
 from abduce.views.labels import heading_for, question_topics
 from abduce.views.messages import Caution, caution
 from abduce.views.results import notice_caution
+from abduce.wording.instances import show_instance
 from abduce.wording.language import Language
 
 _MOST_SHIFTS = 8
@@ -41,21 +44,36 @@ class ComparisonView(NamedTuple):
 
 
 def comparison_view(now: Findings, then: Findings, language: Language) -> ComparisonView:
-    goals = dict.fromkeys([*shown_goals(now.inquiry), *shown_goals(then.inquiry)])
+    old, new = _by_subject(now.inquiry, now.inquiry.goals), _by_subject(then.inquiry, then.inquiry.goals)
+    shown = _by_subject(now.inquiry, shown_goals(now.inquiry)) | _by_subject(
+        then.inquiry, shown_goals(then.inquiry)
+    )
     cautions = [notice_caution(notice, language) for notice in then.notices if notice not in now.notices]
-    already_open = set(now.missing)
-    if opened := [name for name in then.missing if name not in already_open]:
+    already_open = _by_subject(now.inquiry, now.missing)
+    if opened := [
+        name for key, name in _by_subject(then.inquiry, then.missing).items() if key not in already_open
+    ]:
         labels = language.all_of(question_topics(then.inquiry.case, opened), _MOST_OPENED)
         cautions.insert(0, caution(language.say("It would also ask"), labels, language))
-    return ComparisonView([_change(now.inquiry, then.inquiry, goal, language) for goal in goals], cautions)
+    changes = [
+        _change(now.inquiry, then.inquiry, old.get(key, ""), new.get(key, ""), language) for key in shown
+    ]
+    return ComparisonView(changes, cautions)
 
 
-def _change(now: Inquiry, then: Inquiry, goal: str, language: Language) -> GoalChange:
-    heading = heading_for((now if goal in now.goals else then).case.model, goal)
-    before, after = _in_brief(now, goal, language), _in_brief(then, goal, language)
-    if goal not in now.goals or goal not in then.goals:
-        return GoalChange(goal, heading, before, after, [], [])
-    old, new = result_of(now.case, goal), result_of(then.case, goal)
+def _by_subject(inquiry: Inquiry, paths: Iterable[str]) -> dict[tuple[str, str], str]:
+    """An instance goes by its name, since a changed list may give it another number."""
+    names = inquiry.case.model.names
+    return {(show_instance(path, names), declared_name(path)): path for path in paths}
+
+
+def _change(now: Inquiry, then: Inquiry, goal: str, new_goal: str, language: Language) -> GoalChange:
+    """The goal's path is empty in a case that does not have its instance."""
+    heading = heading_for(now.case.model, goal) if goal else heading_for(then.case.model, new_goal)
+    before, after = _in_brief(now, goal, language), _in_brief(then, new_goal, language)
+    if not (goal and new_goal):
+        return GoalChange(goal or new_goal, heading, before, after, [], [])
+    old, new = result_of(now.case, goal), result_of(then.case, new_goal)
     advice = [each for each in new.advice if each not in old.advice]
     shifts = (
         _shifts(now.case.model.variables[goal], old, new, language) if old.applies and new.applies else []

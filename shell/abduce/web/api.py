@@ -12,7 +12,7 @@ from abduce.engine.asking.agenda import Lead
 from abduce.engine.inquiry import with_today
 from abduce.errors import AbduceError, AnswerError, refuse
 from abduce.explain.why import purpose_of
-from abduce.model.lists import folded, lists_in, refuse_same_names
+from abduce.model.lists import folded, refuse_same_names
 from abduce.views.questions import Question
 from abduce.web.exchange import Malformed, Reply, json_object, json_reply
 from abduce.web.limits import TooLarge, check_answers
@@ -114,12 +114,12 @@ def _with_lists(consultation: Consultation, case: Mapping[str, object], record: 
     refuse_same_names(model, opened.lists, {})
     if not opened.is_renumbered:
         lists = {path: list(answer.items) for path, answer in opened.lists.items()}
-        return {ABOUT: record._replace(lists=lists).to_dict()}
+        return {ABOUT: record._replace(lists={**record.lists, **lists}).to_dict()}
     said = folded(model, transcript.said)
-    lists = {path: list(answer.items) for path, answer in lists_in(model, said).items()}
-    others = written_answers(model, {path: answer for path, answer in said.items() if path not in lists})
+    others = written_answers(
+        model, {path: answer for path, answer in said.items() if path not in record.lists}
+    )
     renumbered = record._replace(
-        lists=lists,
         replies=list(
             dict.fromkeys(
                 [
@@ -132,7 +132,7 @@ def _with_lists(consultation: Consultation, case: Mapping[str, object], record: 
         set_aside=written_answers(model, transcript.removed),
     )
     return {
-        "answers": with_record(others | dict(lists), renumbered),
+        "answers": with_record(others | dict(record.lists), renumbered),
         # A client that kept its old paths would give one person's answers to another.
         ABOUT: record_in(case)._replace(renumbered=True).to_dict(),
     }
@@ -179,4 +179,5 @@ def _run(service: Service, request: Json) -> Json:
 
 def _question(question: Question) -> Json:
     parts = ("name", "text", "kind", "choices", "low", "high", "whole", "unit", "help", "required")
-    return {part: getattr(question, part) for part in parts}
+    context = {"context": question.variable.context} if question.variable.context else {}
+    return {part: getattr(question, part) for part in parts} | context

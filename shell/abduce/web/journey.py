@@ -54,9 +54,20 @@ class _Turn:
         self.offers = OFFERS if frame.review else self.service.kb.model.offers
         # The one that is being made, which each form then carries until the results are wanted again.
         document = field_of(form, "document") if field_of(form, "do") != "results" else ""
-        self.document = document if declared_name(document) in self.service.kb.documents else ""
-        if self.document and declared_name(document) not in visit.consultation.transcript.goals:
-            visit.consultation.open_document(declared_name(document))
+        consultation = visit.consultation
+        if (
+            document
+            and document not in consultation.transcript.goals
+            and document in consultation.outcome.documents
+        ):
+            consultation.open_document(document)
+        self._document = document
+
+    @property
+    def document(self) -> str:
+        """A change to a list closes the document of one of its instances."""
+        goals = self.visit.consultation.transcript.goals
+        return self._document if self._document in goals else ""
 
     def _losses(self) -> Iterator[Banner]:
         visit, language = self.visit, self.language
@@ -175,7 +186,7 @@ class _Turn:
         )
 
     def _results(self) -> Reply:
-        consultation, offers, self.document = self.visit.consultation, self.offers, ""
+        consultation, offers, self._document = self.visit.consultation, self.offers, ""
         self._leave_documents()
         is_finished = not consultation.chain
         consultation.done()

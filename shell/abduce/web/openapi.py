@@ -88,6 +88,7 @@ def _schemas(model: Model) -> dict[str, Schema]:
         "whole": {"type": "boolean"},
         "required": {"type": "boolean"},
     }
+    each_has_one = _TEXT | {"description": "Each instance of this has the question, as in `room[1].area`."}
     put_again = {
         "reply": {"description": "The earlier answer, if the question is put again."},
         "refusal": _or_null(_TEXT) | {"description": "Why that answer is now refused."},
@@ -117,7 +118,7 @@ def _schemas(model: Model) -> dict[str, Schema]:
             {}, {"revision": _TEXT, "today": {"type": "string", "format": "date"}, "replies": _list(_TEXT)}
         )
         | {"description": "Send it back among the answers. It has the date, and which questions were put."},
-        "Question": _object(question, {"why": _TEXT} | put_again),
+        "Question": _object(question, {"why": _TEXT, "context": each_has_one} | put_again),
         "Page": _object({"title": _TEXT, "introduction": _TEXT, "questions": _list(_ref("Question"))}),
         "Alerts": _list(_TEXT),
         "Outcome": _object(

@@ -8,6 +8,7 @@ from abduce.api.outcome import Outcome
 from abduce.engine.asking.transcript import Transcript
 from abduce.engine.evaluation import Notice
 from abduce.engine.inquiry import Inquiry, ProgramCache
+from abduce.errors import AbduceError
 from abduce.explain.tree import MAX_DEPTH, Explanation
 from abduce.model.domains import Answer
 from abduce.model.instances import census, counts_behind, declared_name
@@ -24,6 +25,12 @@ class Secrecy:
         self._programs, self._sourced = programs, set(sourced)
         self._given = self._with_instances(sourced)
         self._secret = self._with_instances(self._sourced.difference(revealed))
+        for context, namer in programs.model.namers.items():
+            if namer in self._secret:
+                raise AbduceError(
+                    f"the pages call each {context} by its `{namer}`, which comes from a source. "
+                    f"List that source in `reveal`, or remove `named by {namer}`."
+                )
         self.reads_a_secret = cache(self._reads_a_secret)
 
     def _with_instances(self, paths: Iterable[str]) -> set[str]:

@@ -11,7 +11,7 @@ from abduce.api.knowledge_base import KnowledgeBase
 from abduce.api.outcome import Outcome
 from abduce.api.saved_cases import OpenedCase
 from abduce.api.sources import SourceFunctions, Sources
-from abduce.cases.answers import find_question
+from abduce.cases.answers import find_document, find_question
 from abduce.cases.records import record_in
 from abduce.engine.asking.transcript import Transcript
 from abduce.engine.inquiry import Inquiry, with_today
@@ -71,7 +71,10 @@ class Service:
 
     def _with_documents(self, goals: Iterable[str]) -> tuple[str, ...]:
         """The file's goals, and the documents among these."""
-        documents = (name for name in map(declared_name, goals) if name in self.kb.documents)
+        documents = []
+        for name in goals:
+            with suppress(AbduceError):
+                documents.append(find_document(self.kb.model, name))
         return tuple(dict.fromkeys([*self.kb.goals, *documents]))
 
     def consult(
@@ -87,7 +90,9 @@ class Service:
     def run(self, case: OpenedCase, goals: list[str] | None) -> Disclosure:
         kb, chosen, sources = self.kb, self.kb.chosen_goals(goals), self._sources()
         pursued = self._with_documents([*case.record.goals, *chosen])
-        if sources and (others := [goal for goal in chosen if declared_name(goal) not in pursued]):
+        if sources and (
+            others := [goal for goal in chosen if {goal, declared_name(goal)}.isdisjoint(pursued)]
+        ):
             raise AnswerError(f"`{others[0]}` is not one of the goals: {', '.join(kb.goals)}", "goals")
         transcript = self._vet(case.transcript(kb.programs, chosen, False))
         answers, fetched = transcript.volunteered, []

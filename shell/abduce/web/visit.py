@@ -79,7 +79,10 @@ class Visit:
         answers, idle = folded(model, self.answers), consultation.idle_replies
         # What `back` has passed is not in the list, since it only waits to be kept.
         waiting = {*asking, *consultation.transcript.reopened}
-        counting = (name for name in consultation.counted.inquiry.stated if name not in idle)
+        fetched = set(consultation.counted.fetched)
+        counting = (
+            name for name in consultation.counted.inquiry.stated if name not in idle and name not in fetched
+        )
         aside = (name for name in idle if waiting.isdisjoint([name, *counts_behind([name])]))
         groups: dict[str, list[Row]] = {}
         for name in (*counting, *aside):

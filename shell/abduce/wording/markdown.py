@@ -8,8 +8,9 @@ SCHEMES = r"(?:https?://|mailto:|tel:)"
 LIST_ITEM = re.compile(r"\s*(?:[-+*]|\d{1,9}[.)])\s")
 _IN_ADDRESS = re.compile(rf"(?:\]\(<?|\b{SCHEMES}(?=\S*$))[^\s)]*$", re.IGNORECASE)
 _BEFORE_HOST = re.compile(r"(?<![(<])\b(https?|mailto):(?=(?://)?[^\s/?#]*$)", re.IGNORECASE)
+_SPOT = "\ue000"
 _ACTIVE = re.compile(
-    r"[\\`*\[\]<]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w*(?:;|$))|(?<!\S)#(?=#*$)|!$|(?:(?<=http)|(?<=https)|(?<=mailto)|(?<=tel)):",
+    r"[\\*\[\]<]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w*(?:;|$))|(?<!\S)#(?=#*$)|!$|(?:(?<=http)|(?<=https)|(?<=mailto)|(?<=tel)):",
     re.IGNORECASE,
 )
 # Where nothing but the marks of a list stand before it, it could begin a block of its own.
@@ -17,11 +18,25 @@ _AT_LINE_START = re.compile(r"(?:^|\n)(?:\s*(?:[-+*]|\d{1,9}[.)])(?=\s))*[ \t]*$
 _BLOCK_MARK = re.compile(r"^(\d*)([.)](?<=\d.)(?=\s|$)|(?<!\d)(?:[#>=~]|[-+](?![\d.])))")
 
 
-def with_text(markdown: str, text: str) -> str:
-    """The Markdown so far, and then the text."""
-    if len(re.findall("`+", markdown)) % 2:
-        # In code a backslash is no escape.
-        return markdown + text.replace("`", "'")
+def _is_in_code(before: str, after: str) -> bool:
+    if "`" not in before and "~~~" not in before:
+        return False
+    from markdown_it import MarkdownIt
+
+    blocks = (
+        MarkdownIt("commonmark", {"html": False})
+        .disable(["code", "blockquote"])
+        .parse(f"{before}{_SPOT}{after}")
+    )
+    tokens = (each for block in blocks for each in block.children or [block])
+    return any(each.type in ("code_inline", "fence") and _SPOT in each.content for each in tokens)
+
+
+def with_text(markdown: str, text: str, after: str) -> str:
+    """The Markdown so far, and then the text. `after` is the rest of what the author wrote."""
+    if _is_in_code(markdown.replace(_SPOT, ""), after):
+        # There a backslash is no escape.
+        return markdown + text.replace("`", "'").replace("~~~", "≈≈≈")
     line = markdown[-2000:].rpartition("\n")[2]
     if _IN_ADDRESS.search(line):
         # What was typed must not choose where a bare address leads.
@@ -30,7 +45,8 @@ def with_text(markdown: str, text: str) -> str:
             + _BEFORE_HOST.sub(r"\1\\:", line)
             + quote(text, safe="").replace("_", "%5F")
         )
-    text = _ACTIVE.sub(r"\\\g<0>", text)
+    # Even an escaped backtick would close one that the author left open.
+    text = _ACTIVE.sub(r"\\\g<0>", text).replace("`", "&#96;")
     if line.endswith("]") and text.startswith(("(", ":")):
         text = f"\\{text}"
     return markdown + (_BLOCK_MARK.sub(r"\1\\\2", text) if _AT_LINE_START.search(line) else text)

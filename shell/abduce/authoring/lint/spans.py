@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 
 from abduce.maths.operations import INF
-from abduce.model.formulas import Aggregate, Call, Conditional, Count, Formula, Measure, Number, Read
+from abduce.model.formulas import Aggregate, AtLeast, Call, Conditional, Count, Formula, Measure, Number, Read
+from abduce.model.model import Model
 from abduce.model.ranges import Stretch, hull, summed
 from abduce.model.rules import Conclusion
 from abduce.model.variables import Variable
 
 
 class Domains:
-    def __init__(self) -> None:
+    def __init__(self, model: Model) -> None:
+        self._model = model
         self._by_name: dict[str, Stretch] = {}
 
     def add(self, variable: Variable, conclusions: Sequence[Conclusion]) -> None:
@@ -39,6 +41,10 @@ class Domains:
                 return self._by_name[name]
             case Count(parts):
                 return Stretch(0, len(parts), True)
+            case Aggregate("count", context, AtLeast(parts=(), rank=0)) if not (
+                formula.among or self._model.contexts[context]
+            ):
+                return Stretch(self._model.variables[context].low, INF, True)
             case Aggregate("count"):
                 return Stretch(0, INF, True)
             case Aggregate(_, _, part):

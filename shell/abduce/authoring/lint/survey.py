@@ -87,7 +87,7 @@ class Survey:
             wanted = [*wanted, *sorted(more)]
 
     def _domains(self) -> Domains:
-        domains = Domains()
+        domains = Domains(self.model)
         for variable in (method.variable for method in self.methods):
             if variable.type.is_quantity:
                 domains.add(

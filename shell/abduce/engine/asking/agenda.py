@@ -10,6 +10,7 @@ from abduce.engine.asking.chainer import Link, Walk
 from abduce.engine.case import Case
 from abduce.engine.inquiry import Inquiry
 from abduce.engine.results import advice_on_result, applies
+from abduce.model.instances import counts_behind
 from abduce.model.model import Page
 from abduce.model.variables import Advice
 
@@ -27,7 +28,11 @@ class Lead(NamedTuple):
 
 def next_name(bounds: BeliefBounds) -> Lead | None:
     """The questions about an instance call it by its name, so that is asked first."""
-    name = next((each for each in bounds.model.namers_of_instances if each not in bounds.answers), None)
+    unnamed = (each for each in bounds.model.namers_of_instances if each not in bounds.answers)
+    # A goal's path can suppose an instance before their list has been given.
+    name = next(
+        (each for each in unnamed if all(count in bounds.answers for count in counts_behind([each]))), None
+    )
     return Lead([Link(bounds.program.methods[name], ASK)], bounds) if name else None
 
 

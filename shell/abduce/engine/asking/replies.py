@@ -18,7 +18,7 @@ from abduce.engine.inquiry import Inquiry, without_outdated
 from abduce.errors import AnswerError
 from abduce.model.domains import Answer, Answers
 from abduce.model.instances import declared_name
-from abduce.model.lists import refuse_same_names
+from abduce.model.lists import lists_of_names, refuse_same_names, unpacked
 from abduce.model.model import Model, Page
 from abduce.model.reading import Unreadable
 from abduce.model.variables import Variable
@@ -112,7 +112,6 @@ class Interview:
             try:
                 if isinstance(entry, AnswerError):
                     raise entry
-                refuse_same_names(ahead.inquiry.programs.model, {name: entry}, ahead.inquiry.stated)
                 if not can_be_refused or is_needed(name):
                     ahead._take_reply(name, entry)
             except AnswerError as error:
@@ -251,6 +250,12 @@ class Interview:
     def _fetch(self, name: str) -> bool:
         if not (self._sources and (given := self._sources.fetch(name, self.inquiry))):
             return False
+        model = self.inquiry.programs.model
+        # The transcript keeps the names, so that replies follow them if the source's list changes.
+        for count, listed in lists_of_names(model, given).items():
+            if self.transcript.said.get(count) is None or self.transcript.reply_to(count) != listed:
+                self.transcript = self.transcript.with_reply(count, Answer(*listed))
+        given = unpacked(model, given)
         new = {path: each for path, each in given.items() if path == name or path not in self.inquiry.stated}
         self._take(new)
         self.open_name = ""
@@ -277,8 +282,10 @@ class Interview:
         self._agenda = None
 
     def _take_reply(self, name: str, answer: Answer | None) -> None:
-        refuse_unknown(self.inquiry.programs.model, {name: answer})
-        self._take({name: answer})
+        model = self.inquiry.programs.model
+        refuse_unknown(model, {name: answer})
+        refuse_same_names(model, {name: answer}, self.inquiry.stated)
+        self._take(unpacked(model, {name: answer}))
 
     def _take(self, answers: Mapping[str, Answer | None]) -> None:
         before, bounds = self.inquiry, self._bounds

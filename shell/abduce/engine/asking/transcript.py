@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from abduce.engine.inquiry import ProgramCache
 from abduce.model.domains import Answer, Answers
-from abduce.model.instances import amended, counts_behind
-from abduce.model.lists import is_removed, lists_in, packed, renumbering, unpacked
+from abduce.model.instances import amended, counts_behind, declared_name
+from abduce.model.lists import is_removed, lists_in, packed, renumbering, returning, unpacked
 
 
 class Transcript(NamedTuple):
@@ -37,9 +37,15 @@ class Transcript(NamedTuple):
 
     def relisted(self, changes: Answers) -> "Transcript":
         """Before some changes are made: the instances of each list among them, moved to their new places."""
-        now = self
+        now, model = self, self.programs.model
+        if model.documents and any(declared_name(path) in model.contexts for path in changes):
+            # One instance's document must not become another's.
+            kept = [
+                each for each in self.goals if "[" not in each or declared_name(each) not in model.documents
+            ]
+            now = now._replace(goals=tuple(kept) or self.goals)
         # The paths of inner lists are those from before the outer ones change.
-        for count, answer in sorted(lists_in(self.programs.model, changes).items(), reverse=True):
+        for count, answer in sorted(lists_in(model, changes).items(), reverse=True):
             now = now._renumbered(count, answer.items)
         return now
 
@@ -72,6 +78,11 @@ class Transcript(NamedTuple):
     def with_reply(self, name: str, answer: Answer | None) -> "Transcript":
         """To answer a reopened question keeps all that followed it."""
         now = self.relisted({name: answer})
+        if moves := returning(self.programs.model, now.removed, name, answer):
+            now = now._replace(
+                replies={**{new: now.removed[old] for old, new in moves.items()}, **now.replies},
+                removed={path: each for path, each in now.removed.items() if path not in moves},
+            )
         volunteered = now.volunteered
         if name in volunteered:
             volunteered = {path: each for path, each in volunteered.items() if path != name}
