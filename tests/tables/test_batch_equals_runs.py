@@ -17,35 +17,7 @@ from abduce.cases.answers import write_case
 from abduce.engine.evaluation import Notice
 from abduce.engine.fast import columns
 from random_kbs import TERMS, VALUES, random_kb
-
-
-def assert_rows_equal_runs(kb, cases, goals=None, table=None):
-    goals = kb.chosen_goals(goals)
-    cases = [{name: raw for name, raw in case.items() if name not in goals} for case in cases]
-    names = dict.fromkeys(name for case in cases for name in case)
-    found = kb.batch(
-        table or {name: [case.get(name) for case in cases] for name in names}, goals, beliefs=True
-    )
-    for row, case in enumerate(cases):
-        outcome = kb.run(case, goals)
-        for goal, result in outcome.items():
-            value = (", ".join(result.value) or "none") if isinstance(result.value, list) else result.value
-            value = pytest.approx(value, rel=1e-9, abs=1e-9) if isinstance(value, float) else value
-            assert found[goal][row] == value, (goal, case)
-            assert found[f"{goal}.cf"][row] == pytest.approx(result.cf, abs=1e-9), (goal, case)
-            for each, degree in result.beliefs.items():
-                assert found[f"{goal}.{each}"][row] == pytest.approx(degree, abs=1e-9), (goal, case)
-        notices = "; ".join(f"{notice.kind}: {notice.message}" for notice in outcome.notices)
-        assert found["notices"][row] == (notices or None), case
-        assert ("assumed" in found) == kb.model.can_assume
-        if kb.model.can_assume:
-            assert found["assumed"][row] == (", ".join(outcome.assumed) or None), case
-        # An instance that the run does not have has no results.
-        columns_of_goals = [name for name in found if f"{name}.cf" in found]
-        assert {name for name in columns_of_goals if found[f"{name}.cf"][row] is not None} == set(outcome), (
-            case
-        )
-    return found
+from table_checks import assert_rows_equal_runs
 
 
 def add_fuzzy(made, name):

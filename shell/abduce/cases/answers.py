@@ -39,7 +39,7 @@ def find_variable(
     if not isinstance(spelling, str):
         raise AbduceError(f"the name of a variable is text, not {type(spelling).__name__}")
     *steps, name = re.split(r"\[\s*(-?[0-9]+)\s*\]\s*\.", spelling[:1000])
-    variable = _declared(model, name)
+    variable = variable_called(model, name)
     if variable is None:
         near = nearest(name, [each.name for each in model.by_folded_name.values()]) if suggests else None
         hint = say("Did you mean `{word}`?", word=near) if near else ""
@@ -47,7 +47,7 @@ def find_variable(
     contexts = lineage(model.contexts, variable.context)
     if any_instance and not steps:
         return variable.name, variable
-    if [getattr(_declared(model, step), "name", "") for step in steps[::2]] != contexts:
+    if [getattr(variable_called(model, step), "name", "") for step in steps[::2]] != contexts:
         example = first_instance(model.contexts, variable.context) + variable.name
         fault = (
             say("`{typed}` is not a path to {name}.", typed=spelling[:100], name=variable.name)
@@ -64,7 +64,7 @@ def find_variable(
     return "".join(f"{context}[{int(index)}]." for context, index in numbered) + variable.name, variable
 
 
-def _declared(model: Model, name: str) -> Variable | None:
+def variable_called(model: Model, name: str) -> Variable | None:
     return model.by_folded_name.get(fold(name)) or model.by_old_name.get(fold(name))
 
 
@@ -256,7 +256,7 @@ def flattened(model: Model, case: Mapping[Any, object], path: str) -> Iterator[t
         if not isinstance(raw, list | tuple):
             yield f"{path}{name}", raw
             continue
-        variable = _declared(model, declared_name(name))
+        variable = variable_called(model, declared_name(name))
         nests = all(isinstance(each, Mapping) for each in raw)
         if not (nests and variable and variable.role == "context" and path.count("]") < len(model.contexts)):
             yield f"{path}{name}", raw

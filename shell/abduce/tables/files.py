@@ -126,11 +126,10 @@ class TableFile:
             *(name for name, variable in variables.items() if variable.takes_answer),
             *map(declared_name, goals),
         ]
-        names += [variables[name].label.strip(' "') for name in names if variables[name].label]
-        amounts = [
-            word for each in variables.values() if each.type.is_quantity for word in (each.name, each.label)
-        ]
-        read = partial(read_blocks, path, dict.fromkeys(names), encoding, list(filter(None, amounts)))
+        names += [word for name in names for word in _other_names(variables[name])]
+        quantities = (each for each in variables.values() if each.type.is_quantity)
+        amounts = [word for each in quantities for word in (each.name, *_other_names(each))]
+        read = partial(read_blocks, path, dict.fromkeys(names), encoding, amounts)
         blocks = read()
         first = next(blocks)
         self.path = path
@@ -141,7 +140,7 @@ class TableFile:
             nesting.positions.clear()  # It cannot be read twice.
         if nesting.positions:
             for block in [first] if is_whole else read():
-                nesting.survey(block.cells.get_columns())
+                nesting.survey({at: block.values(at) for at in nesting.positions})
         try:
             self.batch = Batch(programs, nesting, goals, beliefs)
         except AbduceError as error:
@@ -297,6 +296,10 @@ class TableFile:
         if case is None:
             raise AbduceError(f"{self.path} has no row {row}: its cases come to {rows_before:,}")
         return case
+
+
+def _other_names(variable: Variable) -> list[str]:
+    return list(filter(None, (variable.label.strip(' "'), *variable.old_names)))
 
 
 def _is_amount(variable: Variable) -> bool:

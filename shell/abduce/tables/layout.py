@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from abduce.cases.answers import find_variable
+from abduce.cases.answers import find_variable, variable_called
 from abduce.errors import AbduceError
 from abduce.model.instances import declared_name, steps_in
 from abduce.model.model import Model, lineage
@@ -30,7 +30,7 @@ def _names_by_label(model: Model) -> dict[str, str]:
     return {
         label: name
         for label, (name, *more) in named.items()
-        if not more and label not in model.by_folded_name
+        if not more and not variable_called(model, label)
     }
 
 
@@ -45,7 +45,7 @@ def layout_of(
         stem, _, suffix = spelling.rpartition(".")
         is_cf = fold(suffix) == "cf" and bool(stem)
         spelling = by_label.get(fold(stem), stem) if is_cf else spelling
-        known = model.by_folded_name.get(fold(declared_name(spelling)))
+        known = variable_called(model, declared_name(spelling))
         if known is None or not (known.takes_answer or known.name in map(declared_name, goals)):
             layout.unused.append(name)
             continue

@@ -4,19 +4,18 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from abduce.cases.answers import flattened
+from abduce.cases.answers import flattened, variable_called
 from abduce.errors import AnswerError
 from abduce.model.answers import read_answer
 from abduce.model.instances import declared_name
 from abduce.model.model import Model
 from abduce.tables.cells import Cells, listed
-from abduce.wording.names import fold
 
 
 class Nesting:
     def __init__(self, model: Model, header: Sequence[str]) -> None:
         self.model, self.header = model, header
-        variables = (model.by_folded_name.get(fold(declared_name(name))) for name in header)
+        variables = (variable_called(model, declared_name(name)) for name in header)
         # The columns that are named after a context.
         self.positions = [at for at, each in enumerate(variables) if each and each.role == "context"]
         # The position of each path's column. They come after those of the header.
@@ -37,7 +36,7 @@ class Nesting:
                 self._count(self.paths.get(path, position), path, raw)
 
     def _count(self, position: int, path: str, raw: object) -> None:
-        variable = self.model.by_folded_name.get(fold(declared_name(path)))
+        variable = variable_called(self.model, declared_name(path))
         if variable and variable.role == "context":
             # A bad cell is refused later, with its row.
             with suppress(AnswerError):

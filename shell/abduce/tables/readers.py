@@ -101,7 +101,7 @@ def read_blocks(
         elif suffix in (".xls", ".xlsb", ".ods"):
             raise AbduceError(f"{path}: a workbook is read only as .xlsx. Save it as that, or as CSV.")
         elif suffix in JSON_LINES:
-            yield from _json_lines(path, encoding)
+            yield from _json_lines(path, encoding, amounts)
         elif suffix == ".json":
             raise AbduceError(f"{path}: a table in JSON has one object on each line, and is named .jsonl")
         else:
@@ -339,7 +339,7 @@ def _json_type(cell: object) -> type:
     return dict if type(cell) is list and not all(type(item) is str for item in cell) else type(cell)
 
 
-def _json_lines(path: FilePath, encoding: str) -> Iterator[Block]:
+def _json_lines(path: FilePath, encoding: str, amounts: Collection[str]) -> Iterator[Block]:
     """Read twice, since any line may bring a new key, or a new type for an old one."""
     types: dict[str, set[type]] = defaultdict(set)
     height = 0
@@ -356,7 +356,7 @@ def _json_lines(path: FilePath, encoding: str) -> Iterator[Block]:
         ({list}, pl.List(str)),
     ]
     dtypes = [next((dtype for kinds, dtype in typed if found <= kinds), None) for found in types.values()]
-    records, done = _objects(path, encoding), 0
+    records, done, numeric = _objects(path, encoding), 0, set(map(fold, amounts))
     while block := list(islice(records, max(1, _BLOCK_CELLS // 10 // len(types)))):
         columns, stored, written = {}, {}, {}
         for at, (key, dtype) in enumerate(zip(types, dtypes, strict=True)):
@@ -373,6 +373,9 @@ def _json_lines(path: FilePath, encoding: str) -> Iterator[Block]:
             columns[str(at)] = text = pl.Series(texts, dtype=pl.String)
             if dtype is not None:
                 columns[str(at)], written[at] = text.cast(dtype), text
+            elif types[key] & {list, dict} and _count_named([key], numeric):
+                # Text could not tell a count from a list of one name, nor hold a number with its certainty.
+                stored[at] = json.loads(json.dumps(cells, default=float))
             elif bytes in types[key]:
                 pairs = zip(cells, texts, strict=True)
                 stored[at] = [float(cell) if type(cell) is bytes else typed for cell, typed in pairs]

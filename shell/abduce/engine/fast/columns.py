@@ -333,7 +333,7 @@ class _Step(NamedTuple):
 class ColumnPlan:
     def __init__(self, program: Program, goals: tuple[str, ...]) -> None:
         self._goals, self._model = goals, program.model
-        # An unknown goal has no advice, so one that shows only itself has no gap.
+        # Only a known goal's advice may show the goal, so that is never a gap.
         self._shown = [
             name for goal in goals for name in shown_in(program.model.variables[goal].advice) if name != goal
         ]
