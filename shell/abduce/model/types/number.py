@@ -87,6 +87,12 @@ class NumberType(QuantityType):
             "{numbers}, or {terms}", numbers=numbers, terms=language.one_of(self.labels(domain))
         )
 
+    def what_to_answer(self, domain: Domain) -> str:
+        if not domain.named_by:
+            return super().what_to_answer(domain)
+        count = domain.language.say("Or say how many there are: {range}.", range=self.range_of(domain))
+        return f"{super().what_to_answer(domain)} {count}"
+
     def doubtful_answers(self, domain: Domain) -> str:
         return "" if domain.named_by else domain.language.say("the number, then cf 0.7")
 
