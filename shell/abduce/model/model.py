@@ -97,7 +97,7 @@ class Model:
         return around_instances(words, instance, self.names, self.namers, self.shown_names)
 
     def show_instance(self, instance: str, within: str = "", words: str = "") -> str:
-        return show_instance(instance, self.names, self.shown_names, within, words)
+        return show_instance(instance, self.names, within, words, self.shown_names)
 
     def shown_name(self, name: str) -> str:
         """What a translation has for a name that is shown, such as a context's."""

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Container, Iterator, Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from abduce.wording.language import Language
 
 _STEP = re.compile(r"([^.\[]+)\[(\d+)\]\.")
 _MARKER = re.compile(r"\{([^{}\s]+)\}")
+_AS_DECLARED: Mapping[str, str] = MappingProxyType({})
 
 
 class _Step(NamedTuple):
@@ -25,7 +27,11 @@ def _steps(instance: str, names: Mapping[str, str]) -> Iterator[_Step]:
 
 
 def show_instance(
-    instance: str, names: Mapping[str, str], shown: Mapping[str, str], within: str, words: str
+    instance: str,
+    names: Mapping[str, str],
+    within: str = "",
+    words: str = "",
+    shown: Mapping[str, str] = _AS_DECLARED,
 ) -> str:
     """`culture[1].organism[2].` reads "culture 1, organism 2", unless `shown` has other words for those.
 
