@@ -11,6 +11,7 @@ from axe_playwright_python.sync_playwright import Axe
 import abduce
 from abduce.api.files import bundled
 from abduce.cases.answers import write_case
+from web.test_browser import give_all
 
 
 @pytest.fixture(scope="module")
@@ -61,50 +62,62 @@ def given(page):
     return page.locator(".answers .given").all_inner_texts()
 
 
-def pages_of(page, address, story):
-    """First by the first choice or "I don't know", and then from a file of answers."""
+def pages_of(page, address, kb):
+    """The longest of its tests as an interview, and then all that the results offer."""
 
     def shown():
         page.evaluate("document.querySelector('noscript')?.remove()")
         return " ".join(page.text_content(".columns").split())
 
+    def report():
+        name, html = download(page, "report")
+        return name, re.sub(r"\d\d:\d\d", "", html)
+
+    def screens():
+        while question := consultation.question:
+            yield shown()
+            questions = consultation.page.questions if consultation.page else [question]
+            consultation.answer_page(give_all(page, questions, story))
+        yield shown()
+        yield report()
+
+    answers = max((test.answers for test in kb.model.tests), key=len)
+    story, consultation = write_case(kb.model, kb.run(answers).inquiry.answers), kb.consult()
     page.goto(address)
     yield shown()
     press(page)
-    for _ in range(100):
-        yield shown()
-        if page.locator(".result").count():
-            break
-        choices = page.locator(".card .choices:not(.levels) > :first-child input").all()
-        for choice in choices:
-            choice.check()
-        press(page, ".primary" if choices and not page.locator(".error").count() else "button[value=unknown]")
-    press(page, ".keep a")
-    reopen(page, json.dumps(story))
-    if not page.locator(".result").count():
-        press(page, "[name=do][value=results]")
-    yield shown()
+    yield from screens()
     yield download(page, "save")
-    name, report = download(page, "report")
-    yield name, re.sub(r"\d\d:\d\d", "", report)
     if page.locator("#what-would").count():
         page.click("#what-would > summary")
         press(page, "#what-would button")
         yield shown()
+    for button in page.locator("button[name=document]").all()[:1]:
+        consultation.open_document(button.get_attribute("value"))
+        press(page, "button[name=document]")
+        yield from screens()
 
 
 @pytest.mark.parametrize("name", bundled())
 def test_every_bundled_advisor_gives_what_a_server_does(browser, visitor, everything, served, name):
     kb = abduce.load(name)
-    answers = max((test.answers for test in kb.model.tests), key=len)
-    story = write_case(kb.model, kb.run(answers).inquiry.answers)
     with visitor(everything, service_workers="block") as page, browser.new_page() as other:
-        ours, theirs = (
-            pages_of(page, f"{page.site}{name}/", story),
-            pages_of(other, f"{served}{name}/", story),
-        )
+        ours, theirs = pages_of(page, f"{page.site}{name}/", kb), pages_of(other, f"{served}{name}/", kb)
         for published, expected in zip(ours, theirs, strict=True):
             assert published == expected
+
+
+def test_empty_fields_and_the_button_that_was_pressed_are_carried(visitor, everything):
+    with visitor(everything) as page:
+        page.goto(f"{page.site}heating/")
+        press(page)
+        boxes = page.locator(".entry.name [type=text]")
+        for _ in range(2):
+            press(page, "button.add")
+        boxes.nth(0).fill("Ann")
+        boxes.nth(2).fill("Cy")
+        press(page, ".entry.name button")
+        assert [box.input_value() for box in boxes.all()] == ["", "Cy"]
 
 
 def test_back_reload_saving_and_reopening(visitor, everything):
@@ -126,10 +139,10 @@ def test_back_reload_saving_and_reopening(visitor, everything):
         name, saved = download(page, "save")
         assert (name, json.loads(saved)["wind"]) == ("rain-answers.json", 50)
         assert not (results := Axe().run(page)).violations_count, results.generate_report()
-        press(page, ".name")
+        press(page, ".masthead .name")
         reopen(page, "not answers")
         assert "Choose a file of answers" in page.inner_text(".error")
-        press(page, ".name")
+        press(page, ".masthead .name")
         reopen(page, f"\ufeff{saved}")
         assert given(page) == ["Dark", "50 km/h"]
         press(page, ".to-list")

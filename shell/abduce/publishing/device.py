@@ -38,9 +38,7 @@ class Device:
             return problem_page(frame, 413, frame.service.language.text_of(too_long()))
         form: dict[str, list[str]] = {}
         for name, value in pairs:
-            # A server is given no empty field but the file.
-            if value or name == "upload":
-                form.setdefault(name, []).append(value)
+            form.setdefault(name, []).append(value)
         return journey.respond(frame.service, frame, form)
 
     def rehearse(self) -> None:
