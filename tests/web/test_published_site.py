@@ -83,6 +83,8 @@ def pages_of(page, address, kb):
 
     answers = max((test.answers for test in kb.model.tests), key=len)
     story, consultation = write_case(kb.model, kb.run(answers).inquiry.answers), kb.consult()
+    # To Playwright, noting how the controls were left is a navigation too.
+    page.expect_navigation = lambda: next_page(page)
     page.goto(address)
     yield shown()
     press(page)
