@@ -96,6 +96,7 @@ def pages_of(page, address, kb):
         yield shown()
     for button in page.locator("button[name=document]").all()[:1]:
         consultation.open_document(button.get_attribute("value"))
+        story = {name: "Jo" for name, each in kb.questions.items() if each.kind == "text"} | story
         press(page, "button[name=document]")
         yield from screens()
 
@@ -109,9 +110,13 @@ def test_every_bundled_advisor_gives_what_a_server_does(browser, visitor, everyt
             assert published == expected
 
 
-def test_empty_fields_and_the_button_that_was_pressed_are_carried(visitor, everything):
-    with visitor(everything) as page:
-        page.goto(f"{page.site}heating/")
+def test_empty_fields_and_the_button_that_was_pressed_are_carried(visitor, publish, tmp_path):
+    (rules := tmp_path / "guests.kb").write_text(
+        "context guest 1 to 6 named by name\nask name of guest: text\nask eats of guest: yes/no\n"
+        "let meals = count guest (eats)\ngoal meals\n"
+    )
+    with visitor(publish(rules)) as page:
+        page.goto(f"{page.site}guests/")
         press(page)
         boxes = page.locator(".entry.name [type=text]")
         for _ in range(2):
