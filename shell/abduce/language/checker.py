@@ -37,7 +37,7 @@ from abduce.language.syntax import (
     unit_in,
 )
 from abduce.language.tokens import DECLARATIONS
-from abduce.model.formulas import Condition, all_of, any_of
+from abduce.model.formulas import Condition, Read, all_of, any_of
 from abduce.model.model import OFFERS, Model
 from abduce.model.rules import Rule
 from abduce.model.source import Place, Source
@@ -142,7 +142,7 @@ class _Checker:
         """For a statement that a file has once at most."""
         statements = list(self.each(form))
         for repeat in statements[1:]:
-            self.scope.report(repeat, f"a file has only one {form}")
+            self.scope.report(repeat, f"a file has only one {form}", "Join them, or remove one.")
         return self.scope.attempt(read, self.scope, statements[0]) if statements else None
 
     def _declare(self) -> None:
@@ -233,7 +233,12 @@ class _Checker:
         """It is a yes/no `let`, whose advice is its text."""
         scope, variable, (title, syntax) = self.scope, self.scope.variables[key], statement.children[2:4]
         if not text_of(title).strip():
-            scope.report(title, "a document needs a title")
+            scope.report(title, "a document needs a title", "It is offered under that title.")
+        if any(
+            isinstance(each, Read) for each in labels.shown_parts(scope, variable.context, title, "title")
+        ):
+            hint = "It is shown before the document's questions are asked. Put that in a `say` line."
+            scope.report(title, "a document's title cannot show a variable", hint)
         self.documents[variable.name] = words = labels.marked(scope, variable.context, title)
         label = variable.label or scope.language.say("“{title}” applies", title=words)
         denial = (
