@@ -165,7 +165,8 @@ def test_near_miss(code, short, old, new):
 
 
 def test_every_code_has_a_fault_and_is_documented(cases):
-    assert {row[0] for row in FAULTS} == set(SEVERITIES)
+    # These two need a second file, and tests/translation has their faults.
+    assert {row[0] for row in FAULTS} | {"translation", "untranslated"} == set(SEVERITIES)
     page = (cases.parents[1] / "docs" / "checking.md").read_text("utf-8")
     assert [code for code, severity in SEVERITIES.items() if f"| `{code}` | {severity} |" not in page] == []
 

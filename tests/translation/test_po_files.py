@@ -17,7 +17,8 @@ def entries(po):
 
 
 def edit(file, old, new):
-    assert old in (text := file.read_text("utf-8"))
+    text = file.read_text("utf-8")
+    assert old in text
     file.write_text(text.replace(old, new, 1), "utf-8")
 
 
@@ -138,6 +139,14 @@ def test_a_broken_file_is_refused_at_its_line_and_left_as_it_is(cli, orchard, tr
     assert (done.status, po.read_text("utf-8")) == (2, text)
     assert f"orchard.fr.po:{line}:1" in done.err
     assert [(each["code"], each["line"]) for each in findings(cli, orchard)] == [("translation", line)]
+
+
+def test_another_region_may_borrow_a_file_and_another_script_may_not(cli, tmp_path):
+    (rules := tmp_path / "a.kb").write_text('language sr-Latn title "Kiša" ask a: yes/no goal a', "utf-8")
+    (tmp_path / "a.sr.po").write_text('msgctxt "title"\nmsgid "Kiša"\nmsgstr "Киша"\n', "utf-8")
+    assert [abduce.load(rules, tag).title for tag in (None, "sr", "sr-Latn-BA")] == ["Kiša", "Киша", "Kiša"]
+    assert cli("translate", rules, "sr-Latn-BA").status == 0
+    assert ("title", "Kiša") in entries(tmp_path / "a.sr-Latn-BA.po")
 
 
 def test_a_file_from_windows_or_with_no_header_is_read(orchard):

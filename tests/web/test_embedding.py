@@ -66,9 +66,9 @@ def test_the_manual_lists_every_variable(client):
 
 def test_only_one_of_several_advisors_links_to_the_list():
     assert "to-list" not in TestClient(app("rain")).get("/rain/").text
-    client = TestClient(app("rain", "flight-fr"))
+    client = TestClient(app("rain", "flight"))
     assert "to-list" not in client.get("/").text
-    assert 'href=".././">Toutes les consultations<' in client.post("/flight-fr/").text
+    assert 'href=".././">Toutes les consultations<' in client.post("/flight.fr/").text
 
 
 @pytest.mark.parametrize("origin", ["*", "null", "example.org", f"{FRIEND}/page", f"{FRIEND}; img-src *"])

@@ -217,7 +217,7 @@ def test_it_picks_up_a_new_publication_and_goes_on_offline(visitor, publish, tmp
 def test_a_part_that_does_not_arrive_is_reported(visitor, everything, part, reply):
     with visitor(everything) as page:
         page.context.route(f"**/assets/{part}", lambda route: route.fulfill(**reply))
-        page.goto(f"{page.site}flight-fr/")
+        page.goto(f"{page.site}flight.fr/")
         assert "n’a pas pu démarrer" in page.inner_text("#notice")
 
 

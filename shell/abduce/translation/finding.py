@@ -6,7 +6,7 @@ import re
 from abduce.errors import AbduceError
 from abduce.model.model import Model
 from abduce.model.source import DISK, Source
-from abduce.wording.language import Language, same_tongue
+from abduce.wording.language import Language, same_tongue, without_region
 from abduce.wording.names import listing, sentences
 
 
@@ -38,9 +38,9 @@ def name_for(root: Source, language: Language) -> str:
 def in_language(model: Model, tag: str) -> Model:
     """`fr-CA` uses the file for `fr` unless it has one of its own."""
     root, language, files = model.place.source, language_named(tag), translations_of(model.place.source)
-    if language.tag == model.language.tag.partition("-")[0] and language.tag not in files:
+    if language.tag == without_region(model.language.tag) and language.tag not in files:
         language = model.language
-    name = files.get(language.tag) or files.get(language.tag.partition("-")[0])
+    name = files.get(language.tag) or files.get(without_region(language.tag))
     if name or same_tongue(language.tag, model.language.tag):
         return with_translation(model, language, root.disk.source(name) if name else None)
     others = f"It is in {listing(list(dict.fromkeys([model.language.tag, *files])), 'and')}."

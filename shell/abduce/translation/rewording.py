@@ -292,7 +292,7 @@ def texts_in(model: Model) -> list[Text]:
 
 
 def _symbols(model: Model) -> Iterator[str]:
-    """The names that stand in the working of a network, a Markov model or a matrix, even if they have labels."""
+    """The names in the working of a network, a Markov model or a matrix, which does not use labels."""
     for markov in model.markovs.values():
         yield from (markov.name, *markov.states, *model.variables[markov.sequence].values)
     for variable in (each for each in model.variables.values() if each.name in model.tabled):

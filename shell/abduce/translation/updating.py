@@ -11,7 +11,7 @@ from abduce.model.source import Source
 from abduce.translation.po_files import read_po_file
 from abduce.translation.rewording import texts_in
 from abduce.wording.catalogues import forms_of, shell_messages
-from abduce.wording.language import Language, same_tongue
+from abduce.wording.language import Language
 from abduce.wording.names import nearest
 
 # Where the shell's messages come from, the most often met first. The rest are of rarer calculi and tools.
@@ -75,8 +75,8 @@ def _has_work(message: Message) -> bool:
 
 
 def _wanted(model: Model, language: Language, old: dict[tuple[str, str], Message]) -> Iterator[Message]:
-    for text in [] if same_tongue(model.language.tag, language.tag) and not old else texts_in(model):
-        if not same_tongue(model.language.tag, language.tag) or (text.kind, text.words) in old:
+    for text in texts_in(model):
+        if language.tag != model.language.tag or (text.kind, text.words) in old:
             yield Message(text.words, auto_comments=[text.note] if text.note else [], context=text.kind)
     for each in sorted(shell_messages(), key=_rarity):
         # A translator may have reworded one of abduce's own.

@@ -37,6 +37,8 @@ def respond(service: Service, frame: Frame, form: Form) -> Reply:
     language, is_upload = service.language, "upload" in form
     try:
         case = json_object(field_of(form, "upload") if is_upload else field_of(form, "case") or "{}")
+        if is_upload:
+            check_answers(case)
         visit = Visit(service, as_filed(service.kb.model, case) if is_upload else case)
         if visit.dropped and isinstance(visit.dropped[0], ForeignCase):
             raise visit.dropped[0]

@@ -201,9 +201,13 @@ class Language:
 ENGLISH = Language()
 
 
+def without_region(tag: str) -> str:
+    """It keeps its script, since another script needs another translation."""
+    return re.sub(r"-([A-Z]{2}|\d+)$", "", tag)
+
+
 def same_tongue(first: str, second: str) -> bool:
-    """Whether two tags differ only in their regions. Another script needs a translation."""
-    return re.sub(r"-([A-Z]{2}|\d+)$", "", first) == re.sub(r"-([A-Z]{2}|\d+)$", "", second)
+    return without_region(first) == without_region(second)
 
 
 def is_english(tag: str) -> bool:

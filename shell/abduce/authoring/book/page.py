@@ -78,7 +78,9 @@ class _Book:
             yield heading, "".join(map(self._variable, variables))
 
     def _page(self, page: Page) -> str:
-        each = self.language.say("There is one for each {thing}.", thing=page.context) * bool(page.context)
+        each = self.language.say(
+            "There is one for each {thing}.", thing=self.model.shown_name(page.context)
+        ) * bool(page.context)
         return (
             f"<h3>{text(self.phrases.template(page.title))}</h3>\n"
             + _paragraphs([self.phrases.template(page.introduction), each])

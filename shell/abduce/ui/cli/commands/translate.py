@@ -26,6 +26,7 @@ def command(kb_name: str, tag: str) -> None:
     if not os.path.exists(kb_name):
         raise AbduceError(f"{kb_name} is bundled with abduce. Copy {path} to a folder of your own first.")
     model = programs_for(Source.read(path)).model
+    model = model.original or model
     if language.has_catalogue and language.tag == model.language.tag:
         raise AbduceError(f"{kb_name} is written in `{language.tag}`, so there is nothing to translate")
     name = name_for(model.place.source, language)
