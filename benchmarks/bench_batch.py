@@ -1,36 +1,98 @@
 """Tables of cases"""
 
+import contextlib
 import csv
+import io
+import math
 import random
 import tempfile
 from collections.abc import Iterator
-from itertools import product
+from functools import partial
+from itertools import product, starmap
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 import abduce
+from abduce.ui.cli.commands.batch import command
 from abduce.wording.names import fold
 from harness import Row, abduce_command, agree, public_data, side_by_side
+from households import GOALS, RULES, households
 from layered import layered, load_clips
+from typed_tables import EXPENSES, expenses, flights, homes_to_heat
 
 # A slow peer takes the same time for each row, so it is timed on some of them.
 CLIPS_ROWS = 100
+# So many rows of each file are also run singly, and must come out the same.
+CHECKED_ROWS = 300
 TERMS = ("nb", "nm", "ns", "ze", "ps", "pm", "pb")
 
 
-def certainty_rules(rules: int, size: int) -> Row:
+def beside_openfisca(size: int) -> Iterator[Row]:
+    made, kb = households(size), abduce.loads(RULES)
+    simulate, tables = made.with_openfisca(), {"by path": made.by_path(), "in lists": made.as_lists()}
+    for form, table in tables.items():
+        # OpenFisca works in single precision.
+        agree(np.allclose(kb.batch(table)[GOALS].to_numpy().T, simulate(), 1e-5, 0.01), "OpenFisca")
+        ours, peer = side_by_side(partial(kb.batch, table), simulate)
+        yield Row(f"`kb.batch`, {size:,} households, people {form}", ours, "OpenFisca", peer)
+
+
+def beside_a_copy(work: str, rules: str, table: pl.DataFrame) -> Row:
+    """`rules` is the name of a bundled knowledge base, or the text of one."""
+    with tempfile.TemporaryDirectory() as folder:
+        cases, results, copy = (f"{folder}/{name}.csv" for name in ("cases", "results", "copy"))
+        table.write_csv(cases)
+        if "\n" in rules:
+            Path(folder, "rules.kb").write_text(rules, "utf-8")
+            rules = f"{folder}/rules.kb"
+
+        def ours() -> None:
+            with contextlib.redirect_stderr(io.StringIO()):
+                agree(not command.main([rules, cases, "-o", results, "--force"], standalone_mode=False), work)
+
+        times = side_by_side(ours, lambda: pl.read_csv(cases).write_csv(copy), rounds=3)
+        kb, step = abduce.load(rules), table.height // CHECKED_ROWS
+        given, found = (pl.read_csv(each, infer_schema=False).gather_every(step) for each in (cases, results))
+        for case, row in zip(given.iter_rows(named=True), found.iter_rows(named=True), strict=True):
+            outcome = kb.run({name: cell for name, cell in case.items() if cell is not None})
+            agree(_is_same(outcome, row), f"{work} and a single run of {case}")
+    return Row(f"`abduce batch`, {table.height:,} {work}", times[0], "a copy", times[1])
+
+
+def _is_same(outcome: abduce.Outcome, row: dict[str, str | None]) -> bool:
+    cells = {goal: result.value for goal, result in outcome.items()}
+    cells["notices"] = "; ".join(f"{each.kind}: {each.message}" for each in outcome.notices) or None
+    return all(
+        math.isclose(float(row[name] or "nan"), cell)
+        if type(cell) in (int, float)
+        else str(row[name]).lower() == str(cell).lower()
+        for name, cell in cells.items()
+    )
+
+
+def certainty_rules(rules: int, size: int) -> Iterator[Row]:
     made, rng = layered(rules), random.Random(2)
     kb, clips = abduce.loads(made.text), load_clips(made.clips_text)
-    cases = [made.case(rng) for _ in range(size)]
-    table, sample = pl.DataFrame(cases), [list(case.values()) for case in cases[:CLIPS_ROWS]]
-    expected, scale = [clips(*case) for case in sample], size / len(sample)
+    figures = pl.DataFrame([made.case(rng) for _ in range(size)])
+    rounded = figures.select(pl.all().round(1))
+    words = pl.when(pl.all() > 0).then(pl.lit("yes ")).otherwise(pl.lit("no ")).name.keep()
+    worded = pl.DataFrame(
+        [a + b.abs().cast(str) for a, b in zip(rounded.select(words), rounded, strict=True)]
+    )
+    apart = figures.select(pl.all() > 0, pl.all().abs().name.suffix(".cf"))
     beliefs = [f"{goal}.yes" for goal in made.goals]
-    found = kb.batch(table, beliefs=True)[beliefs].head(len(sample))
-    agree(np.allclose(found.to_numpy(), expected, rtol=0, atol=1e-9), "certainty rules and CLIPS")
-    ours, peer = side_by_side(lambda: kb.batch(table), lambda: [clips(*case) for case in sample])
-    return Row(f"`kb.batch`, {rules:,} certainty rules, {size:,} cases", ours, "CLIPS", peer * scale)
+    forms = {"0.7": (figures, figures), "yes 0.7": (worded, rounded), "x.cf": (apart, figures)}
+    for form, (table, numbers) in forms.items():
+        sample = numbers.head(CLIPS_ROWS).rows()
+        found = kb.batch(table, beliefs=True)[beliefs].head(CLIPS_ROWS).to_numpy()
+        agree(
+            np.allclose(found, list(starmap(clips, sample)), rtol=0, atol=1e-9), "certainty rules and CLIPS"
+        )
+        ours, peer = side_by_side(partial(kb.batch, table), lambda some=sample: list(starmap(clips, some)))
+        work = f"`kb.batch`, {rules:,} certainty rules, {size:,} cases, answers as `{form}`"
+        yield Row(work, ours, "CLIPS", peer * size / CLIPS_ROWS)
 
 
 def fuzzy_controller(size: int) -> Row:
@@ -103,7 +165,12 @@ def network(path: Path, size: int = 2_000) -> Row:
 
 
 def rows() -> Iterator[Row]:
-    yield certainty_rules(1_000, 20_000)
+    yield from beside_openfisca(100_000)
+    yield beside_a_copy("households", RULES, households(200_000).by_path())
+    yield beside_a_copy("cases of `heating`, with lists of names", "heating", homes_to_heat(200_000))
+    yield beside_a_copy("expenses with text, dates, money and unknowns", EXPENSES, expenses(200_000))
+    yield beside_a_copy("cases of `flight`", "flight", flights(200_000))
+    yield from certainty_rules(1_000, 20_000)
     yield fuzzy_controller(100_000)
     if networks := public_data("networks"):
         yield network(networks / "alarm.bif")

@@ -14,7 +14,7 @@ from abduce.api import runner
 from abduce.api.runner import TracedOutcome
 from abduce.engine import method
 from abduce.engine.asking import chainer
-from abduce.engine.fast import columns, rule_index, trace_source, tracer
+from abduce.engine.fast import column_lookup, rule_index, trace_source, tracer
 from random_kbs import random_kb
 from random_tables import crisp_case, random_table
 
@@ -223,7 +223,7 @@ def test_a_step_of_a_deep_consultation_does_not_walk_from_the_goal(premise, monk
 def test_a_table_of_cases_through_an_index(seed, monkeypatch):
     block = 4096 if seed % 2 else 24
     monkeypatch.setattr(rule_index, "BLOCK", block)
-    monkeypatch.setattr(columns, "BLOCK", block)
+    monkeypatch.setattr(column_lookup, "BLOCK", block)
     made = random_table(seed, rows=70)
     cases = [made.case() if turn % 8 == 0 else crisp_case(made) for turn in range(24)]
     table = abduce.loads(made.text).batch({name: [case[name] for case in cases] for name in made.questions})

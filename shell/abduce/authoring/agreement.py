@@ -8,11 +8,12 @@ import numpy as np
 
 from abduce.engine.case import Case
 from abduce.engine.evaluation import RuleTrial, Status
-from abduce.engine.fast.columns import AnswerColumn, Column
+from abduce.engine.fast.answer_columns import IN_BULK, AnswerColumn
 from abduce.engine.method import RuleMethod
 from abduce.engine.results import leading
 from abduce.maths.arithmetic import equal
 from abduce.maths.columns import COLUMNS
+from abduce.maths.groups import Column
 from abduce.model.domains import Answer
 from abduce.model.instances import declared_name
 from abduce.model.keys import keys_in
@@ -111,7 +112,7 @@ class Agreement:
             cfs = labels.belief().pro[0]
             texts, codes = ["yes", "no"], np.where(cfs > 0, 0, np.where(cfs < 0, 1, -1))
         elif self.variable.type.is_quantity:
-            for row in np.flatnonzero(labels.cfs).tolist():
+            for row in np.flatnonzero(labels.codes == IN_BULK).tolist():
                 codes[row] = len(texts)
                 texts.append(self._label(labels.answer_in(row)))
         codes[list(strange)] = len(texts)

@@ -25,6 +25,8 @@ class Assumption(NamedTuple):
     # The part of an `assuming` that is not established, or None for the variable's default.
     condition: Condition | None
     cases: Mask
+    # Of the belief that makes it.
+    key: str = ""
 
 
 class Reliance(NamedTuple):
@@ -84,7 +86,7 @@ class AssumptionFinder:
             influences = method.influences(view) if is_touched else ()
             links[key] = [(influence.key, influence.cases & is_worked_out) for influence in influences]
             sources[key] = [
-                each._replace(cases=each.cases & is_worked_out) for each in self._own(method, state)
+                each._replace(cases=each.cases & is_worked_out, key=key) for each in self._own(method, state)
             ]
             doubt = sum([cases for _, cases in links[key]] + [each.cases for each in sources[key]]) > 0
             if ops.any(doubt):

@@ -28,9 +28,9 @@ from abduce.engine.results import (
 from abduce.engine.texts import filled_in
 from abduce.errors import AnswerError, LoadError, Problem, refuse
 from abduce.maths.certainty import holds
-from abduce.model.domains import Answer, Answers, Outdated
+from abduce.model.domains import Answers, Outdated
 from abduce.model.formulas import YES, Is
-from abduce.model.instances import Population, census, counts_behind, declared_name
+from abduce.model.instances import Population, census, counts_behind, declared_name, implied_counts
 from abduce.model.instantiation import Instances
 from abduce.model.lists import unpacked
 from abduce.model.model import Model, is_implied, lineage
@@ -144,10 +144,12 @@ class Inquiry:
         goals: tuple[str, ...],
         mentioned: Iterable[str] = (),
         provisional: bool = False,
+        is_checked: bool = False,
     ) -> None:
         """`mentioned` has further paths whose instances must exist.
 
         Answers that make a `require` fail are refused, unless they are `provisional` and more could mend it.
+        With `is_checked`, the caller knows that none fails.
         """
         self.programs = programs
         self.declared_goals = goals
@@ -159,8 +161,7 @@ class Inquiry:
             self.stated = answers = unpacked(programs.model, answers)
             populations = census(programs.model, answers, [*goals, *mentioned])
             self.instances, self.program = programs.instantiate(populations)
-            implied = {name: Answer(number=float(size)) for name, size, complete in populations if complete}
-            self.answers: Answers = {**implied, **answers}
+            self.answers: Answers = {**implied_counts(populations), **answers}
             self.route = [step for goal in goals for step in self._route_to(goal)]
             self.goals = tuple(dict.fromkeys(name for name, is_result in self.route if is_result))
         else:
@@ -170,9 +171,9 @@ class Inquiry:
         self.breaches: Sequence[Breach] = ()
         self._required: tuple[str, ...] = ()
         if programs.model.requirements:
-            routes = map(self.instances.route_to, programs.model.requirements)
-            self._required = tuple(name for route in routes for name, is_result in route if is_result)
-            self._judge_requirements(provisional)
+            self._required = self.instances.paths_of(programs.model.requirements)
+            if not is_checked:
+                self._judge_requirements(provisional)
 
     def _judge_requirements(self, provisional: bool) -> None:
         judged = [(self.answers, self._required)]
@@ -311,7 +312,7 @@ class Inquiry:
         """Each variable of which something is assumed, with a sentence."""
         phrases, assumed = WordedPhrases(self.case.model), dict[str, str]()
         say = phrases.language.say
-        for name, condition, _ in self.reliance.assumptions:
+        for name, condition, *_ in self.reliance.assumptions:
             variable = self.program.model.variables[name]
             if condition:
                 assumed.setdefault(

@@ -72,6 +72,9 @@ class NamedCondition(Let):
     def grounds(self, case: Evaluation, decisive: bool) -> Iterable[str]:
         return keys_in(self.model, *self._parts_that_bear(case, decisive))
 
+    def conditions_of_grounds(self) -> Iterable[Condition]:
+        return (self.formula,)
+
     def notices(self, case: Evaluation) -> Iterable[Notice]:
         return case.faults(self.variable, self._parts_that_bear(case, decisive=False))
 
@@ -145,6 +148,9 @@ class Branching(Let):
 
     def grounds(self, case: Evaluation, decisive: bool) -> Iterable[str]:
         return keys_in(self.model, *self._parts_that_bear(case))
+
+    def conditions_of_grounds(self) -> Iterable[Condition]:
+        return (self.formula.condition,)
 
     def notices(self, case: Evaluation) -> Iterable[Notice]:
         return case.faults(self.variable, self._parts_that_bear(case))

@@ -28,7 +28,7 @@ from abduce.model.beliefs import (
     Quantity,
     State,
 )
-from abduce.model.formulas import Formula, all_of, has_call
+from abduce.model.formulas import Condition, Formula, all_of, has_call
 from abduce.model.keys import keys_in
 from abduce.model.model import Model
 from abduce.model.rules import Clause, Conclusion, Rule
@@ -140,6 +140,10 @@ class Method(ABC):
     def grounds(self, case: Evaluation, decisive: bool) -> Iterable[str]:
         """The keys that bear on the belief in this case; with `decisive`, only those that it rests on."""
         return self.reads
+
+    def conditions_of_grounds(self) -> Iterable[Condition] | None:
+        """Those whose atoms' degrees settle `grounds`, with which beliefs are answers. None if none do."""
+        return () if type(self).grounds is Method.grounds else None
 
     def notices(self, case: Evaluation) -> Iterable[Notice]:
         return ()
@@ -365,6 +369,11 @@ class RuleMethod(Method):
 
     def grounds(self, case: Evaluation, decisive: bool) -> Iterable[str]:
         return keys_in(self.model, *self.parts_that_bear(case, decisive))
+
+    def conditions_of_grounds(self) -> Iterable[Condition] | None:
+        if type(self).parts_that_bear is not RuleMethod.parts_that_bear:
+            return None
+        return [each for rule, _ in self.clauses for each in (*rule.conditions, rule.guard) if each]
 
     @cached_property
     def _calculations(self) -> Mapping[int, Sequence[Formula]]:

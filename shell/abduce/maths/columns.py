@@ -8,7 +8,8 @@ import numpy as np
 
 from abduce.maths.operations import DECADES, FLOATS, NAN, SCALES, Mask, Num, Operations, highest_by_pairs
 
-_DECADES, _SCALES = np.array(DECADES), np.array(SCALES)
+_SCALES, _NEXT_DECADE = np.array(SCALES), np.array([*DECADES, NAN])
+_DECADE_BY_EXPONENT = np.searchsorted(DECADES, (np.arange(2048, dtype=np.int64) << 52).view(float), "right")
 
 # Once glibc has freed so large a block, it stops handing each column back to the system. It is never touched.
 np.empty(31 * 2**20, np.uint8)
@@ -48,26 +49,37 @@ def _rework(
 
 
 def _where(mask: Mask, then: Num, otherwise: Num) -> Num:
-    if (
-        type(then) is int
-        and type(otherwise) is int
-        and 0 <= then < 8
-        and 0 <= otherwise < 8
-        and np.ndim(mask)
-    ):
+    """Where all the cases go one way, it is that side itself, be it a column or one number."""
+    chosen = np.count_nonzero(mask)
+    is_column = type(mask) is np.ndarray and mask.ndim
+    are_numbers = type(then) is not np.ndarray and type(otherwise) is not np.ndarray
+    if not chosen or then is otherwise or (are_numbers and then == otherwise != 0):
+        return _as_numpy(otherwise)
+    if not is_column or chosen == mask.size:
+        return _as_numpy(then)
+    if _is_code(then) and _is_code(otherwise):
         # A choice between two small codes, such as origins, takes one byte for each case.
         return mask.astype(bool, copy=False).view(np.int8) * np.int8(then - otherwise) + np.int8(otherwise)
-    if _is_long(then) and _is_long(otherwise) and np.shape(mask) == then.shape == otherwise.shape:
+    if mask.size > 1000 and _is_float(then) and _is_float(otherwise) and mask.ndim == 1:
         # With no branches, which a processor cannot foresee here.
-        bits = then.view(np.int64) ^ otherwise.view(np.int64)
-        bits *= mask.astype(bool, copy=False)
-        bits ^= otherwise.view(np.int64)
+        base = np.asarray(otherwise).view(np.int64)
+        bits = (np.asarray(then).view(np.int64) ^ base) * mask.astype(bool, copy=False)
+        bits ^= base
         return bits.view(float)
     return np.where(mask, then, otherwise)
 
 
-def _is_long(column: Num) -> bool:
-    return type(column) is np.ndarray and column.size > 1000 and column.dtype == float
+def _as_numpy(side: Num) -> Num:
+    """Python's own numbers would raise an error where a column gives NaN."""
+    return side if type(side) is np.ndarray else np.asarray(side)[()]
+
+
+def _is_code(side: Num) -> bool:
+    return isinstance(side, int | np.integer) and not isinstance(side, bool) and 0 <= side < 8
+
+
+def _is_float(side: Num) -> bool:
+    return isinstance(side, float) or (type(side) is np.ndarray and side.dtype == float)
 
 
 def _total(columns: Sequence[Num]) -> Num:
@@ -75,7 +87,9 @@ def _total(columns: Sequence[Num]) -> Num:
 
 
 def _decimal_scale(column: Num) -> Num:
-    return _SCALES[np.searchsorted(_DECADES, column, side="right")]
+    """At most one power of ten lies among the floats of one binary exponent."""
+    decade = _DECADE_BY_EXPONENT.take(np.asarray(column, float).view(np.int64) >> 52, mode="wrap")
+    return _SCALES.take(decade + (column >= _NEXT_DECADE.take(decade)))
 
 
 def _decimal(column: Num) -> tuple[Num, Num]:

@@ -78,6 +78,10 @@ class Symbols:
     items: tuple[str, ...] | None
     origin: Num = CONCLUDED
 
+    @property
+    def is_known(self) -> Mask:
+        return self.items is not None
+
 
 Belief: TypeAlias = Degrees | Quantity | Symbols
 # The beliefs so far, by key. Whoever reads one knows its class from the variable's type.
@@ -112,9 +116,9 @@ def choose(ops: Operations, mask: Mask, chosen: Any, other: Any) -> Any:
 
     if isinstance(chosen, Quantity):
         value, rest, error = either(ops, mask, chosen.figure, other.figure)
-        return Quantity(
-            value, pick("low"), pick("high"), pick("cf"), pick("origin"), pick("term"), rest, error
-        )
+        has_no_range = all(each.low is each.value is each.high for each in (chosen, other))
+        low, high = (value, value) if has_no_range else (pick("low"), pick("high"))
+        return Quantity(value, low, high, pick("cf"), pick("origin"), pick("term"), rest, error)
     weights = pick_each(weights_of(ops, chosen), weights_of(ops, other))
     pro, con = pick_each(chosen.pro, other.pro), pick_each(chosen.con, other.con)
     return Degrees(pro, con, pick("origin"), weights, pick("probable"))

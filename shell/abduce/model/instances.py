@@ -22,6 +22,10 @@ class Population(NamedTuple):
     complete: bool
 
 
+def implied_counts(populations: Iterable[Population]) -> dict[str, Answer]:
+    return {name: Answer(number=float(size)) for name, size, complete in populations if complete}
+
+
 def steps_in(path: str) -> Iterator[tuple[str, int]]:
     """`a[1].b[2].x` goes through instance 1 of `a`, and instance 2 of `a[1].b`."""
     return ((path[: step.start()], int(step[1])) for step in _STEP.finditer(path))

@@ -112,6 +112,9 @@ class Instances:
 
         return under("", 0)
 
+    def paths_of(self, goals: Iterable[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(path for goal in goals for path, is_own in self.route_to(goal) if is_own))
+
     def model(self) -> Model:
         template = self.template
         if not template.contexts:

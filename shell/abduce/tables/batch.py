@@ -2,37 +2,36 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
-from itertools import compress
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
 from abduce.cases.answers import has_today
-from abduce.engine.assumptions import Assumption
 from abduce.engine.case import Case
 from abduce.engine.evaluation import Notice
-from abduce.engine.fast.columns import (
-    ABSENT,
-    AnswerColumn,
-    Column,
-    ColumnPlan,
-    belief_in,
-    chunk_rows,
-    column_plan,
-)
+from abduce.engine.fast.answer_columns import ABSENT, AnswerColumn, belief_in
+from abduce.engine.fast.column_advice import Gaps
+from abduce.engine.fast.columns import ColumnPlan, chunk_rows, column_plan
 from abduce.engine.inquiry import Inquiry, ProgramCache, with_today
-from abduce.engine.results import tie_in
+from abduce.engine.results import advice_gaps, tie_in
 from abduce.errors import AbduceError, AnswerError
+from abduce.maths.groups import Column, groups
+from abduce.model.beliefs import State
 from abduce.model.domains import Answer
-from abduce.model.instances import declared_name
+from abduce.model.instances import declared_name, implied_counts
 from abduce.model.model import first_instance
 from abduce.tables.cells import Cells, read_column
 from abduce.tables.layout import layout_of
 from abduce.tables.nesting import Nesting
 from abduce.tables.relative_dates import move_to_their_days
-from abduce.tables.results import ASSUMED, NOTICES, GoalColumns, blank, groups
+from abduce.tables.results import ASSUMED, NOTICES, GoalColumns, blank
+from abduce.tables.shapes import Populations, answers_for, by_instances, case_in, naming_marks
 
+# Fewer rows with the same instances are quicker to run singly than to make a plan for.
+FEWEST_FOR_A_PLAN = 6
+# Rows with instances are shared among several plans, so a chunk has enough for so many.
+_PLANS_IN_A_CHUNK = 8
 PASSED_OVER = "it is the total of rows above it, and no case."
 
 
@@ -62,11 +61,7 @@ class Chunk(NamedTuple):
     totals: list[int]
 
     def case(self, row: int) -> dict[str, Answer | None]:
-        return {
-            path: column.answer_in(row)
-            for path, column in self.answers.items()
-            if column.codes[row] != ABSENT
-        }
+        return case_in(self.answers, row)
 
     def unanswered(self) -> list[int]:
         """The rows that were run with no answer at all, as a footnote under a table is."""
@@ -97,18 +92,11 @@ class Batch:
                     f"a goal cannot be called `{name}` here: that column of the results is taken"
                 )
             self.types[name] = str
-        self.plan = self._plan_for(goals)
-        self.requirement_plan = (
-            column_plan(programs, self.model.requirements) if self.model.requirements else None
-        )
         # Fixed now, so that a table does not change its day at midnight.
         self.today = with_today(self.model, {})
-        width = (self.plan.width if self.plan else 0) + 3 * len(self.layout.answers) + 2 * len(self.types)
-        self.chunk_rows = chunk_rows(width)
-
-    def _plan_for(self, goals: Iterable[str]) -> ColumnPlan | None:
-        gates = [self.model.gates[goal].variable for goal in self.goals if goal in self.model.gates]
-        return column_plan(self.programs, (*gates, *goals))
+        width = 3 * len(self.layout.answers) + 2 * len(self.types)
+        plan = None if self.model.contexts else column_plan(programs, goals)
+        self.chunk_rows = chunk_rows(width + plan.width) if plan else chunk_rows(width, _PLANS_IN_A_CHUNK)
 
     def read(self, columns: Mapping[int, Cells], size: int, marks: Mapping[int, str | None] = {}) -> Chunk:
         """The answers, with no results yet. The columns and their decimal marks are by position."""
@@ -142,67 +130,81 @@ class Batch:
         """Fills in the results, which may be a stretch of longer columns."""
         results, size = chunk.results, chunk.size
         results.update(into or self.blank_results(size))
-        singly = np.ones(size, bool)
-        if self.plan and size:
-            singly &= self._run_columns(chunk)
-        singly[[*chunk.refusals, *chunk.totals]] = False
-        self._run_singly(chunk, np.flatnonzero(singly))
+        is_case = np.ones(size, bool)
+        is_case[[*chunk.refusals, *chunk.totals]] = False
+        shapes = by_instances(self.model, chunk.answers, self.goals, np.flatnonzero(is_case))
+        for populations, rows in shapes.items():
+            plan = None if populations is None else self._plan_for(populations, len(rows))
+            if plan is None:
+                self._run_singly(chunk, rows, self.goal_columns)
+                continue
+            implied = {**self.today, **implied_counts(populations or ())}
+            for part in np.array_split(rows, -(-len(rows) // chunk_rows(plan.width))):
+                answers = answers_for(self.model, chunk.answers, part, plan.questions, implied)
+                self._run_columns(chunk, plan, answers, part)
         if refused := [*chunk.refusals, *chunk.totals]:
             for name, kind in self.types.items():
                 results[name][refused] = blank(kind, 1)
             reasons = [" ".join(map(str, each)) for each in chunk.refusals.values()]
             results[NOTICES][refused] = reasons + [PASSED_OVER] * len(chunk.totals)
 
-    def _run_columns(self, chunk: Chunk) -> Any:
-        """Gives the rows that may have notices which only a single run can put into words."""
-        assert self.plan
-        answers = self._dated(chunk)
-        (state, assumptions, suspects), notices = self.plan.run(answers), chunk.results[NOTICES]
-        case = Case(self.programs.instantiate(frozenset())[1], {})
+    def _plan_for(self, populations: Populations, size: int) -> ColumnPlan | None:
+        if size >= (FEWEST_FOR_A_PLAN if populations else 1):
+            # A single run gives the reason for each row that is refused.
+            with suppress(AnswerError):
+                plan = column_plan(self.programs, self.goals, populations)
+                self._check_columns_for(plan.goals if plan else ())
+                return plan
+        return None
+
+    def _run_columns(
+        self, chunk: Chunk, plan: ColumnPlan, answers: Mapping[str, AnswerColumn], rows: Column
+    ) -> None:
+        state, suspects, gaps, assumed = plan.run(answers, len(rows))
+        if self.model.requirements and "today" in answers and has_today(self.model):
+            # The ranges of dates are then judged by the local date.
+            suspects |= np.isnan(answers["today"].belief().value)
+        place = slice(None) if len(rows) == chunk.size and (np.diff(rows) == 1).all() else rows
         for goal in self.goal_columns:
-            belief, pursued = state[goal.path], goal.pursued(state, chunk.size)
-            for name, column in goal.of_columns(state, chunk.size).items():
-                chunk.results[name][:] = column
-            for rows in filter(len, (tied[pursued[tied]] for tied in goal.ties(belief, chunk.size))):
-                case.state[goal.path] = belief_in(belief, rows[0])
-                tie = _worded(filter(None, [tie_in(case, goal.path)]))
-                notices[rows] = [f"{before}; {tie}" if before else tie for before in notices[rows]]
-        everyone = np.arange(chunk.size)
-        if assumptions and self.model.gates:
-            # What only a goal that does not apply rests on is not assumed.
-            pursued = np.array([goal.pursued(state, chunk.size) for goal in self.goal_columns])
-            for rows in groups(everyone, pursued):
-                plan = self._plan_for(goal.path for goal in compress(self.goal_columns, pursued[:, rows[0]]))
-                assert plan
-                _name_assumed(chunk, plan.run(answers)[1], rows)
-        else:
-            _name_assumed(chunk, assumptions, everyone)
-        return suspects | self._may_break_requirements(answers)
+            if goal.path in plan.program.model.variables:
+                for name, column in goal.of_columns(state, len(rows)).items():
+                    chunk.results[name][place] = column
+                self._note_ties(chunk, goal, state, rows)
+        for gap in gaps:
+            self._note_gaps(chunk, gap, rows, suspects)
+        for names, among in assumed:
+            chunk.results[ASSUMED][rows[among]] = ", ".join(names)
+        self._run_singly(chunk, rows[suspects], ())
 
-    def _dated(self, chunk: Chunk) -> dict[str, AnswerColumn]:
-        """The answers, with today's date in the rows that give none."""
-        answers, zeros = dict(chunk.answers), np.zeros(chunk.size)
-        for name, date in self.today.items():
-            none = AnswerColumn(self.model.variables[name], [], np.full(chunk.size, ABSENT), zeros, zeros)
-            given = answers.get(name, none)
-            codes = np.where(given.codes == ABSENT, len(given.answers), given.codes)
-            answers[name] = replace(given, answers=[*given.answers, date], codes=codes)
-        return answers
+    def _by_names(self, chunk: Chunk, rows: Column, kinds: Column, is_named: Column) -> Iterator[Column]:
+        """The rows of each kind. Where a notice may call instances by name, those are the same too."""
+        is_named = is_named & bool(self.model.namers)
+        yield from groups(rows[~is_named], [kinds[~is_named]])
+        if len(named := rows[is_named]):
+            yield from groups(named, [kinds[is_named], *naming_marks(self.model, chunk.answers, named)])
 
-    def _may_break_requirements(self, answers: Mapping[str, AnswerColumn]) -> Any:
-        if self.requirement_plan is None:
-            return bool(self.model.requirements)
-        state, _, _ = self.requirement_plan.run(answers)
-        return sum(state[name].con[0] > 0 for name in self.model.requirements) > 0
+    def _note_ties(self, chunk: Chunk, goal: GoalColumns, state: State, rows: Column) -> None:
+        for tied in goal.ties(state, len(rows)):
+            belief, is_named = belief_in(state[goal.path], tied[0]), np.full(len(tied), "[" in goal.path)
+            for alike in self._by_names(chunk, rows[tied], 0 * tied, is_named):
+                case = self._idle_case(chunk, alike[0])
+                case.state[goal.path] = belief
+                _add_notices(chunk, alike, filter(None, [tie_in(case, goal.path)]))
 
-    def _run_singly(self, chunk: Chunk, rows: Column) -> None:
-        """Once for each distinct row."""
-        if not len(rows):
-            return
-        parts = [
-            part[rows] for each in chunk.answers.values() for part in (each.codes, each.numbers, each.cfs)
-        ]
-        for alike in groups(rows, np.array([*parts, np.zeros(len(rows))])):
+    def _note_gaps(self, chunk: Chunk, gaps: Gaps, rows: Column, suspects: Column) -> None:
+        clear = ~suspects[gaps.rows]
+        kinds, is_named = gaps.kinds[clear], gaps.may_name_instances[clear]
+        for alike in self._by_names(chunk, rows[gaps.rows[clear]], kinds, is_named):
+            _add_notices(chunk, alike, advice_gaps(self._idle_case(chunk, alike[0]), gaps.goal))
+
+    def _idle_case(self, chunk: Chunk, row: int) -> Case:
+        return Inquiry(self.programs, self._case(chunk, row), self.goals, is_checked=True).idle_case
+
+    def _run_singly(self, chunk: Chunk, rows: Column, goals: Iterable[GoalColumns]) -> None:
+        """Once for each distinct row. It gives the notices and the assumptions, and these goals' results."""
+        for alike in groups(
+            rows, (mark for each in chunk.answers.values() for mark in each.take(rows).marks())
+        ):
             try:
                 inquiry = self.inquiry(chunk, alike[0])
                 self._check_columns_for(inquiry.goals)
@@ -214,7 +216,7 @@ class Batch:
             chunk.results[NOTICES][alike] = _worded(inquiry.notices())
             if self.model.can_assume:
                 chunk.results[ASSUMED][alike] = ", ".join(inquiry.assumptions()) or None
-            for goal in () if self.plan else self.goal_columns:
+            for goal in goals:
                 for name, cell in goal.of_case(inquiry.case).items():
                     chunk.results[name][alike] = cell
 
@@ -239,17 +241,19 @@ class Batch:
         needed = {method.variable.declared_name for method in methods} - goals
         return [name for name, each in model.variables.items() if name in needed and each.role == "ask"]
 
+    def _case(self, chunk: Chunk, row: int) -> dict[str, Answer | None]:
+        return {**self.today, **chunk.case(row)}
+
     def inquiry(self, chunk: Chunk, row: int) -> Inquiry:
-        return Inquiry(self.programs, {**self.today, **chunk.case(row)}, self.goals)
+        return Inquiry(self.programs, self._case(chunk, row), self.goals)
 
 
-def _name_assumed(chunk: Chunk, assumptions: list[Assumption], among: Column) -> None:
-    if not assumptions:
-        return
-    cases = np.array([np.broadcast_to(each.cases, chunk.size) for each in assumptions])
-    for rows in groups(among, np.packbits(cases[:, among], axis=0)):
-        names = dict.fromkeys(each.variable for each in compress(assumptions, cases[:, rows[0]]))
-        chunk.results[ASSUMED][rows] = ", ".join(names) or None
+def _add_notices(chunk: Chunk, rows: Column, notices: Iterable[Notice]) -> None:
+    if words := _worded(notices):
+        column = chunk.results[NOTICES]
+        has_some = column[rows].astype(bool)
+        column[rows[has_some]] += f"; {words}"
+        column[rows[~has_some]] = words
 
 
 def _worded(notices: Iterable[Notice]) -> str | None:

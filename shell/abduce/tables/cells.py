@@ -5,18 +5,17 @@ bulk instead, but only those that the reader would accept as they stand.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
-from itertools import count
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from abduce.engine.fast.columns import ABSENT, IN_BULK, AnswerColumn, Column
+from abduce.engine.fast.answer_columns import ABSENT, IN_BULK, AnswerColumn
 from abduce.errors import AnswerError
 from abduce.maths.columns import COLUMNS
+from abduce.maths.groups import Column, numbered
 from abduce.maths.operations import NAN
 from abduce.model.answers import implied_mark, read_answer
 from abduce.model.domains import Answer
@@ -62,10 +61,9 @@ def distinct(cells: Cells) -> tuple[list[Any], Column]:
     # True equals 1, and a list has no hash.
     is_own_key = len(kinds) < 2 and kinds <= {str, bool, int, float, date}
     keys = cells if is_own_key else list(map(_key, cells))
-    position: dict[object, int] = defaultdict(count().__next__)
-    positions = np.fromiter(map(position.__getitem__, keys), np.intp, len(keys))
+    found, positions = numbered(keys)
     if is_own_key:
-        return list(position), positions
+        return found, positions
     # pandas has an NA of its own, which outlives `to_list`.
     raws = dict(zip(keys, cells, strict=True)).values()
     return [None if type(raw).__name__ == "NAType" else raw for raw in raws], positions
@@ -182,7 +180,6 @@ def read_column(
             refusals = dict(
                 zip(rest[refused].tolist(), map(reasons.__getitem__, positions[refused]), strict=True)
             )
-        numbers, cfs = np.where(in_bulk, numbers, 0.0), np.where(in_bulk, cfs, 0.0)
     return AnswerColumn(variable, answers, codes, numbers, cfs), refusals
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple, TypeAlias
 
-from abduce.engine.fast.columns import AnswerColumn
+from abduce.engine.fast.answer_columns import AnswerColumn
 from abduce.engine.inquiry import ProgramCache
 from abduce.errors import AbduceError, AnswerError, importing
 from abduce.model.instances import declared_name

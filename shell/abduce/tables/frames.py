@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from abduce.engine.fast.columns import Column
 from abduce.engine.inquiry import ProgramCache
 from abduce.errors import AbduceError, AnswerError
+from abduce.maths.groups import Column
 from abduce.model.instances import declared_name
 from abduce.tables.batch import Batch
 from abduce.tables.cells import EPOCH, Cells, is_polars

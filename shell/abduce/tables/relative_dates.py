@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from abduce.engine.fast.columns import IN_BULK, AnswerColumn
+from abduce.engine.fast.answer_columns import IN_BULK, AnswerColumn
 from abduce.maths.columns import COLUMNS
 from abduce.maths.operations import NAN
 from abduce.model.vocabulary import everyday_words, loosely

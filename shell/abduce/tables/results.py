@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from abduce.engine.case import Case
-from abduce.engine.fast.columns import Column
+from abduce.engine.fast.answer_columns import TextColumn
+from abduce.engine.fast.column_advice import is_open
 from abduce.engine.results import applies, leading
 from abduce.maths.columns import COLUMNS
+from abduce.maths.groups import Column, groups, kinds_of, rows_of
 from abduce.maths.operations import DEGREE_TOLERANCE, NAN
-from abduce.model.beliefs import Degrees, Quantity, State, strengths
+from abduce.model.beliefs import Degrees, Quantity, State, Symbols, strengths
 from abduce.model.domains import Value
 from abduce.model.instances import declared_name
 from abduce.model.model import Model
@@ -35,7 +37,8 @@ class GoalColumns:
             for each in shown
         ]
         self.value_type = variable.type.cell_type(variable, variable.default)
-        self.gate = model.gate_of(variable.name)
+        gate = model.gate_of(variable.name)
+        self.gate = gate and path.removesuffix(variable.name) + gate
 
     @property
     def types(self) -> dict[str, type]:
@@ -73,15 +76,11 @@ class GoalColumns:
         cell = partial(self.variable.type.cell, self.variable)
         return np.array([None if each is None else cell(each) for each in results], object)
 
-    def pursued(self, state: State, size: int) -> Column:
-        """The rows in which the goal applies."""
-        return np.broadcast_to(state[self.gate].pro[0] > 0 if self.gate else True, size)
-
     def of_columns(self, state: State, size: int) -> dict[str, Any]:
         found = self._found(state[self.path], size)
         if not self.gate:
             return found
-        pursued, standing = self.pursued(state, size), state[self.gate].pro[0]
+        pursued, standing = is_open(state, self.gate), state[self.gate].pro[0]
         nothing = {name: blank(kind, size) for name, kind in self._result_types.items()} | {
             f"{self.path}.cf": 0.0
         }
@@ -92,6 +91,8 @@ class GoalColumns:
         type_ = self.variable.type
         if isinstance(belief, Quantity):
             return self._numbers(belief, size)
+        if isinstance(belief, Symbols):
+            return dict(zip(self._result_types, (_texts(belief), 1.0 * belief.is_known), strict=True))
         if type_.values_stand_alone:
             value, cf = self._lists(belief, size)
         else:
@@ -118,40 +119,31 @@ class GoalColumns:
         pro, ranks = _matrix(belief.pro, size), _matrix(strengths(COLUMNS, belief), size)
         holds, order = pro > self.threshold + DEGREE_TOLERANCE, np.argsort(-ranks.round(9), 0, kind="stable")
         listed = np.where(np.take_along_axis(holds, order, 0), order, -1)
-        firsts, list_of_row = distinct_rows(listed)
+        firsts, list_of_row = np.unique(kinds_of(listed, size), return_index=True, return_inverse=True)[1:]
         values = self.variable.values
         texts = [self._cell([values[i] for i in each if i >= 0]) for each in listed.T[firsts].tolist()]
         known = self.variable.type.is_known(COLUMNS, belief, self.threshold)
         cf = np.where(holds.any(0), pro.max(0), COLUMNS.least(belief.con))
         return np.array([*texts, None], object)[np.where(known, list_of_row, -1)], np.where(known, cf, 0.0)
 
-    def ties(self, belief: Any, size: int) -> Iterator[Column]:
+    def ties(self, state: State, size: int) -> Iterator[Column]:
         """The rows in which several values lead, in groups that have the same ones."""
-        type_ = self.variable.type
-        if not type_.has_one_state:
-            return
-        leads = np.array([np.broadcast_to(mask, size) for mask in type_.in_the_lead(COLUMNS, belief)])
-        rows = np.flatnonzero((leads.sum(0) > 1) & type_.is_known(COLUMNS, belief, self.threshold))
-        yield from groups(rows, leads[:, rows])
+        type_, belief = self.variable.type, state[self.path]
+        leads = type_.in_the_lead(COLUMNS, belief)
+        if leads and COLUMNS.any(is_tied := sum(leads, np.int16(0)) > 1):
+            is_result = type_.is_known(COLUMNS, belief, self.threshold) & is_open(state, self.gate)
+            rows = rows_of(is_tied & is_result, size)
+            yield from groups(rows, (np.broadcast_to(each, size)[rows] for each in leads))
+
+
+def _texts(belief: Symbols) -> Any:
+    if isinstance(belief, TextColumn):
+        return np.where(belief.is_known, belief.spread(belief.texts.distinct[0], object), None)  # type: ignore[call-overload]
+    return belief.items and belief.items[0]
 
 
 def _matrix(columns: Iterable[Any], size: int) -> Column:
     return np.array([np.broadcast_to(column, size) for column in columns])
-
-
-def distinct_rows(columns: Column) -> tuple[Column, Column]:
-    """The first row of each kind, and each row's kind. As bytes, they sort far faster than by axis."""
-    rows = np.ascontiguousarray(columns.T)
-    packed = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()
-    return np.unique(packed, return_index=True, return_inverse=True)[1:]
-
-
-def groups(rows: Column, columns: Column) -> list[Column]:
-    """The rows, grouped by what they have in the columns."""
-    if not len(rows):
-        return []
-    kinds = distinct_rows(columns)[1]
-    return np.split(rows[np.argsort(kinds, kind="stable")], np.cumsum(np.bincount(kinds))[:-1])
 
 
 def blank(kind: type, size: int) -> Column:

@@ -7,8 +7,8 @@ from itertools import islice
 
 import numpy as np
 
-from abduce.engine.fast.columns import Column
 from abduce.errors import importing
+from abduce.maths.groups import Column
 from abduce.tables.readers import Block
 
 with importing("polars", "tables"):

@@ -20,6 +20,7 @@ from abduce.wording.figures import show_items
 class SequenceOf(SymbolsType):
     word = "sequence of"
     is_series = True
+    runs_on_columns = False
     takes_none = True
     max_answer_length = INF
     separators = "[, ]"

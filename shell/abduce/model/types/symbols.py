@@ -12,7 +12,6 @@ from abduce.model.types.base import Speller, Statement, ValueType
 class SymbolsType(ValueType):
     takes_certainty = False
     can_be_concluded = False
-    runs_on_columns = False
 
     def expectations(self, domain: Domain, name: str, belief: Any, spell: Speller) -> list[Statement]:
         return self.givens(domain, name, self.as_answer(domain, belief), spell)
@@ -30,7 +29,7 @@ class SymbolsType(ValueType):
         return Symbols(None, VACANT), Symbols(None)
 
     def is_known(self, ops: Operations, belief: Symbols, threshold: float) -> Mask:
-        return belief.items is not None
+        return belief.is_known
 
     def leading(self, domain: Domain, belief: Symbols, threshold: float) -> tuple[Value, float]:
         if belief.items is None:

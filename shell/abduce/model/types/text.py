@@ -16,11 +16,19 @@ from abduce.wording.quoting import quote
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNKNOWN = ("unknown", "#n/a")
+# For Polars. A text that starts so is its own answer, if it is not too long.
+PLAIN_START = r"^(?:[\p{L}\p{N}&&[^Uu]]|[Uu][^Nn])"
 
 
 def comparable(text: str) -> str:
     """With no letter case, normal form or surrounding spaces."""
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold()).strip()
+
+
+def all_comparable(texts: Sequence[str]) -> list[str]:
+    """Far quicker than one by one. No character combines with a NUL, or across one."""
+    parts = comparable("\0".join(texts)).split("\0")
+    return list(map(str.strip, parts) if len(parts) == len(texts) else map(comparable, texts))
 
 
 def _needs_quotes(text: str) -> bool:

@@ -1,0 +1,110 @@
+"""Sorts the rows of a table by the instances that they have, so that each group can run on columns."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from abduce.engine.fast.answer_columns import ABSENT, IN_BULK, AnswerColumn, unanswered
+from abduce.errors import AnswerError
+from abduce.maths.groups import Column, groups
+from abduce.model.answers import read_answer
+from abduce.model.domains import Answer
+from abduce.model.instances import Population, census, declared_name, steps_in
+from abduce.model.lists import is_list, list_of
+from abduce.model.model import Model
+
+Populations = frozenset[Population]
+
+
+def case_in(answers: Mapping[str, AnswerColumn], row: int) -> dict[str, Answer | None]:
+    return {path: column.answer_in(row) for path, column in answers.items() if column.codes[row] != ABSENT}
+
+
+def by_instances(
+    model: Model, answers: Mapping[str, AnswerColumn], goals: tuple[str, ...], rows: Column
+) -> dict[Populations | None, Column]:
+    """None is for the rows whose answers contradict their counts."""
+    if not model.contexts:
+        return {frozenset(): rows}
+    found: dict[Populations | None, list[Column]] = defaultdict(list)
+    for alike in groups(rows, (each[rows] for each in _what_census_reads(model, answers))):
+        try:
+            found[census(model, case_in(answers, alike[0]), goals)].append(alike)
+        except AnswerError:
+            found[None].append(alike)
+    return {populations: np.concatenate(parts) for populations, parts in found.items()}
+
+
+def _what_census_reads(model: Model, answers: Mapping[str, AnswerColumn]) -> Iterator[Column]:
+    filled: dict[str, dict[int, Column]] = defaultdict(dict)
+    for path, column in answers.items():
+        for count, index in steps_in(path):
+            filled[count][index] = (column.codes != ABSENT) | filled[count].get(index, False)
+        if declared_name(path) in model.contexts:
+            counts = np.where(column.codes == ABSENT, -2.0, column.belief().value)
+            yield np.where(counts == counts, counts, -1.0)
+    for by_index in filled.values():
+        highest = np.int16(0)
+        for index, is_filled in by_index.items():
+            highest = np.maximum(highest, is_filled * np.int16(index))
+        yield np.asarray(highest)
+
+
+def answers_for(
+    model: Model,
+    answers: Mapping[str, AnswerColumn],
+    rows: Column,
+    questions: Collection[str],
+    implied: Mapping[str, Answer | None],
+) -> dict[str, AnswerColumn]:
+    """The answers of some rows to these questions, as an `Inquiry` has them."""
+    is_everyone = (
+        all(len(each.codes) == len(rows) for each in answers.values()) and (np.diff(rows) == 1).all()
+    )
+
+    def taken(path: str) -> AnswerColumn:
+        if path not in answers:
+            return unanswered(model.variables[declared_name(path)], len(rows))
+        return answers[path] if is_everyone else answers[path].take(rows)
+
+    found = {path: taken(path) for path in answers if path in questions}
+    for path in questions if model.namers or implied else ():
+        if answer := implied.get(path):
+            found[path] = (found.get(path) or taken(path)).or_else(answer)
+        elif declared_name(path) in model.namers.values() and (count := list_of(model, path)) in answers:
+            *_, (_, index) = steps_in(path)
+            found[path] = _with_listed_names(found.get(path) or taken(path), taken(count), index)
+    return found
+
+
+def _with_listed_names(names: AnswerColumn, lists: AnswerColumn, index: int) -> AnswerColumn:
+    """As `unpacked` has them: a name that is given by its path beats the list's."""
+    has_list = np.array([*map(is_list, lists.answers), bool(lists.cells), False]).take(lists.codes)
+    is_listed = has_list & (names.codes == ABSENT)
+
+    def cells(rows: Column) -> list[str]:
+        texts, listed = np.empty(len(rows), object), is_listed[rows]
+        if names.cells:
+            texts[~listed] = names.cells(rows[~listed])
+        texts[listed] = [each.items[index - 1] for each in _lists_in(lists, rows[listed])]
+        return list(texts)
+
+    return replace(names, codes=np.where(is_listed, IN_BULK, names.codes), cells=cells)
+
+
+def _lists_in(lists: AnswerColumn, rows: Column) -> Iterator[Answer]:
+    codes = lists.codes[rows]
+    written = iter(lists.cells(rows[codes == IN_BULK]) if lists.cells else ())
+    for code in codes.tolist():
+        answer = read_answer(lists.variable, next(written)) if code == IN_BULK else lists.answers[code]
+        assert answer
+        yield answer
+
+
+def naming_marks(model: Model, answers: Mapping[str, AnswerColumn], rows: Column) -> Iterator[Column]:
+    """Columns in which two of these rows are the same only if their instances have the same names."""
+    for path, column in answers.items():
+        if declared_name(path) in model.namers or list_of(model, path):
+            yield from column.take(rows).marks()
