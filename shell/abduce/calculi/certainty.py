@@ -23,6 +23,7 @@ from abduce.maths.certainty import (
     against_rival,
     certain_values,
     combine,
+    combine_by_products,
     combine_tally,
     fires,
     from_weight,
@@ -44,6 +45,8 @@ class CertaintyRules(RuleMethod):
     def compile(self, compiler: Compiler) -> Finder:
         ops, type_, threshold, signed = compiler.ops, self.variable.type, self.threshold, self.model.signed
         rules, in_any_case = self._compiled(compiler), ops.any
+        if compiler.has_slow_logarithms and self._leaves_doubt:
+            return self._by_products(compiler, rules)
 
         def use_rules(state: State, tallies: Sequence[Tally]) -> None:
             """A rule fires if its premise passes the threshold, and then gives premise × cf to its value."""
@@ -61,10 +64,46 @@ class CertaintyRules(RuleMethod):
         def find_each(state: State) -> Belief:
             use_rules(state, tallies := [new_tally() for _ in self.values])
             cfs, weights = map(list, zip(*[combine_tally(ops, tally) for tally in tallies], strict=True))
-            supported = (ops.greatest(cfs) > DEGREE_TOLERANCE) | (sum(map(ops.isnan, weights)) > 0)
-            return type_.from_cfs(ops, cfs, weights, ops.where(supported, CONCLUDED, VACANT))
+            return self._of_values(ops, cfs, weights)
 
         return find_one if type_.is_condition or self.value else find_each
+
+    def _of_values(self, ops: Operations, cfs: Sequence[Num], weights: Sequence[Num]) -> Belief:
+        supported = (ops.greatest(cfs) > DEGREE_TOLERANCE) | (sum(map(ops.isnan, weights)) > 0)
+        return self.variable.type.from_cfs(ops, cfs, weights, ops.where(supported, CONCLUDED, VACANT))
+
+    @property
+    def _leaves_doubt(self) -> bool:
+        """Whether each rule keeps its sign, and all together could not come near enough to certainty."""
+        cfs = [abs(then.cf) for _, then in self.clauses]
+        return (
+            not self.model.signed
+            and max(cfs, default=1) < CERTAIN
+            and math.prod(1 - cf for cf in cfs) > 1e-200
+        )
+
+    def _by_products(self, compiler: Compiler, rules: Callable[[State], Iterable[_CompiledRule]]) -> Finder:
+        ops, threshold, is_one = compiler.ops, self.threshold, self.variable.type.is_condition or self.value
+        with_weight = not (is_one and self.key in compiler.weightless)
+        by_value: list[list[tuple[Degree, float]]] = [[] for _ in self.values]
+        for premise_in, cf, value, _ in rules({}):
+            by_value[value].append((premise_in, cf))
+
+        def contributions(state: State, own: list[tuple[Degree, float]]) -> Iterator[tuple[Mask, Num, bool]]:
+            for premise_in, cf in own:
+                premise = premise_in(state)
+                if ops.any(fired := fires(premise, threshold)):
+                    yield fired, premise * cf * fired, cf > 0
+
+        def find(state: State) -> Belief:
+            found = (combine_by_products(ops, contributions(state, own), with_weight) for own in by_value)
+            fired, cfs, weights = zip(*found, strict=True)
+            if not is_one:
+                return self._of_values(ops, cfs, weights)
+            origin = ops.where(fired[0], CONCLUDED, VACANT)
+            return Degrees(cfs, (0.0 - cfs[0],), origin, weights if with_weight else None)
+
+        return find
 
     def _compiled(self, compiler: Compiler) -> Callable[[State], Iterable[_CompiledRule]]:
         weigher = weighers(compiler.ops, self.model.signed)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cache, partial
 from operator import itemgetter
 from typing import TypeAlias, TypeVar, assert_never
@@ -72,6 +72,11 @@ def apply(ops: Operations, function: str, operands: list[Quantity]) -> Quantity:
 
 
 class Compiler:
+    # On columns, a logarithm costs as much as thirty products.
+    has_slow_logarithms = False
+    # The beliefs whose weights nothing reads.
+    weightless: Container[str] = ()
+
     def __init__(self, model: Model, ops: Operations) -> None:
         self.model = model
         self.ops = ops

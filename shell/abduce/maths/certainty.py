@@ -11,7 +11,7 @@ contributions combine as `from_weight(weight(a) + weight(b) + …)`, which needs
 hundreds of them. A certain one weighs infinity, so certain against certain weighs NaN: a contradiction.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TypeAlias
 
@@ -104,6 +104,28 @@ def weighers(ops: Operations, signed: bool) -> Callable[[float], Callable[[Num],
         return -log1p(-contribution)
 
     return lambda cf: of_any if signed or abs(cf) >= CERTAIN else of_positive if cf > 0 else log1p
+
+
+def combine_by_products(
+    ops: Operations, contributions: Iterable[tuple[Mask, Num, bool]], with_weight: bool
+) -> tuple[Mask, Num, Num]:
+    """Whether some rule fired, the combined cf and its weight, with at most one logarithm for all the rules.
+
+    Each contribution is 0 where its rule did not fire, and comes with whether it is for the value. The doubt
+    that each side leaves is a product, so none may be certain, nor so many that the product underflows.
+    """
+    some: Mask = False
+    several: Mask = False
+    plain_sum, doubt_for, doubt_against = 0.0, 1.0, 1.0
+    for fired, contribution, is_for in contributions:
+        several, some, plain_sum = several | (some & fired), some | fired, plain_sum + contribution
+        if is_for:
+            doubt_for = doubt_for * (1 - contribution)
+        else:
+            doubt_against = doubt_against * (1 + contribution)
+    cf = (doubt_against - doubt_for) / ops.maximum(doubt_for, doubt_against)
+    total = ops.log(doubt_against / doubt_for) if with_weight else None
+    return some, ops.where(several, cf, plain_sum), total
 
 
 def against_rival(ops: Operations, cf: Num, rival: Num, rival_is_certain: Mask) -> Num:

@@ -128,7 +128,7 @@ def _far_shortfall(written: Sequence[float]) -> float:
 def widened(ops: Operations, value: Num, rest: Num, error: Num) -> Wide:
     """Of a figure that is not rough."""
     # A small whole number is its float.
-    if not ops.any(lacks := (error == 0) & ((value % 1 != 0) | (abs(value) >= 1e15))):
+    if not ops.any(lacks := (error == 0) & ((ops.floor(value) != value) | (abs(value) >= 1e15))):
         return value, rest, error
     return value, rest + lacks * _shortfall(ops, value), error + lacks * abs(value) * STEP_ERROR
 

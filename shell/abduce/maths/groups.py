@@ -20,6 +20,11 @@ def rows_of(mask: Mask, size: int) -> Column:
     return np.flatnonzero(np.broadcast_to(mask, size))
 
 
+def as_index(rows: Column) -> Column | slice:
+    """Ascending rows with no gap between them need no copying."""
+    return slice(rows[0], rows[-1] + 1) if len(rows) and rows[-1] - rows[0] + 1 == len(rows) else rows
+
+
 def numbered(items: Sequence[T]) -> tuple[list[T], Column]:
     """The distinct items, and for each row the position of its own."""
     position: dict[T, int] = defaultdict(count().__next__)

@@ -16,12 +16,12 @@ from abduce.engine.fast.columns import ColumnPlan, chunk_rows, column_plan
 from abduce.engine.inquiry import Inquiry, ProgramCache, with_today
 from abduce.engine.results import advice_gaps, tie_in
 from abduce.errors import AbduceError, AnswerError
-from abduce.maths.groups import Column, groups
+from abduce.maths.groups import Column, as_index, groups
 from abduce.model.beliefs import State
 from abduce.model.domains import Answer
 from abduce.model.instances import declared_name, implied_counts
 from abduce.model.model import first_instance
-from abduce.tables.cells import Cells, read_column
+from abduce.tables.cells import Cells, Memory, read_column
 from abduce.tables.layout import layout_of
 from abduce.tables.nesting import Nesting
 from abduce.tables.relative_dates import move_to_their_days
@@ -30,7 +30,7 @@ from abduce.tables.shapes import Populations, answers_for, by_instances, case_in
 
 # Fewer rows with the same instances are quicker to run singly than to make a plan for.
 FEWEST_FOR_A_PLAN = 6
-# Rows with instances are shared among several plans, so a chunk has enough for so many.
+# Rows with different instances have different plans, so a chunk has enough for so many.
 _PLANS_IN_A_CHUNK = 8
 PASSED_OVER = "it is the total of rows above it, and no case."
 
@@ -95,8 +95,8 @@ class Batch:
         # Fixed now, so that a table does not change its day at midnight.
         self.today = with_today(self.model, {})
         width = 3 * len(self.layout.answers) + 2 * len(self.types)
-        plan = None if self.model.contexts else column_plan(programs, goals)
-        self.chunk_rows = chunk_rows(width + plan.width) if plan else chunk_rows(width, _PLANS_IN_A_CHUNK)
+        self.chunk_rows = chunk_rows(width, _PLANS_IN_A_CHUNK)
+        self._memory: Memory = {}
 
     def read(self, columns: Mapping[int, Cells], size: int, marks: Mapping[int, str | None] = {}) -> Chunk:
         """The answers, with no results yet. The columns and their decimal marks are by position."""
@@ -106,7 +106,9 @@ class Batch:
             certainties = columns[layout.certainties[path]] if path in layout.certainties else None
             variable = model.variables[declared_name(path)]
             cells, mark = columns[position], marks.get(position)
-            chunk.answers[path], reasons = read_column(variable, cells, certainties, model.signed, mark)
+            chunk.answers[path], reasons = read_column(
+                variable, cells, certainties, model.signed, mark, self._memory
+            )
             # A cell that can be read by itself is refused only for its certainty.
             bad_cells = read_column(variable, cells, None, model.signed, mark)[1] if reasons else {}
             for row, reason in reasons.items():
@@ -164,7 +166,7 @@ class Batch:
         if self.model.requirements and "today" in answers and has_today(self.model):
             # The ranges of dates are then judged by the local date.
             suspects |= np.isnan(answers["today"].belief().value)
-        place = slice(None) if len(rows) == chunk.size and (np.diff(rows) == 1).all() else rows
+        place = as_index(rows)
         for goal in self.goal_columns:
             if goal.path in plan.program.model.variables:
                 for name, column in goal.of_columns(state, len(rows)).items():

@@ -12,21 +12,24 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from abduce.engine.fast.answer_columns import ABSENT, IN_BULK, AnswerColumn
+from abduce.engine.fast.answer_columns import ABSENT, IN_BULK, AnswerColumn, unanswered
 from abduce.errors import AnswerError
 from abduce.maths.columns import COLUMNS
 from abduce.maths.groups import Column, numbered
 from abduce.maths.operations import NAN
 from abduce.model.answers import implied_mark, read_answer
 from abduce.model.domains import Answer
+from abduce.model.types.date import EPOCH
 from abduce.model.variables import Variable
 from abduce.sheets.cells import SPREADSHEET_ERROR, SURE_ERRORS, Percentage, spreadsheet_fault
 
 # A list, a NumPy array or a Polars series.
 Cells: TypeAlias = Any
+# What some cells have meant, by the variable's name, the cell and the decimal mark.
+Memory: TypeAlias = dict[Any, Answer | None]
 
-# The day from which Polars and NumPy count.
-EPOCH = date(1970, 1, 1).toordinal()
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 20_000, 80
+_SAMPLE = 100
 
 _is_plain_number = re.compile(r"[-+]?[0-9]{1,30}(?:\.[0-9]{1,30})?(?:[eE][-+]?[0-9]{1,3})?").fullmatch
 
@@ -47,12 +50,13 @@ def distinct(cells: Cells) -> tuple[list[Any], Column]:
     if is_polars(cells):
         import polars as pl
 
-        if cells.dtype in (pl.String, pl.Categorical, pl.Enum, pl.Boolean):
+        if cells.dtype == pl.Boolean:
+            return [False, True, None], cells.cast(pl.Int8).fill_null(2).to_numpy()
+        if cells.dtype in (pl.String, pl.Categorical, pl.Enum):
             text = cells.cast(pl.String)
             found = text.drop_nulls().unique()
             codes = text.cast(pl.Enum(found)).to_physical().cast(pl.Int64).fill_null(len(found))
-            raws = (found == "true" if cells.dtype == pl.Boolean else found).to_list()
-            return [*raws, None], codes.to_numpy()
+            return [*found.to_list(), None], codes.to_numpy()
     elif _is_array_of(cells, "biuf"):
         values, positions = np.unique(cells, return_inverse=True)
         return values.tolist(), positions
@@ -109,9 +113,10 @@ def plain_days(cells: Cells) -> Column:
             is_iso = cells.str.contains(r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$").fill_null(False)
             # Older releases of Polars panic at text of another form.
             iso = cells if is_iso.sum() == cells.count() else cells.set(~is_iso, None)
-            return np.asarray(iso.str.to_date("%Y-%m-%d", strict=False).cast(pl.Float64).to_numpy() + EPOCH)
+            cells = iso.str.to_date("%Y-%m-%d", strict=False, cache=False)
         if cells.dtype in (pl.Date, pl.Datetime):
-            return np.asarray(cells.dt.date().cast(pl.Float64).to_numpy() + EPOCH)
+            dates = cells if cells.dtype == pl.Date else cells.dt.date()
+            return np.asarray(dates.to_physical().cast(pl.Float64).to_numpy() + EPOCH)
     return np.full(len(cells), NAN)
 
 
@@ -147,71 +152,140 @@ def is_empty(cell: object) -> bool:
 
 
 def read_column(
-    variable: Variable, cells: Cells, certainties: Cells | None, signed: bool, decimal_mark: str | None = None
+    variable: Variable,
+    cells: Cells,
+    certainties: Cells | None,
+    signed: bool,
+    decimal_mark: str | None = None,
+    memory: Memory | None = None,
 ) -> tuple[AnswerColumn, dict[int, str]]:
-    """The answers, and the reason for each row that is refused."""
-    cells, certainties = widened(cells), widened(certainties)
-    numbers, cfs, in_bulk = _bulk(variable, cells, certainties, signed, decimal_mark)
-    codes, rest = np.full(len(cells), IN_BULK, np.int32), np.flatnonzero(~in_bulk)
-    answers: list[Answer | None] = []
-    refusals: dict[int, str] = {}
-    if len(rest):
-        raws, positions = distinct(_taken(cells, rest))
-        pairs = [(raw, None) for raw in raws]
-        if certainties is not None:
-            degrees, degree_positions = distinct(_taken(certainties, rest))
-            found, positions = np.unique(positions * len(degrees) + degree_positions, return_inverse=True)
-            pairs = [(raws[pair // len(degrees)], degrees[pair % len(degrees)]) for pair in found.tolist()]
-        code_of, reasons = np.full(len(pairs), ABSENT), {}
-        for index, (raw, cf) in enumerate(pairs):
-            try:
-                answer = _answer(variable, raw, cf, signed, decimal_mark)
-            except AnswerError as error:
-                is_error = isinstance(raw, str) and re.match(SPREADSHEET_ERROR, raw)
-                reasons[index] = spreadsheet_fault(raw) if is_error else str(error)
-                continue
-            # An empty cell must not bring an instance of a context into being.
-            if answer or not is_empty(raw):
-                code_of[index] = len(answers)
-                answers.append(answer)
-        codes[rest] = code_of[positions]
-        if reasons:
-            refused = np.isin(positions, list(reasons))
-            refusals = dict(
-                zip(rest[refused].tolist(), map(reasons.__getitem__, positions[refused]), strict=True)
-            )
-    return AnswerColumn(variable, answers, codes, numbers, cfs), refusals
+    """The answers, and the reason for each row that is refused. `memory` is kept from chunk to chunk."""
+    cells, certainties, size = widened(cells), widened(certainties), len(cells)
+    if is_polars(cells) and cells.null_count():
+        filled = np.flatnonzero(cells.is_not_null().to_numpy())
+        beside = None if certainties is None else _taken(certainties, filled)
+        column, refusals = read_column(variable, cells.drop_nulls(), beside, signed, decimal_mark, memory)
+        return column.among(filled, size), {int(filled[row]): why for row, why in refusals.items()}
+    column = _bulk(variable, cells, certainties, signed, decimal_mark)
+    if not len(rest := np.flatnonzero(column.codes == ABSENT)):
+        return column, {}
+    raws, positions = distinct(_taken(cells, rest))
+    pairs = [(raw, None) for raw in raws]
+    if certainties is not None:
+        degrees, degree_positions = distinct(_taken(certainties, rest))
+        both = positions.astype(np.intp) * len(degrees) + degree_positions
+        found, positions = np.unique(both, return_inverse=True)
+        pairs = [(raws[pair // len(degrees)], degrees[pair % len(degrees)]) for pair in found.tolist()]
+    memory = {} if memory is None else memory
+    code_of, reasons = [ABSENT] * len(pairs), {}
+    for index, (raw, cf) in enumerate(pairs):
+        key = (variable.name, raw, decimal_mark) if type(raw) is str and cf is None else None
+        try:
+            answer = memory[key] if key in memory else _answer(variable, raw, cf, signed, decimal_mark)
+        except AnswerError as error:
+            is_error = isinstance(raw, str) and re.match(SPREADSHEET_ERROR, raw)
+            reasons[index] = spreadsheet_fault(raw) if is_error else str(error)
+            continue
+        if key and len(raw) <= _LONGEST_REMEMBERED and len(memory) < _MOST_REMEMBERED:
+            memory[key] = answer
+        # An empty cell must not bring an instance of a context into being.
+        if answer or not is_empty(raw):
+            code_of[index] = len(column.answers)
+            column.answers.append(answer)
+    column.codes[rest if len(rest) < size else slice(None)] = np.array(code_of, np.int32).take(positions)
+    refused = np.flatnonzero(np.isin(positions, list(reasons))) if reasons else rest[:0]
+    return column, {int(rest[at]): reasons[positions[at]] for at in refused.tolist()}
+
+
+def _is_text(cells: Cells) -> bool:
+    return is_polars(cells) and str(cells.dtype) == "String"
 
 
 def _bulk(
     variable: Variable, cells: Cells, certainties: Cells | None, signed: bool, decimal_mark: str | None
-) -> tuple[Any, Any, Column]:
-    """The numbers, the cfs, and the rows in which these are the whole answer."""
-    if not (variable.type.reads_numbers or variable.type.is_date):
-        return 0.0, 0.0, np.zeros(len(cells), bool)
-    if variable.type.is_condition and certainties is None:
-        cfs = _with_either_mark(cells)[0]
-        return cfs, cfs, variable.type.fits(COLUMNS, variable, cfs)
-    cfs = np.ones(len(cells)) if certainties is None else _with_either_mark(certainties)[0]
-    if certainties is not None and len(others := np.flatnonzero(np.isnan(cfs))):
-        raws, positions = distinct(_taken(certainties, others))
+) -> AnswerColumn:
+    """The rows that need no reader. The others are ABSENT."""
+    type_, column = variable.type, unanswered(variable, len(cells))
+    if _is_text(cells) and _has_few_kinds(cells):
+        return column
+    in_bulk: Any = False
+    if _is_text(cells) and certainties is None and (type_.is_text or variable.named_by):
+        from abduce.tables.forms import counts_of_names, plain_texts
+
+        column.cells = lambda rows: cells.gather(rows).to_list()
+        if type_.is_text:
+            in_bulk = plain_texts(cells)
+        else:
+            column.numbers = counts_of_names(variable, cells)
+            in_bulk = type_.fits(COLUMNS, variable, column.numbers)
+    elif type_.is_condition and certainties is None:
+        column.cfs = _signs(cells) if _are_truths(cells) else _with_either_mark(cells)[0]
+        in_bulk = type_.fits(COLUMNS, variable, column.cfs)
+    elif type_.reads_numbers or type_.is_date:
+        cfs = 1.0 if certainties is None else _certainties(certainties)
+        in_bulk = (cfs > 0) & (cfs <= 1)
+        if type_.is_condition:
+            signs = (
+                _signs(cells)
+                if _are_truths(cells)
+                else read_column(variable, cells, None, signed)[0].belief().pro[0]
+            )
+            column.cfs, in_bulk = signs * cfs, in_bulk & (abs(signs) == 1)
+        else:
+            column.numbers, column.cfs = _quantities(variable, cells, decimal_mark), cfs
+            with np.errstate(all="ignore"):
+                in_bulk = type_.fits(COLUMNS, variable, column.numbers) & in_bulk
+    column.codes += np.multiply(in_bulk, IN_BULK - ABSENT, dtype=np.int32)
+    return column
+
+
+def _has_few_kinds(cells: Cells) -> bool:
+    """Whether a long column looks so repetitive that each distinct cell is best read by itself."""
+    return len(cells) > 20 * _SAMPLE and cells.gather_every(len(cells) // _SAMPLE).n_unique() < _SAMPLE // 3
+
+
+def _are_truths(cells: Cells) -> bool:
+    return str(cells.dtype) == "Boolean" if is_polars(cells) else _is_array_of(cells, "b")
+
+
+def _signs(truths: Cells) -> Column:
+    return np.asarray(2.0 * (truths.to_numpy() if is_polars(truths) else truths) - 1.0)
+
+
+def _certainties(cells: Cells) -> Column:
+    """An empty cell is 1, and one that is no plain number is NaN."""
+    cfs = _with_either_mark(cells)[0]
+    if len(others := np.flatnonzero(np.isnan(cfs))):
+        raws, positions = distinct(_taken(cells, others))
         cfs = cfs.copy()
         cfs[others] = np.array([1.0 if is_empty(raw) else NAN for raw in raws])[positions]
-    is_doubt = (cfs > 0) & (cfs <= 1)
-    if variable.type.is_condition:
-        signs = read_column(variable, cells, None, signed)[0].belief().pro[0]
-        return cfs, signs * cfs, is_doubt & (abs(signs) == 1)
-    numbers = plain_days(cells) if variable.type.is_date else _amounts(variable, cells, decimal_mark) + 0.0
-    with np.errstate(all="ignore"):
-        return numbers, cfs, is_doubt & variable.type.fits(COLUMNS, variable, numbers)
+    return cfs
+
+
+def _quantities(variable: Variable, cells: Cells, decimal_mark: str | None) -> Column:
+    is_date = variable.type.is_date
+    numbers = plain_days(cells) if is_date else _amounts(variable, cells, decimal_mark) + 0.0
+    if _is_text(cells) and len(rows := np.flatnonzero(np.isnan(numbers))) > _SAMPLE:
+        from abduce.tables.forms import days_with_year_last, framed_numbers
+
+        others = _taken(cells, rows)
+        numbers[rows] = (
+            days_with_year_last(variable, others)
+            if is_date
+            else framed_numbers(variable, others, decimal_mark)
+        )
+    return numbers
 
 
 def _with_either_mark(cells: Cells) -> tuple[Column, str]:
     """The plain numbers, which in Polars may have decimal commas, and the marks that their text may have."""
-    if not (is_polars(cells) and str(cells.dtype) == "String"):
+    if not _is_text(cells):
         return plain_numbers(cells), "" if is_polars(cells) or _is_array_of(cells, "iuf") else "."
     numbers = cells.cast(float, strict=False)
     if numbers.null_count() == cells.null_count():
+        return np.asarray(numbers.to_numpy()), "."
+    others = cells.filter(numbers.is_null()).drop_nulls()
+    if not others.str.contains(r"^ *[-+]?[0-9]*,[0-9eE+-]* *$|^ | $").any():
         return np.asarray(numbers.to_numpy()), "."
     return plain_numbers(cells.str.replace(",", ".", literal=True)), ".,"
 

@@ -9,8 +9,15 @@ from abduce.model.instances import declared_name
 from abduce.model.model import Model
 from abduce.model.reading import shown
 from abduce.model.written_dates import order_in, order_proved_by
-from abduce.tables.cells import Cells, distinct, plain_days
+from abduce.tables.cells import Cells, distinct, is_polars
 from abduce.tables.layout import HeaderLayout
+
+# Cells that surely prove no other order: ISO dates, and those that have a month where the order puts it.
+_ISO, _MONTH = "[0-9]{4}-[0-9]{2}-[0-9]{2}", "(?:0?[0-9]|1[0-2])"
+_IN_ORDER = {
+    "day": f"^(?:{_ISO}|[0-9]{{1,2}}[/.-]{_MONTH}[/.-][0-9]{{4}})$",
+    "month": f"^(?:{_ISO}|{_MONTH}[/.-][0-9]{{1,2}}[/.-][0-9]{{4}})$",
+}
 
 
 def ordered_columns(model: Model, layout: HeaderLayout) -> list[int]:
@@ -24,10 +31,15 @@ def refuse_other_order(
     model: Model, layout: HeaderLayout, columns: Mapping[int, Cells], place_of: Callable[[int], str]
 ) -> None:
     for position in ordered_columns(model, layout):
-        if position not in columns or not np.isnan(plain_days(columns[position])).any():
-            continue
-        order = order_in(model.language)
-        raws, kinds = distinct(columns[position])
+        order, cells = order_in(model.language), columns.get(position, [])
+        if is_polars(cells):
+            if not str(cells.dtype).startswith(("String", "Categorical", "Enum")):
+                continue
+            cells = cells.cast(str)
+            cells = cells.set(cells.str.contains(_IN_ORDER[order or ""]).fill_null(True), None)
+            if not cells.count():
+                continue
+        raws, kinds = distinct(cells)
         proofs = [isinstance(raw, str) and order_proved_by(raw) not in (None, order) for raw in raws]
         if any(proofs):
             row = int(np.array(proofs)[kinds].argmax())

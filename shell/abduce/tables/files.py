@@ -133,7 +133,7 @@ class TableFile:
         blocks = read()
         first = next(blocks)
         self.path = path
-        self._nesting = nesting = Nesting(programs.model, first.header)
+        self._nesting = nesting = Nesting(programs.model, first.header, goals)
         is_whole = first.progress == 1
         is_pipe = not (is_whole or os.path.isfile(path))
         if is_pipe:

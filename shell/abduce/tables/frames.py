@@ -10,10 +10,10 @@ import numpy as np
 
 from abduce.engine.inquiry import ProgramCache
 from abduce.errors import AbduceError, AnswerError
-from abduce.maths.groups import Column
-from abduce.model.instances import declared_name
+from abduce.maths.groups import Column, numbered
+from abduce.model.types.date import EPOCH
 from abduce.tables.batch import Batch
-from abduce.tables.cells import EPOCH, Cells, is_polars
+from abduce.tables.cells import Cells, is_polars
 from abduce.tables.date_orders import refuse_other_order
 from abduce.tables.nesting import Nesting
 from abduce.tables.results import HELD_AS_FLOATS, blank
@@ -21,6 +21,7 @@ from abduce.tables.results import HELD_AS_FLOATS, blank
 NamedColumns: TypeAlias = list[tuple[Any, Any]]
 
 _REFUSALS_SHOWN = 10
+_SAMPLE = 200
 
 
 def run_table(programs: ProgramCache, table: Any, goals: tuple[str, ...], beliefs: bool = False) -> Any:
@@ -72,10 +73,9 @@ def _days(day_numbers: Column) -> Column:
 
 def _run_dask(programs: ProgramCache, table: Any, goals: tuple[str, ...], beliefs: bool) -> Any:
     no_rows = sys.modules["dask.dataframe"].dispatch.make_meta(table)
-    nesting = _surveyed(programs, _pandas_columns(no_rows))
+    nesting = _surveyed(programs, _pandas_columns(no_rows), goals)
     # Dask must be told the result columns now, and a goal in a context has some for each instance.
-    has_goal_in_context = any(programs.model.variables[declared_name(goal)].context for goal in goals)
-    if nesting.positions and has_goal_in_context:
+    if nesting.positions and nesting.needs_counts:
         for partition in table.partitions:
             _survey(nesting, _pandas_columns(partition.compute()))
     batch = Batch(programs, nesting, goals, beliefs)
@@ -95,8 +95,8 @@ def _run_dask(programs: ProgramCache, table: Any, goals: tuple[str, ...], belief
     return table.map_partitions(run_partition, meta=meta)
 
 
-def _surveyed(programs: ProgramCache, named: NamedColumns) -> Nesting:
-    nesting = Nesting(programs.model, [str(name) for name, _ in named])
+def _surveyed(programs: ProgramCache, named: NamedColumns, goals: tuple[str, ...]) -> Nesting:
+    nesting = Nesting(programs.model, [str(name) for name, _ in named], goals)
     _survey(nesting, named)
     return nesting
 
@@ -112,7 +112,7 @@ def _run(
     beliefs: bool,
     place_of: Callable[[int], str],
 ) -> tuple[dict[str, Column], dict[str, type]]:
-    size, nesting = _height(named), _surveyed(programs, named)
+    size, nesting = _height(named), _surveyed(programs, named, goals)
     batch = Batch(programs, nesting, goals, beliefs)
     used = {*batch.layout.answers.values(), *batch.layout.certainties.values(), *nesting.positions}
     columns = {position: _cells(column) for position, (_, column) in enumerate(named) if position in used}
@@ -177,12 +177,23 @@ def _as_list(column: Column, kind: type) -> list[Any]:
     return [int(cell) if cell == cell else None for cell in cells] if kind is int else cells
 
 
+def _objects_as_series(name: str, column: Column, kind: Any) -> Any:
+    """Polars takes each Python object slowly, and many rows have the very same one."""
+    import polars as pl
+
+    cells = column.tolist()
+    if kind is not str or len(set(cells[:_SAMPLE])) > _SAMPLE // 4:
+        return pl.Series(name, cells, kind)
+    texts, positions = numbered(cells)
+    return pl.Series(name, texts, kind).gather(positions)
+
+
 def polars_frame(results: Mapping[str, Column], types: Mapping[str, type]) -> Any:
     import polars as pl
 
     def series(name: str, kind: Any) -> pl.Series:
         if kind not in HELD_AS_FLOATS:
-            return pl.Series(name, results[name].tolist(), kind)
+            return _objects_as_series(name, results[name], kind)
         numbers = pl.Series(name, results[name], nan_to_null=True)
         if kind is date:
             return (numbers - EPOCH).cast(pl.Int32).cast(pl.Date)

@@ -33,6 +33,8 @@ _DELIMITERS = "\t,;|"
 # A block has about this many characters for each of its first hundred columns.
 _BLOCK_CHARACTERS = 200_000
 _BLOCK_CELLS = 1_000_000
+# The pattern of a wider row would be slow to match.
+_WIDEST_REGULAR = 200
 # The fence that Markdown puts round a table, and its rule under the header.
 _MARKDOWN = r"^\s*(?:(?:```|~~~)\w*|(?:\|\s*:?---+:?\s*)+\|)\s*$"
 _JSON_NUMBER = r"^-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?$"
@@ -188,7 +190,10 @@ def _delimited(path: FilePath, names: Collection[str], encoding: str) -> Iterato
         while True:
             if "\0" in text:
                 raise _not_text(path, encoding)
-            if '"' in text:
+            faults: dict[int, str] = {}
+            if (cells := _regular(text, delimiter, len(header))) is not None:
+                height = text.count("\n")
+            elif '"' in text:
                 lines, height = _unquoted(path, io.StringIO(text).readlines(), file, delimiter, lines_read)
                 cells, faults = _split(pl.Series(lines, dtype=pl.String), "\0", len(header))
             else:
@@ -200,6 +205,33 @@ def _delimited(path: FilePath, names: Collection[str], encoding: str) -> Iterato
             yield Block(header, cells, faults, progress, choices, delimiter == ";", is_typed_by_hand=True)
             if not text:
                 return
+
+
+def _regular(text: str, delimiter: str, width: int) -> pl.DataFrame | None:
+    """Polars's own reader is quicker, and agrees with ours if all rows are whole, filled and well quoted."""
+    if not text or not 1 < width <= _WIDEST_REGULAR:
+        return None
+    mark, text = rf"\x{ord(delimiter):02x}", text if text.endswith("\n") else text + "\n"
+    cell = rf'(?:"(?:[^"]|"")*"|[^"\n{mark}]*)'
+    if not pl.Series([text]).str.contains(rf"\A(?:(?:{cell}{mark}){{{width - 1}}}{cell}\n)*\z")[0]:
+        return None
+    lines = (delimiter.join(map(str, range(width))) + "\n" + text).encode()
+    quote = '"' if '"' in text else None
+    cells = pl.read_csv(lines, separator=delimiter, quote_char=quote, infer_schema=False, null_values="")
+    # Only a row that starts as an empty one does, or as a line of Markdown, needs a closer look.
+    doubtful = cells.filter(cells.to_series().str.contains(r"^[\s`~|]").fill_null(True))
+    if doubtful.height:
+        records = doubtful.select(pl.concat_str(pl.all().fill_null(""), separator=delimiter)).to_series()
+        return cells if _are_cases(records, delimiter).all() else None
+    return cells
+
+
+def _are_cases(records: pl.Series, delimiter: str) -> pl.Series:
+    return records.str.contains(_filled(delimiter)) & ~records.str.contains(_MARKDOWN)
+
+
+def _filled(delimiter: str) -> str:
+    return rf"[^\s\x{ord(delimiter):02x}]"
 
 
 def _passed_over(unit: str, filled_above: Sequence[bool]) -> tuple[str, ...]:
@@ -235,10 +267,8 @@ def _unquoted(
 
 
 def _split(records: pl.Series, delimiter: str, width: int) -> tuple[pl.DataFrame, dict[int, str]]:
-    filled = rf"[^\s\x{ord(delimiter):02x}]"
-    is_case = records.str.contains(filled) & ~records.str.contains(_MARKDOWN)
-    cells = records.filter(is_case).str.splitn(delimiter, width + 1).struct.unnest()
-    surplus = cells.drop_in_place(cells.columns[-1]).str.contains(filled).arg_true()
+    cells = records.filter(_are_cases(records, delimiter)).str.splitn(delimiter, width + 1).struct.unnest()
+    surplus = cells.drop_in_place(cells.columns[-1]).str.contains(_filled(delimiter)).arg_true()
     fault = f"it has more cells than the header's {width}. Put quotes round a cell that holds the separator."
     return _by_position(cells.select(pl.when(pl.all() != "").then(pl.all()))), dict.fromkeys(surplus, fault)
 

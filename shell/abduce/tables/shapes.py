@@ -8,7 +8,7 @@ import numpy as np
 
 from abduce.engine.fast.answer_columns import ABSENT, IN_BULK, AnswerColumn, unanswered
 from abduce.errors import AnswerError
-from abduce.maths.groups import Column, groups
+from abduce.maths.groups import Column, as_index, groups
 from abduce.model.answers import read_answer
 from abduce.model.domains import Answer
 from abduce.model.instances import Population, census, declared_name, steps_in
@@ -29,12 +29,14 @@ def by_instances(
     if not model.contexts:
         return {frozenset(): rows}
     found: dict[Populations | None, list[Column]] = defaultdict(list)
-    for alike in groups(rows, (each[rows] for each in _what_census_reads(model, answers))):
+    for alike in groups(rows, (each[as_index(rows)] for each in _what_census_reads(model, answers))):
         try:
             found[census(model, case_in(answers, alike[0]), goals)].append(alike)
         except AnswerError:
             found[None].append(alike)
-    return {populations: np.concatenate(parts) for populations, parts in found.items()}
+    return {
+        populations: np.sort(np.concatenate(parts), kind="stable") for populations, parts in found.items()
+    }
 
 
 def _what_census_reads(model: Model, answers: Mapping[str, AnswerColumn]) -> Iterator[Column]:
@@ -60,14 +62,11 @@ def answers_for(
     implied: Mapping[str, Answer | None],
 ) -> dict[str, AnswerColumn]:
     """The answers of some rows to these questions, as an `Inquiry` has them."""
-    is_everyone = (
-        all(len(each.codes) == len(rows) for each in answers.values()) and (np.diff(rows) == 1).all()
-    )
 
     def taken(path: str) -> AnswerColumn:
         if path not in answers:
             return unanswered(model.variables[declared_name(path)], len(rows))
-        return answers[path] if is_everyone else answers[path].take(rows)
+        return answers[path].take(rows)
 
     found = {path: taken(path) for path in answers if path in questions}
     for path in questions if model.namers or implied else ():

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from abduce.maths.columns import COLUMNS
-from abduce.maths.groups import Column, numbered
+from abduce.maths.groups import Column, as_index, numbered
 from abduce.maths.operations import Mask
 from abduce.model.answers import read_answer
 from abduce.model.beliefs import ANSWERED, VACANT, Belief, Degrees, Quantity, Symbols
@@ -101,8 +101,24 @@ class AnswerColumn:
     cells: Callable[[Column], list[str]] | None = None
 
     def take(self, rows: Column) -> "AnswerColumn":
-        cells, parts = self.cells, in_rows([self.codes, self.numbers, self.cfs], rows)
+        """The rows are in ascending order."""
+        cells, parts = self.cells, in_rows([self.codes, self.numbers, self.cfs], as_index(rows))
         return AnswerColumn(self.variable, self.answers, *parts, cells and (lambda some: cells(rows[some])))  # type: ignore[call-arg]
+
+    def among(self, rows: Column, size: int) -> "AnswerColumn":
+        """The reverse of `take`: a longer column, in which only these rows may have answers."""
+
+        def placed(part: Any, otherwise: float) -> Any:
+            if not np.ndim(part):
+                return part
+            column = np.full(size, otherwise, part.dtype)
+            column[rows] = part
+            return column
+
+        cells, parts = self.cells, (placed(self.codes, ABSENT), placed(self.numbers, 0), placed(self.cfs, 0))
+        return AnswerColumn(
+            self.variable, self.answers, *parts, cells and (lambda some: cells(rows.searchsorted(some)))
+        )
 
     def or_else(self, answer: Answer) -> "AnswerColumn":
         """With this answer in the rows that have none."""
@@ -179,14 +195,14 @@ class AnswerColumn:
 
 
 def unanswered(variable: Variable, size: int) -> AnswerColumn:
-    return AnswerColumn(variable, [], np.full(size, ABSENT))
+    return AnswerColumn(variable, [], np.full(size, ABSENT, np.int32))
 
 
-def in_rows(value: Any, rows: Column) -> Any:
+def in_rows(value: Any, rows: Column | slice) -> Any:
     if isinstance(value, CodedDegrees):
         value = Degrees(list(value.pro), list(value.con), value.origin, list(value.weights or ()) or None)
     if isinstance(value, np.ndarray) and value.ndim:
-        return value[rows]
+        return value[rows] if isinstance(rows, slice) else value.take(rows, axis=0)
     if isinstance(value, list | tuple):
         return [in_rows(each, rows) for each in value]
     if is_dataclass(value) and not isinstance(value, type):

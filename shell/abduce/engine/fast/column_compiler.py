@@ -1,6 +1,6 @@
 """Compiles methods for columns, and watches for the rows that may have a notice."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from itertools import repeat
 from typing import Any, TypeAlias
 
@@ -50,8 +50,11 @@ class WatchfulCompiler(Compiler):
 
 
 class ColumnCompiler(WatchfulCompiler):
-    def __init__(self, model: Model) -> None:
+    has_slow_logarithms = True
+
+    def __init__(self, model: Model, weightless: Container[str] = ()) -> None:
         super().__init__(model, COLUMNS)
+        self.weightless = weightless
         self._atoms: dict[Atom, Degree] = {}
 
     def apply(self, function: str, operands: list[Quantity]) -> Quantity:

@@ -68,15 +68,17 @@ class ColumnPlan:
         orders = [_with_spent(methods, kept) for methods in (depth_first, _in_layers(depth_first))]
         order = min(orders, key=_peak_width)
         self.width = _peak_width(order)
-        self.steps = {
-            method.key: _Step(method, _step(method, program.compiler), spent) for method, spent in order
-        }
-        # Only results, networks and exceptions look at weights.
+        # Only networks, exceptions and the ranking of a result's values look at weights.
+        keys = {method.key for method in depth_first}
         self._weightless = {
-            key
-            for key, step in self.steps.items()
-            if step.method.values and not (key in kept or model.tables or reach_key(key) in self.steps)
+            method.key
+            for method in depth_first
+            if method.values
+            and (method.key not in kept or method.variable.type.is_condition)
+            and not (model.tables or reach_key(method.key) in keys)
         }
+        compiler = ColumnCompiler(model, self._weightless)
+        self.steps = {method.key: _Step(method, _step(method, compiler), spent) for method, spent in order}
         # The variables whose answers it reads.
         self.questions = {method.variable.name for method in depth_first if method.answerable}
 

@@ -19,6 +19,10 @@ _EXAMPLE = date(2024, 4, 25)
 _DAYS_AWAY = (*range(8), 31, 100, 366, 2000, 10_000, 36_525)
 
 
+# The day from which Polars and NumPy count.
+EPOCH = date(1970, 1, 1).toordinal()
+
+
 def day_of(number: float) -> date:
     return date.fromordinal(round(number))
 

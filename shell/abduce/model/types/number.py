@@ -152,7 +152,8 @@ class NumberType(QuantityType):
 
     def fits(self, ops: Operations, domain: Domain, numbers: Num) -> Mask:
         # Whether a longer one will do depends on how it was written.
-        return within(ops, numbers, domain.low, domain.high, domain.whole) & (abs(numbers) <= MAX_WHOLE)
+        inside = (numbers >= max(domain.low, -MAX_WHOLE)) & (numbers <= min(domain.high, MAX_WHOLE))
+        return inside & (ops.floor(numbers) == numbers) if domain.whole else inside
 
     def spread(self, domain: Domain, now: float | None) -> Iterable[float]:
         if domain.high < INF:
