@@ -72,6 +72,11 @@ class AssumptionFinder:
         # The beliefs that `find` must be given. Nothing can be assumed if there are none.
         self.reads = tuple(program.order([*read, *keys_in(program.model, *self._assuming.values())]))
 
+    def may_assume(self, state: State) -> Mask:
+        """Outside these cases, `find` finds nothing."""
+        defaults = (state[key].origin == ASSUMED for key, each in self._methods.items() if _has_default(each))
+        return bool(self._clearances) or sum(defaults) > 0
+
     def find(self, state: State, results: Mapping[str, Mask]) -> Reliance:
         """`results` has the beliefs that count as results, each with the cases in which it does."""
         ops, view = self._compiler.ops, _Doubts(self._compiler, state)

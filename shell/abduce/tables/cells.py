@@ -206,8 +206,6 @@ def _bulk(
 ) -> AnswerColumn:
     """The rows that need no reader. The others are ABSENT."""
     type_, column = variable.type, unanswered(variable, len(cells))
-    if _is_text(cells) and _has_few_kinds(cells):
-        return column
     in_bulk: Any = False
     if _is_text(cells) and certainties is None and (type_.is_text or variable.named_by):
         from abduce.tables.forms import counts_of_names, plain_texts
@@ -237,11 +235,6 @@ def _bulk(
                 in_bulk = type_.fits(COLUMNS, variable, column.numbers) & in_bulk
     column.codes += np.multiply(in_bulk, IN_BULK - ABSENT, dtype=np.int32)
     return column
-
-
-def _has_few_kinds(cells: Cells) -> bool:
-    """Whether a long column looks so repetitive that each distinct cell is best read by itself."""
-    return len(cells) > 20 * _SAMPLE and cells.gather_every(len(cells) // _SAMPLE).n_unique() < _SAMPLE // 3
 
 
 def _are_truths(cells: Cells) -> bool:

@@ -13,6 +13,7 @@ with importing("polars", "tables"):
 MARKS: Mapping[str | None, str] = {"comma": ",", "point": "."}
 # A currency may come first, as its sign or its code.
 _START = r"^[^0-9.,]{0,10}"
+_SAMPLE = 100
 _END = r"(?:$|[^0-9.,eE])"
 
 
@@ -22,10 +23,14 @@ def _grouped(mark: str, groups: str = "") -> str:
 
 def _proves(column: pl.Series, mark: str) -> bool:
     """Whether some cell has this mark where it can only be a decimal one."""
-    if not column.str.contains(mark, literal=True).any():
-        return False
-    has_mark = column.str.contains(rf"{_START}[0-9\s'’{OTHER_MARK[mark]}]*[{mark}][0-9]+(?:[eE]|{_END})")
-    return bool((has_mark & ~column.str.contains(_grouped(mark, "+"))).any())
+    for cells in column.head(_SAMPLE), column:
+        if len(cells := cells.filter(cells.str.contains(mark, literal=True))):
+            has_mark = cells.str.contains(
+                rf"{_START}[0-9\s'’{OTHER_MARK[mark]}]*[{mark}][0-9]+(?:[eE]|{_END})"
+            )
+            if has_mark.any() and not cells.filter(has_mark).str.contains(_grouped(mark, "+")).all():
+                return True
+    return False
 
 
 class DecimalMarks:

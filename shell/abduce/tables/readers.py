@@ -13,6 +13,8 @@ from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TextIO, TypeAlias
 
+import numpy as np
+
 from abduce.errors import AbduceError, importing
 from abduce.model.instances import declared_name
 from abduce.sheets.cells import Day, Percentage
@@ -69,6 +71,8 @@ class Block(NamedTuple):
     dated: Collection[int] = ()
     # The rows that add up those above them.
     totals: Sequence[int] = ()
+    # A text that has all the cells in it, if there is one at hand.
+    source: str | None = None
 
     def values(self, position: int) -> Any:
         """With a number for each cell that was stored as one."""
@@ -191,8 +195,10 @@ def _delimited(path: FilePath, names: Collection[str], encoding: str) -> Iterato
             if "\0" in text:
                 raise _not_text(path, encoding)
             faults: dict[int, str] = {}
-            if (cells := _regular(text, delimiter, len(header))) is not None:
-                height = text.count("\n")
+            cells = _regular(text, delimiter, len(header))
+            is_regular = cells is not None
+            if cells is not None:
+                height = text.count("\n") if '"' in text else cells.height
             elif '"' in text:
                 lines, height = _unquoted(path, io.StringIO(text).readlines(), file, delimiter, lines_read)
                 cells, faults = _split(pl.Series(lines, dtype=pl.String), "\0", len(header))
@@ -200,9 +206,9 @@ def _delimited(path: FilePath, names: Collection[str], encoding: str) -> Iterato
                 records = pl.Series([text]).str.split("\n")[0]
                 (cells, faults), height = _split(records, delimiter, len(header)), len(records) - 1
             lines_read, characters = lines_read + height, characters + len(text)
-            text = file.read(block_size) + file.readline()
+            source, text = text if is_regular else None, file.read(block_size) + file.readline()
             progress = 1.0 if not text else min(0.999, characters / size) if size else 0.0
-            yield Block(header, cells, faults, progress, choices, delimiter == ";", is_typed_by_hand=True)
+            yield Block(header, cells, faults, progress, choices, delimiter == ";", True, source=source)
             if not text:
                 return
 
@@ -213,17 +219,27 @@ def _regular(text: str, delimiter: str, width: int) -> pl.DataFrame | None:
         return None
     mark, text = rf"\x{ord(delimiter):02x}", text if text.endswith("\n") else text + "\n"
     cell = rf'(?:"(?:[^"]|"")*"|[^"\n{mark}]*)'
-    if not pl.Series([text]).str.contains(rf"\A(?:(?:{cell}{mark}){{{width - 1}}}{cell}\n)*\z")[0]:
+    quote = '"' if '"' in text else None
+    if quote and not pl.Series([text]).str.contains(rf"\A(?:(?:{cell}{mark}){{{width - 1}}}{cell}\n)*\z")[0]:
         return None
     lines = (delimiter.join(map(str, range(width))) + "\n" + text).encode()
-    quote = '"' if '"' in text else None
-    cells = pl.read_csv(lines, separator=delimiter, quote_char=quote, infer_schema=False, null_values="")
+    try:
+        cells = pl.read_csv(lines, separator=delimiter, quote_char=quote, infer_schema=False, null_values="")
+    except pl.exceptions.PolarsError:
+        return None  # Some row is too long.
+    if not quote and _count(lines, delimiter) != (cells.height + 1) * (width - 1):
+        return None
     # Only a row that starts as an empty one does, or as a line of Markdown, needs a closer look.
     doubtful = cells.filter(cells.to_series().str.contains(r"^[\s`~|]").fill_null(True))
     if doubtful.height:
         records = doubtful.select(pl.concat_str(pl.all().fill_null(""), separator=delimiter)).to_series()
         return cells if _are_cases(records, delimiter).all() else None
     return cells
+
+
+def _count(text: bytes, character: str) -> int:
+    """Several times quicker than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord(character)))
 
 
 def _are_cases(records: pl.Series, delimiter: str) -> pl.Series:

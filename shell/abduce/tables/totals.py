@@ -60,7 +60,10 @@ class Totals:
     def _called(self, block: Block) -> dict[int, str]:
         called: dict[int, str] = {}
         texts = {position: column for position, column in enumerate(block.cells) if column.dtype == pl.String}
-        if not texts or not _has_stem(pl.concat([column.str.join(" ") for column in texts.values()])).any():
+        joined = (
+            [pl.Series([block.source])] if block.source else [each.str.join(" ") for each in texts.values()]
+        )
+        if not texts or not _has_stem(pl.concat(joined)).any():
             return called
         for position, column in texts.items():
             rows = _has_stem(column).arg_true()

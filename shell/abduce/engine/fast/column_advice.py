@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from abduce.engine.fast.answer_columns import in_rows
+from abduce.engine.fast.column_state import ColumnState
 from abduce.engine.method import Method
 from abduce.engine.program import Program
 from abduce.engine.results import figures_in, shown_in
@@ -35,17 +36,6 @@ class Gaps(NamedTuple):
 
 def is_open(state: State, gate: str | None) -> Mask:
     return state[gate].pro[0] > 0 if gate else True
-
-
-class _InRows(dict[str, Any]):
-    """Some rows of a state, taken as they are read."""
-
-    def __init__(self, state: State, rows: Column) -> None:
-        self._state, self._rows = state, rows
-
-    def __missing__(self, key: str) -> Any:
-        belief = self[key] = in_rows(self._state[key], self._rows)
-        return belief
 
 
 class AdviceColumns:
@@ -94,7 +84,7 @@ class AdviceColumns:
             else:
                 yield known
 
-    def find(self, state: State, size: int) -> tuple[list[tuple[str, Mask]], Gaps | None]:
+    def find(self, state: ColumnState, size: int) -> tuple[list[tuple[str, Mask]], Gaps | None]:
         """What the advice shows, each with the rows in which it does, and the rows that have gaps."""
         shown: list[tuple[str, Mask]] = []
         gaps: list[tuple[str, Mask]] = []
@@ -117,7 +107,7 @@ class AdviceColumns:
         reached: dict[str, Mask] = {}
         for name, cases in gaps:
             reached[name] = reached.get(name, False) | in_rows(cases, rows)
-        behind, is_named, is_unclear = self._behind(_InRows(state, rows), reached)
+        behind, is_named, is_unclear = self._behind(state.within(rows), reached)
         if self.goes_by_strength:
             is_unclear = is_unclear | (sum(marks[-len(gaps) :]) > 1)
         masks = (np.broadcast_to(each, len(rows)) for each in (is_named, is_unclear))

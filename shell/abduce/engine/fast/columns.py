@@ -14,10 +14,11 @@ import numpy as np
 
 from abduce.engine.assumptions import assumption_finder
 from abduce.engine.compiler import Compiler
-from abduce.engine.fast.answer_columns import QUANTITY_FIELDS, AnswerColumn
+from abduce.engine.fast.answer_columns import QUANTITY_FIELDS, AnswerColumn, in_rows
 from abduce.engine.fast.column_advice import AdviceColumns, Gaps, is_open
 from abduce.engine.fast.column_compiler import FAULTS, RECENT, ColumnCompiler, Step, step_for
 from abduce.engine.fast.column_lookup import ColumnLookup
+from abduce.engine.fast.column_state import ColumnState
 from abduce.engine.inquiry import ProgramCache
 from abduce.engine.method import Asked, Method, RuleMethod
 from abduce.engine.program import Program
@@ -25,9 +26,9 @@ from abduce.engine.results import shown_in
 from abduce.maths.columns import COLUMNS
 from abduce.maths.groups import Column, groups, rows_of
 from abduce.maths.operations import Mask
-from abduce.model.beliefs import ANSWERED, State, choose
+from abduce.model.beliefs import ANSWERED, Degrees, State, choose
 from abduce.model.instances import Population
-from abduce.model.keys import reach_key
+from abduce.model.keys import REACH, reach_key
 
 # Longer columns fall out of the processor's cache, and are no faster.
 MAX_CHUNK_ROWS = 16_384
@@ -64,12 +65,21 @@ class ColumnPlan:
         for_advice = [key for each in self._advice for key in each.reads]
         kept = dict.fromkeys([*results, *self._assumptions.reads, *for_advice, *self._required])
         depth_first = [program.methods[key] for key in program.order(kept)]
+        # A reach that only conditions of goals and of advice read is found just for the rows that need it.
+        advice = (each for goal in self.goals for each in model.variables[goal].advice)
+        gates = {*self._gates.values(), *(each.gate.variable for each in advice if each.gate)}
+        readers = [each for each in depth_first if not (each.key in gates or each.key.endswith(REACH))]
+        eager = set(program.order(key for each in readers for key in each.reads if key.endswith(REACH)))
+        waiting = [each for each in depth_first if each.key.endswith(REACH) and each.key not in eager]
+        self._reaches = {each.key: step_for(each, program.compiler) for each in waiting}
+        kept |= dict.fromkeys(key for each in waiting for key in each.reads)
+        keys = {method.key for method in depth_first}
+        depth_first = [each for each in depth_first if each.key not in self._reaches]
         # A table runs at the speed of its memory, so it takes the order that keeps fewer columns alive.
         orders = [_with_spent(methods, kept) for methods in (depth_first, _in_layers(depth_first))]
         order = min(orders, key=_peak_width)
         self.width = _peak_width(order)
         # Only networks, exceptions and the ranking of a result's values look at weights.
-        keys = {method.key for method in depth_first}
         self._weightless = {
             method.key
             for method in depth_first
@@ -78,7 +88,10 @@ class ColumnPlan:
             and not (model.tables or reach_key(method.key) in keys)
         }
         compiler = ColumnCompiler(model, self._weightless)
-        self.steps = {method.key: _Step(method, _step(method, compiler), spent) for method, spent in order}
+        self.steps = {
+            method.key: _Step(method, (_gate_step if method.key in gates else _step)(method, compiler), spent)
+            for method, spent in order
+        }
         # The variables whose answers it reads.
         self.questions = {method.variable.name for method in depth_first if method.answerable}
 
@@ -104,8 +117,8 @@ class ColumnPlan:
             suspects[rows] |= len(names) > 1
         return Found(state, suspects, gaps, assumed)
 
-    def _beliefs(self, answers: Mapping[str, AnswerColumn]) -> tuple[State, Mask]:
-        state: State = {FAULTS: False}
+    def _beliefs(self, answers: Mapping[str, AnswerColumn]) -> tuple[ColumnState, Mask]:
+        state = ColumnState(self.program, self._reaches)
         suspects: Mask = False
         for key, (method, find, spent) in self.steps.items():
             column = answers.get(method.variable.name) if method.answerable else None
@@ -129,9 +142,13 @@ class ColumnPlan:
         return state, suspects | state[FAULTS]
 
     def _assumed(
-        self, state: State, results: list[tuple[str, Mask]], size: int
+        self, state: ColumnState, results: list[tuple[str, Mask]], size: int
     ) -> Iterator[tuple[list[str], Column]]:
         """They come in the order in which a single run would find the beliefs that make them."""
+        among = rows_of(self._assumptions.may_assume(state), size)
+        if not (size := len(among)):
+            return
+        state, results = state.within(among), [(key, in_rows(cases, among)) for key, cases in results]
         counting: dict[str, Mask] = {}
         for key, cases in results:
             counting[key] = counting.get(key, False) | cases
@@ -148,7 +165,7 @@ class ColumnPlan:
                 if keys not in orders:
                     orders[keys] = {key: place for place, key in enumerate(self.program.order(keys))}
                 own.sort(key=lambda each: orders[keys][each.key])
-            yield list(dict.fromkeys(each.variable for each in own)), alike
+            yield list(dict.fromkeys(each.variable for each in own)), among[alike]
 
 
 def _results_of(program: Program, goals: tuple[str, ...]) -> tuple[str, ...]:
@@ -161,6 +178,25 @@ def _step(method: Method, compiler: Compiler) -> Step:
     if isinstance(method, RuleMethod) and (index := method.index_once_used(MAX_CHUNK_ROWS)):
         return ColumnLookup(method, index, compiler)
     return step_for(method, compiler)
+
+
+def _gate_step(method: Method, compiler: Compiler) -> Step:
+    """Whether a condition is established or ruled out matters only where it neither holds nor fails."""
+    formula: Any = method.variable.formula
+    verdict, in_full = compiler.verdict(formula.parts[0].part.negation), step_for(method, compiler)
+
+    def find(state: Any) -> tuple[Degrees, Mask]:
+        held, failed, _ = verdict(state)
+        degree = 1.0 * held - 1.0 * failed
+        if np.ndim(degree) == 0:
+            return (Degrees((degree,), (0.0 - degree,)), False) if degree else in_full(state)  # type: ignore[return-value]
+        pro, con = degree, 0.0 - degree
+        if len(rows := np.flatnonzero(degree == 0)):
+            belief: Any = in_full(state.within(rows))[0]
+            pro[rows], con[rows] = belief.pro[0], belief.con[0]
+        return Degrees((pro,), (con,)), False
+
+    return find
 
 
 _Order: TypeAlias = list[tuple[Method, list[str]]]
