@@ -39,11 +39,15 @@ class DecimalMarks:
         self.stated, self._likely = MARKS.get(stated), set(likely)
         self._proved: dict[int, set[str]] = defaultdict(set)
 
-    def survey(self, position: int, typed: pl.Series) -> None:
-        """Takes note of some more of a column of numbers."""
-        if typed.dtype == pl.String and not self.stated:
-            proved = self._proved[position]
-            proved.update([mark for mark in OTHER_MARK.keys() - proved if _proves(typed, mark)])
+    def survey(self, position: int, typed: pl.Series) -> bool:
+        """Takes note of some more of a column of numbers. Gives whether any of them could be in doubt."""
+        if typed.dtype != pl.String or self.stated:
+            return False
+        # One long text is searched far quicker than many short ones.
+        joined, proved = typed.str.join(" "), self._proved[position]
+        marks = [mark for mark in OTHER_MARK.keys() - proved if joined.str.contains(mark, literal=True)[0]]
+        proved.update([mark for mark in marks if _proves(typed, mark)])
+        return bool(joined.str.contains(rf"[.,][0-9]{{3}}{_END}")[0])
 
     def mark_for(self, position: int, variable: Variable) -> str | None:
         """A column's own decimal commas settle a `1,234` that has no meaning as a single answer."""

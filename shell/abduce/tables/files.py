@@ -17,7 +17,7 @@ from abduce.tables.date_orders import ordered_columns, refuse_other_order
 from abduce.tables.decimal_marks import DecimalMarks
 from abduce.tables.frames import polars_frame
 from abduce.tables.nesting import Nesting
-from abduce.tables.readers import Block, FilePath, as_text, read_blocks
+from abduce.tables.readers import Block, FilePath, as_text, may_have_objects, read_blocks
 from abduce.tables.results import ASSUMED, HELD_AS_FLOATS, NOTICES
 from abduce.tables.totals import TOTALS, Totals
 from abduce.wording.names import fold, listing, matches
@@ -138,7 +138,7 @@ class TableFile:
         is_pipe = not (is_whole or os.path.isfile(path))
         if is_pipe:
             nesting.positions.clear()  # It cannot be read twice.
-        if nesting.positions:
+        if nesting.positions and (is_whole or nesting.needs_counts or may_have_objects(path, encoding)):
             for block in [first] if is_whole else read():
                 nesting.survey({at: block.values(at) for at in nesting.positions})
         try:
@@ -208,10 +208,9 @@ class TableFile:
             *layout.certainties.values(),
         ]
         typed = {at: block.typed(at) for at in numeric if at < block.cells.width}
-        for at, column in typed.items():
-            self._marks.survey(at, column)
+        doubtful = [at for at, column in typed.items() if self._marks.survey(at, column)]
         refusals: dict[int, list[Refusal]] = {}
-        for at in self._amounts:
+        for at in filter(doubtful.__contains__, self._amounts):
             for row, reason in self._marks.doubts(at, variables[at], typed[at]).items():
                 refusals.setdefault(row, []).append(Refusal(layout.header[at].strip(), reason))
         return refusals | {row: [Refusal("", fault)] for row, fault in block.faults.items()}

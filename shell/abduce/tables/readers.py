@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
@@ -30,13 +31,12 @@ FilePath: TypeAlias = str | os.PathLike[str]
 
 HEADER_SEARCH = 100
 JSON_LINES = (".jsonl", ".ndjson")
+_WORKBOOKS = (".xlsx", ".xlsm")
 # A header of one column fits them all and takes the first, so that its cells may hold commas.
 _DELIMITERS = "\t,;|"
 # A block has about this many characters for each of its first hundred columns.
 _BLOCK_CHARACTERS = 200_000
 _BLOCK_CELLS = 1_000_000
-# The pattern of a wider row would be slow to match.
-_WIDEST_REGULAR = 200
 # The fence that Markdown puts round a table, and its rule under the header.
 _MARKDOWN = r"^\s*(?:(?:```|~~~)\w*|(?:\|\s*:?---+:?\s*)+\|)\s*$"
 _JSON_NUMBER = r"^-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?$"
@@ -102,7 +102,7 @@ def read_blocks(
     try:
         if suffix == ".parquet":
             yield from _parquet(path)
-        elif suffix in (".xlsx", ".xlsm"):
+        elif suffix in _WORKBOOKS:
             yield _workbook(path, header_names, amounts)
         elif suffix in (".xls", ".xlsb", ".ods"):
             raise AbduceError(f"{path}: a workbook is read only as .xlsx. Save it as that, or as CSV.")
@@ -117,6 +117,14 @@ def read_blocks(
     except (OSError, pl.exceptions.PolarsError) as error:
         reason = getattr(error, "strerror", None) or str(error).partition("\n")[0]
         raise AbduceError(f"cannot read {path}: {reason}") from None
+
+
+def may_have_objects(path: FilePath, encoding: str) -> bool:
+    """Far quicker than reading the table. In a text file, a cell with an object has a brace."""
+    if Path(path).suffix.lower() in (".parquet", *_WORKBOOKS) or b"{" not in "{".encode(encoding):
+        return True
+    with open(path, "rb") as file:
+        return any(b"{" in part for part in iter(partial(file.read, 2**20), b""))
 
 
 def as_text(column: pl.Series) -> pl.Series:
@@ -195,10 +203,8 @@ def _delimited(path: FilePath, names: Collection[str], encoding: str) -> Iterato
             if "\0" in text:
                 raise _not_text(path, encoding)
             faults: dict[int, str] = {}
-            cells = _regular(text, delimiter, len(header))
-            is_regular = cells is not None
-            if cells is not None:
-                height = text.count("\n") if '"' in text else cells.height
+            if regular := _regular(text, delimiter, len(header)):
+                cells, height = regular
             elif '"' in text:
                 lines, height = _unquoted(path, io.StringIO(text).readlines(), file, delimiter, lines_read)
                 cells, faults = _split(pl.Series(lines, dtype=pl.String), "\0", len(header))
@@ -206,40 +212,44 @@ def _delimited(path: FilePath, names: Collection[str], encoding: str) -> Iterato
                 records = pl.Series([text]).str.split("\n")[0]
                 (cells, faults), height = _split(records, delimiter, len(header)), len(records) - 1
             lines_read, characters = lines_read + height, characters + len(text)
-            source, text = text if is_regular else None, file.read(block_size) + file.readline()
+            source, text = text if regular else None, file.read(block_size) + file.readline()
             progress = 1.0 if not text else min(0.999, characters / size) if size else 0.0
             yield Block(header, cells, faults, progress, choices, delimiter == ";", True, source=source)
             if not text:
                 return
 
 
-def _regular(text: str, delimiter: str, width: int) -> pl.DataFrame | None:
-    """Polars's own reader is quicker, and agrees with ours if all rows are whole, filled and well quoted."""
-    if not text or not 1 < width <= _WIDEST_REGULAR:
+def _regular(text: str, delimiter: str, width: int) -> tuple[pl.DataFrame, int] | None:
+    """The cells and the number of lines, by Polars's own reader. It is quicker, and agrees with ours if
+    all the rows are whole, filled and well quoted.
+    """
+    if not text or width == 1:
         return None
-    mark, text = rf"\x{ord(delimiter):02x}", text if text.endswith("\n") else text + "\n"
-    cell = rf'(?:"(?:[^"]|"")*"|[^"\n{mark}]*)'
-    quote = '"' if '"' in text else None
-    if quote and not pl.Series([text]).str.contains(rf"\A(?:(?:{cell}{mark}){{{width - 1}}}{cell}\n)*\z")[0]:
-        return None
-    lines = (delimiter.join(map(str, range(width))) + "\n" + text).encode()
+    header = delimiter.join(map(str, range(width)))
+    lines = "".join([header, "\n", text, "" if text.endswith("\n") else "\n"]).encode()
+    codes, quote = np.frombuffer(lines, np.uint8), '"' if '"' in text else None
+    marks = codes == ord(delimiter)
+    between_cells = np.count_nonzero(marks)
+    if quote:
+        quotes, edges = np.flatnonzero(codes == ord(quote)), list(f'{delimiter}\n"'.encode())
+        beside = np.concatenate([codes[quotes[::2] - 1], codes[quotes[1::2] + 1]])
+        if len(quotes) % 2 or not np.isin(beside, edges).all():
+            return None
+        before = np.flatnonzero(marks).searchsorted(quotes)
+        between_cells -= int((before[1::2] - before[::2]).sum())
     try:
         cells = pl.read_csv(lines, separator=delimiter, quote_char=quote, infer_schema=False, null_values="")
     except pl.exceptions.PolarsError:
         return None  # Some row is too long.
-    if not quote and _count(lines, delimiter) != (cells.height + 1) * (width - 1):
+    if between_cells != (cells.height + 1) * (width - 1):
         return None
     # Only a row that starts as an empty one does, or as a line of Markdown, needs a closer look.
     doubtful = cells.filter(cells.to_series().str.contains(r"^[\s`~|]").fill_null(True))
     if doubtful.height:
         records = doubtful.select(pl.concat_str(pl.all().fill_null(""), separator=delimiter)).to_series()
-        return cells if _are_cases(records, delimiter).all() else None
-    return cells
-
-
-def _count(text: bytes, character: str) -> int:
-    """Several times quicker than `bytes.count`."""
-    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord(character)))
+        if not _are_cases(records, delimiter).all():
+            return None
+    return cells, int(np.count_nonzero(codes == ord("\n"))) - 1
 
 
 def _are_cases(records: pl.Series, delimiter: str) -> pl.Series:

@@ -6,10 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from abduce.engine.fast.answer_columns import ABSENT, IN_BULK, AnswerColumn, unanswered
+from abduce.engine.fast.answer_columns import ABSENT, IN_BULK, AnswerColumn, Written, unanswered
 from abduce.errors import AnswerError
-from abduce.maths.groups import Column, as_index, groups
-from abduce.model.answers import read_answer
+from abduce.maths.groups import Column, as_index, groups, kinds_of
 from abduce.model.domains import Answer
 from abduce.model.instances import Population, census, declared_name, steps_in
 from abduce.model.lists import is_list, list_of
@@ -83,23 +82,19 @@ def _with_listed_names(names: AnswerColumn, lists: AnswerColumn, index: int) -> 
     has_list = np.array([*map(is_list, lists.answers), bool(lists.cells), False]).take(lists.codes)
     is_listed = has_list & (names.codes == ABSENT)
 
-    def cells(rows: Column) -> list[str]:
-        texts, listed = np.empty(len(rows), object), is_listed[rows]
-        if names.cells:
-            texts[~listed] = names.cells(rows[~listed])
-        texts[listed] = [each.items[index - 1] for each in _lists_in(lists, rows[listed])]
-        return list(texts)
+    def cells(rows: Column) -> Written:
+        positions, listed = np.empty(len(rows), int), is_listed[rows]
+        texts: list[str] = []
+        if names.cells and not listed.all():
+            texts, positions[~listed] = names.cells(rows[~listed])
+        own = lists.take(rows[listed])
+        firsts, kinds = np.unique(
+            kinds_of(own.marks(), len(own.codes)), return_index=True, return_inverse=True
+        )[1:]
+        positions[listed] = kinds + len(texts)
+        return texts + [each.items[index - 1] for each in map(own.answer_in, firsts) if each], positions
 
     return replace(names, codes=np.where(is_listed, IN_BULK, names.codes), cells=cells)
-
-
-def _lists_in(lists: AnswerColumn, rows: Column) -> Iterator[Answer]:
-    codes = lists.codes[rows]
-    written = iter(lists.cells(rows[codes == IN_BULK]) if lists.cells else ())
-    for code in codes.tolist():
-        answer = read_answer(lists.variable, next(written)) if code == IN_BULK else lists.answers[code]
-        assert answer
-        yield answer
 
 
 def naming_marks(model: Model, answers: Mapping[str, AnswerColumn], rows: Column) -> Iterator[Column]:

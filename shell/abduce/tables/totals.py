@@ -140,7 +140,7 @@ class Totals:
 
 def _has_stem(texts: pl.Series) -> pl.Series:
     """Far quicker than the pattern."""
-    return texts.str.contains_any(["tota", "sum", "somme", "gesamt", "jumlah"], ascii_case_insensitive=True)
+    return texts.str.contains("(?i-u)tota|sum|somme|gesamt|jumlah")
 
 
 def _near(found: Column, written: Column) -> Column:

@@ -39,8 +39,11 @@ def _for_spreadsheets(column: pl.Series) -> pl.Series:
     if column.dtype.is_numeric() or column.dtype == pl.Boolean:
         return as_text(column) if column.dtype.is_float() else column
     text = as_text(column)
-    rows = text.str.contains(_FORMULA).arg_true()
-    if len(rows) and len(rows := rows.filter(~text[rows].str.contains(_HARMLESS))):
+    # To compare is ten times quicker than to match, and most cells start with a digit or a plain letter.
+    rows = ((text < "0") | ((text >= "=") & (text < "A")) | (text >= "\x80")).arg_true()
+    if len(rows) and len(
+        rows := rows.filter(text[rows].str.contains(_FORMULA) & ~text[rows].str.contains(_HARMLESS))
+    ):
         return text.clone().scatter(rows, "'" + text[rows])
     return text
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from abduce.maths.columns import COLUMNS
-from abduce.maths.groups import Column, as_index, numbered
+from abduce.maths.groups import Column, as_index
 from abduce.maths.operations import Mask
 from abduce.model.answers import read_answer
 from abduce.model.beliefs import ANSWERED, VACANT, Belief, Degrees, Quantity, Symbols
@@ -54,16 +54,19 @@ class CodedDegrees(Degrees):
         return cls(pro, con, origin, weights, beliefs=beliefs, codes=codes)
 
 
+# Some texts, and for each row the position of its own.
+Written: TypeAlias = tuple[list[str], Column]
+
+
 class Texts:
     """The texts of a column, fetched only if a rule reads them. An unknown one is empty."""
 
-    def __init__(self, fetch: Callable[[], list[str]]) -> None:
-        self.fetch = fetch
+    def __init__(self, fetch: Callable[[], Written]) -> None:
+        self._fetch = fetch
 
     @cached_property
-    def distinct(self) -> tuple[list[str], Column]:
-        """Each of them once, and for each row the position of its own."""
-        return numbered(self.fetch())
+    def distinct(self) -> Written:
+        return self._fetch()
 
     @cached_property
     def comparable(self) -> list[str]:
@@ -98,7 +101,7 @@ class AnswerColumn:
     numbers: Any = 0.0
     cfs: Any = 1.0
     # For texts and lists of names, gives what is written in some of those rows.
-    cells: Callable[[Column], list[str]] | None = None
+    cells: Callable[[Column], Written] | None = None
 
     def take(self, rows: Column) -> "AnswerColumn":
         """The rows are in ascending order."""
@@ -130,7 +133,8 @@ class AnswerColumn:
         if code != IN_BULK:
             return None if code == ABSENT else self.answers[int(code)]
         if self.cells:
-            (cell,) = self.cells(np.array([row]))
+            texts, (position,) = self.cells(np.array([row]))
+            cell = texts[position]
             return Answer(items=(cell,)) if self.variable.type.is_text else read_answer(self.variable, cell)
         number, cf = (float(each[row] if np.ndim(each) else each) for each in (self.numbers, self.cfs))
         return self.variable.type.from_number(number, cf)
@@ -138,19 +142,17 @@ class AnswerColumn:
     def marks(self) -> list[Any]:
         """Columns in which two rows are the same only if their answers are."""
         if self.cells:
-            return [self.codes, numbered(self._written(lambda _: ""))[1]]
+            return [self.codes, self._written(lambda _: "")[1]]
         in_bulk = self.codes == IN_BULK
         return [self.codes, *(COLUMNS.where(in_bulk, each, 0.0) for each in (self.numbers, self.cfs))]
 
-    def _written(self, text_of: Callable[[Answer], str], otherwise: str = "") -> list[str]:
-        rows = np.flatnonzero(self.codes == IN_BULK)
-        if self.cells and len(rows) == len(self.codes):
-            return self.cells(rows)
-        texts = [text_of(each) if each else otherwise for each in (*self.answers, None, None)]
-        column = np.array(texts, object).take(self.codes)
-        if self.cells:
-            column[rows] = self.cells(rows)
-        return list(column)
+    def _written(self, text_of: Callable[[Answer], str], otherwise: str = "") -> Written:
+        texts = [*(text_of(each) if each else otherwise for each in self.answers), otherwise]
+        positions = np.where(self.codes < 0, len(self.answers), self.codes)
+        if self.cells and len(rows := np.flatnonzero(self.codes == IN_BULK)):
+            more, own = self.cells(rows)
+            positions[rows], texts = own + len(texts), texts + more
+        return texts, positions
 
     def belief(self) -> Any:
         """It is VACANT in the rows that have no answer."""

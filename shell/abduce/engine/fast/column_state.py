@@ -1,7 +1,10 @@
 """The beliefs of many cases. Reaches are costly and few rows need them, so they are found when read."""
 
+import weakref
 from collections.abc import Callable, Mapping
 from typing import Any
+
+import numpy as np
 
 from abduce.engine.fast.answer_columns import in_rows
 from abduce.engine.fast.column_compiler import FAULTS, Step
@@ -15,11 +18,15 @@ class ColumnState(dict[str, Any]):
     ) -> None:
         super().__init__({FAULTS: False})
         self._program, self._reaches, self._fetch = program, reaches, fetch
+        self._last: tuple[Column, ColumnState] | None = None
 
     def within(self, rows: Column) -> "ColumnState":
         """Some of its rows, in ascending order. Each belief is taken when it is read."""
-        at = as_index(rows)
-        return ColumnState(self._program, self._reaches, lambda key: in_rows(self[key], at))
+        # The conditions of several goals are often undecided in the same rows.
+        if self._last is None or not np.array_equal(self._last[0], rows):
+            at, whole = as_index(rows), weakref.proxy(self)
+            self._last = rows, ColumnState(self._program, self._reaches, lambda key: in_rows(whole[key], at))
+        return self._last[1]
 
     def __missing__(self, key: str) -> Any:
         if key in self._reaches:
