@@ -111,6 +111,16 @@ def test_instances():
         assert_rows_equal_runs(kb, cases)
 
 
+def test_many_doubtful_rules_in_long_columns():
+    """Long columns choose without branches, and doubtful rules combine by products."""
+    for seed in range(6):
+        made = random_kb(seed)
+        made.rules = [rule.replace("cf 1", "cf 0.95").replace("cf -1", "cf -0.95") for rule in made.rules * 3]
+        kb, cases = abduce.loads(made.text), [made.case() for _ in range(30)]
+        table = {name: [case[name] for case in cases] * 40 for name in cases[0] if name not in kb.goals}
+        assert_rows_equal_runs(kb, cases, table=table)
+
+
 def test_fuzzy_rules():
     for seed in range(30):
         check_random(seed, add_fuzzy)

@@ -116,16 +116,19 @@ def combine_by_products(
     """
     some: Mask = False
     several: Mask = False
-    plain_sum, doubt_for, doubt_against = 0.0, 1.0, 1.0
-    for fired, contribution, is_for in contributions:
-        several, some, plain_sum = several | (some & fired), some | fired, plain_sum + contribution
-        if is_for:
-            doubt_for = doubt_for * (1 - contribution)
-        else:
-            doubt_against = doubt_against * (1 + contribution)
-    cf = (doubt_against - doubt_for) / ops.maximum(doubt_for, doubt_against)
+    plain_sum, doubts = 0.0, dict[bool, Num]()
+    for count, (fired, contribution, is_for) in enumerate(contributions):
+        if count:
+            several = several | (some & fired) if count > 1 else some & fired
+        some, plain_sum = (some | fired, plain_sum + contribution) if count else (fired, contribution)
+        doubt = 1.0 - contribution if is_for else 1.0 + contribution
+        doubts[is_for] = doubts[is_for] * doubt if is_for in doubts else doubt
+    doubt_for, doubt_against = doubts.get(True, 1.0), doubts.get(False, 1.0)
+    cf = doubt_against - doubt_for
+    if False in doubts:
+        cf = cf / ops.maximum(doubt_for, doubt_against)
     total = ops.log(doubt_against / doubt_for) if with_weight else None
-    return some, ops.where(several, cf, plain_sum), total
+    return some, ops.where(several, cf, plain_sum) + 0.0, total
 
 
 def against_rival(ops: Operations, cf: Num, rival: Num, rival_is_certain: Mask) -> Num:

@@ -75,7 +75,7 @@ def _as_numpy(side: Num) -> Num:
 
 
 def _is_code(side: Num) -> bool:
-    return isinstance(side, int | np.integer) and not isinstance(side, bool) and 0 <= side < 8
+    return isinstance(side, int | np.integer) and not isinstance(side, bool) and 0 <= int(side) < 8
 
 
 def _is_float(side: Num) -> bool:
@@ -88,7 +88,7 @@ def _total(columns: Sequence[Num]) -> Num:
 
 def _decimal_scale(column: Num) -> Num:
     """At most one power of ten lies among the floats of one binary exponent."""
-    decade = _DECADE_BY_EXPONENT.take(np.asarray(column, float).view(np.int64) >> 52, mode="wrap")
+    decade = _DECADE_BY_EXPONENT.take((np.asarray(column, float).view(np.int64) >> 52) & 2047)
     return _SCALES.take(decade + (column >= _NEXT_DECADE.take(decade)))
 
 

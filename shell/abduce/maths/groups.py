@@ -17,7 +17,7 @@ _NARROW = 2**20
 
 
 def rows_of(mask: Mask, size: int) -> Column:
-    return np.flatnonzero(np.broadcast_to(mask, size))
+    return np.flatnonzero(mask) if np.ndim(mask) else np.arange(size if mask else 0)
 
 
 def as_index(rows: Column) -> Column | slice:

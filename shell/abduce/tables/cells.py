@@ -30,9 +30,10 @@ Cells: TypeAlias = Any
 Memory: TypeAlias = dict[Any, Answer | None]
 
 _MOST_REMEMBERED, _LONGEST_REMEMBERED = 20_000, 80
-_SAMPLE = 100
+_SAMPLE, _SLOTS = 100, 2**16
 
 _PADDED_OR_WITH_COMMA = r"^ *[-+]?[0-9]*,[0-9eE+-]* *$|^ | $"
+_starts_with_a_figure = re.compile("[^a-zA-Z]*[0-9]").match
 _is_plain_number = re.compile(r"[-+]?[0-9]{1,30}(?:\.[0-9]{1,30})?(?:[eE][-+]?[0-9]{1,3})?").fullmatch
 
 
@@ -56,7 +57,7 @@ def distinct(cells: Cells) -> tuple[list[Any], Column]:
             return [False, True, None], cells.cast(pl.Int8).fill_null(2).to_numpy()
         if cells.dtype in (pl.String, pl.Categorical, pl.Enum):
             text = cells.cast(pl.String)
-            if len(text) > 10 * _SAMPLE and (few := _few_distinct(text)):
+            if len(text) > 10 * _SAMPLE and _repeats(text) and (few := _few_distinct(text)):
                 return few
             found = text.drop_nulls().unique()
             codes = text.cast(pl.Enum(found)).to_physical().cast(pl.Int64).fill_null(len(found))
@@ -77,10 +78,14 @@ def distinct(cells: Cells) -> tuple[list[Any], Column]:
     return [None if type(raw).__name__ == "NAType" else raw for raw in raws], positions
 
 
+def _repeats(texts: Cells) -> bool:
+    return len(set(_sample(texts).to_list())) < _SAMPLE // 2
+
+
 def _few_distinct(texts: Cells) -> tuple[list[Any], Column] | None:
     """Three times quicker than Polars's own way. None if two texts fall into one slot."""
-    slots = texts.hash().to_numpy().astype(np.uint16)
-    row_in_slot = np.full(2**16, -1, np.int32)
+    slots = texts.hash().to_numpy().view(np.int64) & (_SLOTS - 1)
+    row_in_slot = np.full(_SLOTS, -1, np.int32)
     row_in_slot[slots] = np.arange(len(slots), dtype=np.int32)
     used = np.flatnonzero(row_in_slot >= 0)
     found = texts.gather(row_in_slot[used])
@@ -128,8 +133,10 @@ def plain_days(cells: Cells) -> Column:
         if cells.dtype == pl.String:
             is_iso = cells.str.contains(r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$").fill_null(False)
             # Older releases of Polars panic at text of another form.
-            iso = cells if is_iso.sum() == cells.count() else cells.set(~is_iso, None)
-            cells = iso.str.to_date("%Y-%m-%d", strict=False, cache=False)
+            days = np.full(len(cells), NAN)
+            iso = cells.filter(is_iso).str.to_date("%Y-%m-%d", strict=False, cache=False)
+            days[is_iso.to_numpy()] = plain_days(iso)
+            return days
         if cells.dtype in (pl.Date, pl.Datetime):
             dates = cells if cells.dtype == pl.Date else cells.dt.date()
             return np.asarray(dates.to_physical().cast(pl.Float64).to_numpy() + EPOCH)
@@ -233,7 +240,7 @@ def _bulk(
             column.numbers = counts_of_names(variable, cells)
             in_bulk = type_.fits(COLUMNS, variable, column.numbers)
     elif type_.is_condition and certainties is None:
-        if _is_text(cells) and not _sample(cells).str.contains("^[^a-zA-Z]*[0-9]").any():
+        if _is_text(cells) and not any(map(_starts_with_a_figure, filter(None, _sample(cells).to_list()))):
             return column
         column.cfs = _signs(cells) if _are_truths(cells) else _with_either_mark(cells)[0]
         in_bulk = type_.fits(COLUMNS, variable, column.cfs)
@@ -257,7 +264,7 @@ def _bulk(
 
 def _sample(cells: Cells) -> Cells:
     """It may choose the way to read a column, but never what a cell means."""
-    return cells.gather_every(max(1, len(cells) // _SAMPLE))
+    return cells.gather(np.arange(0, len(cells), max(1, len(cells) // _SAMPLE)))
 
 
 def _are_truths(cells: Cells) -> bool:

@@ -1,6 +1,7 @@
 """A column of dates has one order. `04/25/2024` shows that the `06/04/2024` above it is not 6 April."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -32,20 +33,20 @@ def refuse_other_order(
 ) -> None:
     for position in ordered_columns(model, layout):
         order, cells = order_in(model.language), columns.get(position, [])
+        rows: Any = range(len(cells))
         if is_polars(cells):
             if not str(cells.dtype).startswith(("String", "Categorical", "Enum")):
                 continue
             cells = cells.cast(str)
-            cells = cells.set(cells.str.contains(_IN_ORDER[order or ""]).fill_null(True), None)
-            if not cells.count():
-                continue
+            rows = (~cells.str.contains(_IN_ORDER[order or ""])).arg_true()
+            cells = cells.gather(rows)
         raws, kinds = distinct(cells)
         proofs = [isinstance(raw, str) and order_proved_by(raw) not in (None, order) for raw in raws]
         if any(proofs):
             row = int(np.array(proofs)[kinds].argmax())
             other = "month" if order == "day" else "day"
             raise AnswerError(
-                f"{place_of(row)}, column `{layout.header[position].strip()}`: {shown(raws[kinds[row]])} has "
-                f"its {other} first, but in {model.language.tag} the {order} comes first, so the other dates "
-                "of this column could be misread. Write them as 2024-04-25."
+                f"{place_of(rows[row])}, column `{layout.header[position].strip()}`: "
+                f"{shown(raws[kinds[row]])} has its {other} first, but in {model.language.tag} the {order} "
+                "comes first, so the other dates of this column could be misread. Write them as 2024-04-25."
             )

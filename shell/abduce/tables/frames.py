@@ -10,7 +10,7 @@ import numpy as np
 
 from abduce.engine.inquiry import ProgramCache
 from abduce.errors import AbduceError, AnswerError
-from abduce.maths.groups import Column, numbered
+from abduce.maths.groups import Column
 from abduce.model.types.date import EPOCH
 from abduce.tables.batch import Batch
 from abduce.tables.cells import Cells, is_polars
@@ -21,7 +21,6 @@ from abduce.tables.results import HELD_AS_FLOATS, blank
 NamedColumns: TypeAlias = list[tuple[Any, Any]]
 
 _REFUSALS_SHOWN = 10
-_SAMPLE = 200
 
 
 def run_table(programs: ProgramCache, table: Any, goals: tuple[str, ...], beliefs: bool = False) -> Any:
@@ -177,23 +176,12 @@ def _as_list(column: Column, kind: type) -> list[Any]:
     return [int(cell) if cell == cell else None for cell in cells] if kind is int else cells
 
 
-def _objects_as_series(name: str, column: Column, kind: Any) -> Any:
-    """Polars takes each Python object slowly, and many rows have the very same one."""
-    import polars as pl
-
-    cells = column.tolist()
-    if kind is not str or len(set(cells[:_SAMPLE])) > _SAMPLE // 4:
-        return pl.Series(name, cells, kind)
-    texts, positions = numbered(cells)
-    return pl.Series(name, texts, kind).gather(positions)
-
-
 def polars_frame(results: Mapping[str, Column], types: Mapping[str, type]) -> Any:
     import polars as pl
 
     def series(name: str, kind: Any) -> pl.Series:
         if kind not in HELD_AS_FLOATS:
-            return _objects_as_series(name, results[name], kind)
+            return pl.Series(name, results[name].tolist(), kind)
         numbers = pl.Series(name, results[name], nan_to_null=True)
         if kind is date:
             return (numbers - EPOCH).cast(pl.Int32).cast(pl.Date)

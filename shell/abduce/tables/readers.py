@@ -34,7 +34,7 @@ JSON_LINES = (".jsonl", ".ndjson")
 _WORKBOOKS = (".xlsx", ".xlsm")
 # A header of one column fits them all and takes the first, so that its cells may hold commas.
 _DELIMITERS = "\t,;|"
-# A block has about this many characters for each of its first hundred columns.
+# A block has about this many characters for each column, as if it had 20 to 100 of them.
 _BLOCK_CHARACTERS = 200_000
 _BLOCK_CELLS = 1_000_000
 # The fence that Markdown puts round a table, and its rule under the header.
@@ -197,7 +197,7 @@ def _delimited(path: FilePath, names: Collection[str], encoding: str) -> Iterato
         (start, delimiter), (header, height) = starts[found], rows[found]
         lines_read, size = start + height, os.fstat(file.fileno()).st_size
         choices = _passed_over("line", [bool(line.strip()) for line in top[:start]])
-        block_size = _BLOCK_CHARACTERS * min(100, len(header))
+        block_size = _BLOCK_CHARACTERS * min(100, max(20, len(header)))
         text, characters = "".join(top[lines_read:]) + file.read(block_size) + file.readline(), 0
         while True:
             if "\0" in text:

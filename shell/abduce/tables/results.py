@@ -130,7 +130,8 @@ class GoalColumns:
         """The rows in which several values lead, in groups that have the same ones."""
         type_, belief = self.variable.type, state[self.path]
         leads = type_.in_the_lead(COLUMNS, belief)
-        if leads and COLUMNS.any(is_tied := sum(leads, np.int16(0)) > 1):
+        is_tied = leads[0] & leads[1] if len(leads) == 2 else sum(leads, np.int16(0)) > 1
+        if COLUMNS.any(is_tied):
             is_result = type_.is_known(COLUMNS, belief, self.threshold) & is_open(state, self.gate)
             rows = rows_of(is_tied & is_result, size)
             yield from groups(rows, (np.broadcast_to(each, size)[rows] for each in leads))

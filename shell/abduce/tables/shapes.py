@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -47,7 +48,7 @@ def _what_census_reads(model: Model, answers: Mapping[str, AnswerColumn]) -> Ite
             counts = np.where(column.codes == ABSENT, -2.0, column.belief().value)
             yield np.where(counts == counts, counts, -1.0)
     for by_index in filled.values():
-        highest = np.int16(0)
+        highest: Any = np.int16(0)
         for index, is_filled in by_index.items():
             highest = np.maximum(highest, is_filled * np.int16(index))
         yield np.asarray(highest)

@@ -36,14 +36,24 @@ def _lines(frame: pl.DataFrame, delimiter: str) -> bytes:
 
 
 def _for_spreadsheets(column: pl.Series) -> pl.Series:
+    if column.dtype.is_float():
+        # Whole numbers, which most certainties are, are far quicker to write. A negative zero is not one.
+        whole = column.cast(pl.UInt32, strict=False)
+        is_whole = whole.cast(column.dtype).equals(column) and not (1 / column < 0).any()
+        return whole if is_whole else as_text(column)
     if column.dtype.is_numeric() or column.dtype == pl.Boolean:
-        return as_text(column) if column.dtype.is_float() else column
+        return column
     text = as_text(column)
-    # To compare is ten times quicker than to match, and most cells start with a digit or a plain letter.
+    # To compare is far quicker than to match, and most cells start with a digit or a plain letter.
+    least, most = text.min(), text.max()
+    if not isinstance(least, str) or not isinstance(most, str):
+        return text
+    if "0" <= least <= most < "=" or "A" <= least <= most < "\x80":
+        return text
     rows = ((text < "0") | ((text >= "=") & (text < "A")) | (text >= "\x80")).arg_true()
-    if len(rows) and len(
-        rows := rows.filter(text[rows].str.contains(_FORMULA) & ~text[rows].str.contains(_HARMLESS))
-    ):
+    if len(rows):
+        rows = rows.filter(text[rows].str.contains(_FORMULA))
+    if len(rows) and len(rows := rows.filter(~text[rows].str.contains(_HARMLESS))):
         return text.clone().scatter(rows, "'" + text[rows])
     return text
 

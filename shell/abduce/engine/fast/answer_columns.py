@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cached_property
+from itertools import repeat
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,7 +14,8 @@ from abduce.maths.operations import Mask
 from abduce.model.answers import read_answer
 from abduce.model.beliefs import ANSWERED, VACANT, Belief, Degrees, Quantity, Symbols
 from abduce.model.domains import Answer
-from abduce.model.types.text import all_comparable
+from abduce.model.functions import TEXT_TESTS
+from abduce.model.types.text import all_comparable, comparable
 from abduce.model.variables import Variable
 
 # The code of a row with no answer, and that of a row whose answer is in `numbers` or `cells`.
@@ -63,6 +65,7 @@ class Texts:
 
     def __init__(self, fetch: Callable[[], Written]) -> None:
         self._fetch = fetch
+        self._passed: dict[tuple[str, str], Column] = {}
 
     @cached_property
     def distinct(self) -> Written:
@@ -71,6 +74,13 @@ class Texts:
     @cached_property
     def comparable(self) -> list[str]:
         return all_comparable(self.distinct[0])
+
+    def passing(self, relation: str, pattern: str) -> Column:
+        """Whether the text of each row passes a test."""
+        if (relation, pattern) not in self._passed:
+            passes = map(TEXT_TESTS[relation].holds, self.comparable, repeat(comparable(pattern)))
+            self._passed[relation, pattern] = np.frombuffer(bytes(passes), bool).take(self.distinct[1])
+        return self._passed[relation, pattern]
 
 
 @dataclass(slots=True)

@@ -1,7 +1,6 @@
 """Compiles methods for columns, and watches for the rows that may have a notice."""
 
 from collections.abc import Callable, Container
-from itertools import repeat
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -114,7 +113,7 @@ def _remembered(degree: Degree) -> Degree:
 def _text_degrees(match: TextMatch, state: State) -> Num:
     holds, subject = TEXT_TESTS[match.relation].holds, state[match.subject.variable]
     if isinstance(match.pattern, str) and isinstance(subject, TextColumn):
-        held = subject.spread(map(holds, subject.texts.comparable, repeat(comparable(match.pattern))), bool)
+        held = subject.texts.passing(match.relation, match.pattern).take(subject.rows)
         return (2.0 * held - 1.0) * subject.is_known + 0.0
     sides = subject, match.pattern if isinstance(match.pattern, str) else state[match.pattern.variable]
     (texts, text_known), (patterns, pattern_known) = map(_comparable, sides)
