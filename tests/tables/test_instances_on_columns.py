@@ -132,6 +132,7 @@ class Rooms(RandomKb):
                 case |= counts | {"street": rng.choice(TEXTS) if self.asks_name[1] else None}
                 if is_named and rng.random() < 0.5:
                     case["room"] = rng.choice(NAMES)
+                    case |= {f"{path}name": None for path in paths["room"] if rng.random() < 0.9}
                 yield {name: str(raw) for name, raw in case.items() if raw is not None}
 
 

@@ -29,6 +29,13 @@ STATEMENTS = frozenset(
 )
 # Those that declare a variable, and can have options.
 DECLARATIONS = ("context", "ask", "infer", "let", "document")
+# The keywords that begin an option, as terminals.
+OPTIONS = frozenset(
+    {"LABEL", "HELP", "UNIT", "DECIMALS", "VALUE", "SAY", "ALERT", "DEFAULT", "TERM", "BY", "OPERATOR"}
+    | {"BECAUSE", "SOURCE", "REQUIRED", "WAS"}
+)
+# A name after one of these is a context, so a bracket after it is no call.
+BEFORE_CONTEXT = frozenset({"AGGREGATE", "OTHER", "EARLIER", "EACH"})
 
 
 # The keywords that are a whole type, and those that begin a test of a text.
@@ -105,6 +112,19 @@ def tokenize(text: str) -> list[Token]:
             elif kind == STRAY and token == "|" and _is_in_a_probability(tokens):
                 token.type = "GIVEN"
     return tokens
+
+
+def is_among_siblings(tokens: list[Token], index: int) -> bool:
+    """Whether a token is inside the brackets of an `other` or an `earlier`."""
+    depth = 0
+    for at in range(index - 1, 2, -1):
+        if tokens[at].type.lower() in STATEMENTS:
+            break
+        depth += (tokens[at] == ")") - (tokens[at] == "(")
+        if depth < 0 and any(each.type in ("OTHER", "EARLIER") for each in tokens[at - 3 : at]):
+            return True
+        depth = max(0, depth)
+    return False
 
 
 def _is_in_a_probability(tokens: list[Token]) -> bool:

@@ -25,10 +25,15 @@ def case_in(answers: Mapping[str, AnswerColumn], row: int) -> dict[str, Answer |
 def by_instances(
     model: Model, answers: Mapping[str, AnswerColumn], goals: tuple[str, ...], rows: Column
 ) -> dict[Populations | None, Column]:
-    """None is for the rows whose answers contradict their counts."""
+    """None is for the rows whose answers contradict their counts, or may contradict a list of names."""
     if not model.contexts:
         return {frozenset(): rows}
     found: dict[Populations | None, list[Column]] = defaultdict(list)
+    for path, names in answers.items():
+        if (count := list_of(model, path)) in answers:
+            is_named_twice = (_has_list(answers[count]) & (names.codes != ABSENT))[rows]
+            found[None].append(rows[is_named_twice])
+            rows = rows[~is_named_twice]
     for alike in groups(rows, (each[as_index(rows)] for each in _what_census_reads(model, answers))):
         try:
             found[census(model, case_in(answers, alike[0]), goals)].append(alike)
@@ -78,10 +83,13 @@ def answers_for(
     return found
 
 
+def _has_list(counts: AnswerColumn) -> Column:
+    return np.asarray(np.array([*map(is_list, counts.answers), bool(counts.cells), False]).take(counts.codes))
+
+
 def _with_listed_names(names: AnswerColumn, lists: AnswerColumn, index: int) -> AnswerColumn:
-    """As `unpacked` has them: a name that is given by its path beats the list's."""
-    has_list = np.array([*map(is_list, lists.answers), bool(lists.cells), False]).take(lists.codes)
-    is_listed = has_list & (names.codes == ABSENT)
+    """As `unpacked` has them."""
+    is_listed = _has_list(lists)
 
     def cells(rows: Column) -> Written:
         positions, listed = np.empty(len(rows), int), is_listed[rows]
