@@ -72,9 +72,11 @@ def assert_file_equals_runs(kb, path, cases, goals=None):
     chunks = list(table.run())
     found = pl.concat([each.output[list(table.batch.types)] for each in chunks]).to_dict(as_series=False)
     refusals = {each.rows_before + row: why for each in chunks for row, why in each.chunk.refusals.items()}
+    names = list(columns_of(cases))
     for row, case in enumerate(cases):
         try:
-            outcome = kb.run(case, goals)
+            # Which of two faults is reported depends on the order of the answers.
+            outcome = kb.run({name: case[name] for name in names if name in case}, goals)
         except abduce.AbduceError as error:
             assert all(each.reason in str(error) for each in refusals[row]), case
             assert all(cells[row] is None for name, cells in found.items() if name != "notices"), case

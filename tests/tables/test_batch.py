@@ -119,6 +119,15 @@ def test_rows_without_notices_are_not_run_singly(monkeypatch):
     assert [notice and notice[:3] for notice in found["notices"]] == ["tie", "tie", None, "ari", "ari", "ari"]
 
 
+def test_a_division_that_is_guarded_needs_no_single_run(monkeypatch):
+    kb = abduce.loads("""
+        ask a: number  ask b: number  infer c: number  let d = (if b = 0 then 0 else a / b)  goal c, d
+        rule: if b > 0 then c = a / b""")
+    monkeypatch.delattr(Batch, "inquiry")
+    found = kb.batch({"a": [1, 1], "b": [0, 2]})
+    assert (found["c"], found["d"]) == ([None, 0.5], [0, 0.5])
+
+
 def test_a_long_chain_keeps_few_columns_alive():
     links = "".join(f"infer v{i + 1}: yes/no rule: if v{i} then v{i + 1} " for i in range(200))
     kb, table = abduce.loads(f"ask v0: yes/no {links} goal v200"), {"v0": np.linspace(0.5, 1, 10_000)}

@@ -114,7 +114,7 @@ class NumberRules(RuleMethod):
 class VerdictRules(NumberRules):
     """Each rule holds, fails or is undecided, and one that is undecided can leave the result unknown."""
 
-    ignores_failed_rules = True
+    ignores_failed_rules = passes_on_faults = True
 
     def fires(self, pro: Num, con: Num) -> Mask:
         return holds(pro, con, self.threshold)
@@ -140,7 +140,7 @@ def _are_same(ops: Operations, a: Figure, b: Figure) -> Mask:
 class AgreedNumber(NumberRules):
     """The number on which all fired rules agree."""
 
-    ignores_failed_rules = True
+    ignores_failed_rules = passes_on_faults = True
 
     def compile_unchecked(self, compiler: Compiler) -> Finder:
         ops, threshold = compiler.ops, self.threshold

@@ -174,9 +174,12 @@ class Compiler:
         highest = self.ops.highest
         return lambda state: highest([part(state) for part in parts], rank)
 
+    def compared(self, side: Expression) -> Amount:
+        return self.amount(side)
+
     def _comparison(self, condition: Compare, sign: float) -> Degree:
         ops, relation = self.ops, condition.relation
-        left, right = self.amount(condition.left), self.amount(condition.right)
+        left, right = self.compared(condition.left), self.compared(condition.right)
 
         def degree(state: State) -> Num:
             a, b = left(state), right(state)

@@ -106,6 +106,8 @@ class Calculation(Let):
 class Branching(Let):
     """`(if C then A else B)`. It is unknown while C is undecided, and needs only the branch that C picks."""
 
+    passes_on_faults = True
+
     @cached_property
     def branches(self) -> list[tuple[Condition, Expression]]:
         formula = self.formula

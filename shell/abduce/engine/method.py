@@ -51,6 +51,8 @@ class Method(ABC):
     narrows_in_step = False
     # Whether it compares an instance with so many others that it is not worth finding out which can matter.
     is_crowded = False
+    # Whether a fault in a number that it may give counts only where it is then left with no number.
+    passes_on_faults = False
     # The one that it comes from. None for a question, and for most formulas.
     calculus: Calculus | None = None
 

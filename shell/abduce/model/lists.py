@@ -66,7 +66,7 @@ def unpacked(model: Model, answers: Answers) -> Answers:
         return answers
     flat: dict[str, Answer | None] = {}
     for path, answer in answers.items():
-        flat[path] = answer
+        flat.setdefault(path, answer)
         if answer and is_list(answer):
             flat[path] = answer._replace(items=())
             for index, name in enumerate(answer.items, 1):

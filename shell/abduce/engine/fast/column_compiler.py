@@ -12,7 +12,7 @@ from abduce.engine.program import finder_of
 from abduce.maths.columns import COLUMNS
 from abduce.maths.operations import FLOATS, NAN, Mask, Num
 from abduce.maths.short_decimals import shortcut
-from abduce.model.beliefs import Belief, Quantity, State, exactly, quantity_of
+from abduce.model.beliefs import CONCLUDED, Belief, Quantity, State, exactly, quantity_of
 from abduce.model.formulas import Atom, Call, Compare, Expression, TextMatch
 from abduce.model.functions import DEFINITIONS, TEXT_TESTS
 from abduce.model.model import Model
@@ -20,6 +20,8 @@ from abduce.model.types.text import comparable
 
 # Where the state keeps the rows in which a calculation had all its numbers, and still gave none.
 FAULTS = "°faults"
+# The same for a number that the present step may give, as does a branch that few rows take.
+_FAULTS_IN_RESULT = "°faults in result"
 # Where it keeps the comparisons and the tests of texts that the present step has made.
 RECENT = "°recent"
 
@@ -31,10 +33,14 @@ class WatchfulCompiler(Compiler):
     def apply(self, function: str, operands: list[Quantity]) -> Quantity:
         return apply(self.ops, function, operands)
 
-    def amount(self, expression: Expression) -> Amount:
+    def compared(self, side: Expression) -> Amount:
+        return self.amount(side, FAULTS)
+
+    def amount(self, expression: Expression, faults: str = _FAULTS_IN_RESULT) -> Amount:
         if not (isinstance(expression, Call) and expression.is_of_amounts):
             return super().amount(expression)
-        ops, function, parts = self.ops, expression.function, list(map(self.amount, expression.operands))
+        ops, function = self.ops, expression.function
+        parts = [self.amount(operand, faults) for operand in expression.operands]
 
         def amount(state: State) -> Quantity:
             operands = [part(state) for part in parts]
@@ -42,7 +48,7 @@ class WatchfulCompiler(Compiler):
             if ops.any(faulty := ops.isnan(result.value)):
                 for operand in operands:
                     faulty = faulty & ops.isfinite(operand.value)
-                state[FAULTS] = state.get(FAULTS, False) | faulty
+                state[faults] = state.get(faults, False) | faulty
             return result
 
         return amount
@@ -63,8 +69,8 @@ class ColumnCompiler(WatchfulCompiler):
             return super().apply(function, operands)
         return quantity_of(COLUMNS, figure, COLUMNS.least(each.cf for each in operands))
 
-    def amount(self, expression: Expression) -> Amount:
-        plainly = super().amount(expression)
+    def amount(self, expression: Expression, faults: str = _FAULTS_IN_RESULT) -> Amount:
+        plainly = super().amount(expression, faults)
         if not isinstance(expression, Call) or expression.is_of_amounts:
             return plainly
         (key,), formula = self.keys_in(expression), DEFINITIONS[expression.function].formula
@@ -139,4 +145,14 @@ def suspector(method: Method, compiler: Compiler) -> NoticeMask | None:
 
 def step_for(method: Method, compiler: Compiler) -> Step:
     find, suspect = finder_of(method, compiler), suspector(method, compiler)
-    return lambda state: (belief := find(state), suspect(state, belief) if suspect else False)
+
+    def step(state: State) -> tuple[Belief, Mask]:
+        belief: Any = find(state)
+        suspects = suspect(state, belief) if suspect else False
+        if (faulty := state.pop(_FAULTS_IN_RESULT, None)) is None:
+            return belief, suspects
+        if method.passes_on_faults:
+            faulty = faulty & compiler.ops.isnan(belief.value) & (belief.origin == CONCLUDED)
+        return belief, suspects | faulty
+
+    return step
