@@ -106,7 +106,7 @@ class Agreement:
     def _compare_values(
         self, labels: AnswerColumn, strange: dict[int, str], found: Column, usable: Column
     ) -> tuple[Column, Column, Column]:
-        codes = labels.codes.copy()
+        codes = labels.codes.astype(int)
         texts = [self._label(answer) for answer in labels.answers]
         if self.variable.type.is_condition:
             cfs = labels.belief().pro[0]

@@ -65,10 +65,10 @@ def total(ops: Operations, *figures: Figure) -> Figure:
     rough = ops.where(fits, count / scale, inexact(ops, ops.where(abs(rough) < noise, 0.0, rough)))
     for figure in figures:
         unfit = unfit & is_sharp(ops, figure)
-    return ops.rework(plain(rough), unfit, _wide_sum, (rough, *chain.from_iterable(figures)))
+    return ops.rework(plain(rough), unfit, wide_sum, (rough, *chain.from_iterable(figures)))
 
 
-def _wide_sum(ops: Operations, rough: Num, *numbers: Num) -> Figure:
+def wide_sum(ops: Operations, rough: Num, *numbers: Num) -> Figure:
     figures = figures_in(numbers)
     wide = narrowed(ops, reduce(plus, (widened(ops, *figure) for figure in figures)), rough)
     # Written terms have an exact sum, even where they cancel beyond 31 digits.

@@ -8,13 +8,14 @@ import math
 import weakref
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial, reduce
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from abduce.maths.columns import COLUMNS
-from abduce.maths.decimals import total
-from abduce.maths.figures import Figure, is_sharp, plain
+from abduce.maths.decimals import wide_sum
+from abduce.maths.figures import Figure, is_written, plain
 from abduce.maths.operations import Num
 
 _MOST_UNITS = 1e14
@@ -165,10 +166,10 @@ def _sum_with_fractions(figures: Sequence[Figure], shorts: Sequence[_Short | Non
     if len(figures) - len(others) < 2 or not (subtotal := _sum(*filter(None, shorts))):
         return None
     # The sum of rough numbers depends on the sizes of all its terms.
-    if not all(
-        np.all((is_sharp(COLUMNS, each) & (abs(each[0]) < _MOST_UNITS)) | np.isnan(each[0]))
-        for each in others
-    ):
-        return None
-    value, rest, error = total(COLUMNS, plain(subtotal.numbers), *others)
+    for value, _, error in others:
+        may_be_rough = np.asarray(value)[(error == 0) & (value == value)]
+        if np.any(abs(value) >= _MOST_UNITS) or not np.all(is_written(COLUMNS, may_be_rough)):
+            return None
+    rough = sum((each[0] for each in others), subtotal.numbers)
+    value, rest, error = wide_sum(COLUMNS, rough, *plain(subtotal.numbers), *chain.from_iterable(others))
     return value + 0.0, rest, error

@@ -16,7 +16,7 @@ import numpy as np
 from abduce.engine.fast.answer_columns import ABSENT, IN_BULK, AnswerColumn, unanswered
 from abduce.errors import AnswerError
 from abduce.maths.columns import COLUMNS
-from abduce.maths.groups import Column, numbered
+from abduce.maths.groups import Column, as_index, numbered
 from abduce.maths.operations import NAN
 from abduce.model.answers import implied_mark, read_answer
 from abduce.model.domains import Answer
@@ -184,13 +184,18 @@ def read_column(
 ) -> tuple[AnswerColumn, dict[int, str]]:
     """The answers, and the reason for each row that is refused. `memory` is kept from chunk to chunk."""
     cells, certainties, size = widened(cells), widened(certainties), len(cells)
-    if is_polars(cells) and cells.null_count():
+    if _is_text(cells) and cells.null_count():
         filled = np.flatnonzero(cells.is_not_null().to_numpy())
         beside = None if certainties is None else _taken(certainties, filled)
         column, refusals = read_column(variable, cells.drop_nulls(), beside, signed, decimal_mark, memory)
         return column.among(filled, size), {int(filled[row]): why for row, why in refusals.items()}
     column = _bulk(variable, cells, certainties, signed, decimal_mark)
-    if not len(rest := np.flatnonzero(column.codes == ABSENT)):
+    is_left = column.codes == ABSENT
+    if is_polars(cells) and cells.null_count():
+        # A null is never in bulk.
+        is_done = np.count_nonzero(is_left) == cells.null_count()
+        is_left = is_left[:0] if is_done else is_left & cells.is_not_null().to_numpy()
+    if not len(rest := np.flatnonzero(is_left)):
         return column, {}
     raws, positions = distinct(_taken(cells, rest))
     pairs = [(raw, None) for raw in raws]
@@ -215,7 +220,8 @@ def read_column(
         if answer or not is_empty(raw):
             code_of[index] = len(column.answers)
             column.answers.append(answer)
-    column.codes[rest if len(rest) < size else slice(None)] = np.array(code_of, np.int32).take(positions)
+    column.codes = column.codes.astype(np.int32)
+    column.codes[as_index(rest)] = np.array(code_of, np.int32).take(positions)
     refused = np.flatnonzero(np.isin(positions, list(reasons))) if reasons else rest[:0]
     return column, {int(rest[at]): reasons[positions[at]] for at in refused.tolist()}
 
@@ -257,8 +263,9 @@ def _bulk(
         else:
             column.numbers, column.cfs = _quantities(variable, cells, decimal_mark), cfs
             with np.errstate(all="ignore"):
-                in_bulk = type_.fits(COLUMNS, variable, column.numbers) & in_bulk
-    column.codes += np.multiply(in_bulk, IN_BULK - ABSENT, dtype=np.int32)
+                fits = type_.fits(COLUMNS, variable, column.numbers)
+            in_bulk = fits if certainties is None else fits & in_bulk
+    column.codes = column.codes + np.multiply(in_bulk, IN_BULK - ABSENT, dtype=np.int8)
     return column
 
 
@@ -282,7 +289,7 @@ def _texts_in(cells: Cells, rows: Column) -> tuple[list[str], Column]:
 
 
 def _signs(truths: Cells) -> Column:
-    return np.asarray(2.0 * (truths.to_numpy() if is_polars(truths) else truths) - 1.0)
+    return np.asarray(2.0 * (truths.cast(float).to_numpy() if is_polars(truths) else truths) - 1.0)
 
 
 def _certainties(cells: Cells) -> Column:

@@ -105,7 +105,7 @@ class AnswerColumn:
     variable: Variable
     # None is an explicit unknown.
     answers: list[Answer | None]
-    # For each row, a position in `answers`, ABSENT or IN_BULK.
+    # For each row, a position in `answers`, ABSENT or IN_BULK. With no `answers`, it may be just a byte.
     codes: Column
     # In the rows that are IN_BULK, the numbers and their cfs. A yes/no variable has only the cfs.
     numbers: Any = 0.0
@@ -135,7 +135,7 @@ class AnswerColumn:
 
     def or_else(self, answer: Answer) -> "AnswerColumn":
         """With this answer in the rows that have none."""
-        codes = np.where(self.codes == ABSENT, len(self.answers), self.codes)
+        codes = np.where(self.codes == ABSENT, len(self.answers), self.codes.astype(np.int32))
         return replace(self, answers=[*self.answers, answer], codes=codes)
 
     def answer_in(self, row: int) -> Answer | None:
@@ -158,7 +158,7 @@ class AnswerColumn:
 
     def _written(self, text_of: Callable[[Answer], str], otherwise: str = "") -> Written:
         texts = [*(text_of(each) if each else otherwise for each in self.answers), otherwise]
-        positions = np.where(self.codes < 0, len(self.answers), self.codes)
+        positions = np.where(self.codes < 0, len(self.answers), self.codes.astype(np.intp))
         if self.cells and len(rows := np.flatnonzero(self.codes == IN_BULK)):
             more, own = self.cells(rows)
             positions[rows], texts = own + len(texts), texts + more
@@ -207,7 +207,7 @@ class AnswerColumn:
 
 
 def unanswered(variable: Variable, size: int) -> AnswerColumn:
-    return AnswerColumn(variable, [], np.full(size, ABSENT, np.int32))
+    return AnswerColumn(variable, [], np.full(size, ABSENT, np.int8))
 
 
 def in_rows(value: Any, rows: Column | slice) -> Any:
