@@ -28,7 +28,7 @@ def worked(function, *operands):
     single = calculate(FLOATS, function, *numbers)
     with np.errstate(all="ignore"):
         column = calculate(COLUMNS, function, *(np.array([each, each]) for each in numbers))
-    assert np.array_equal(column, [single, single], equal_nan=True)
+    assert np.array_equal(np.broadcast_to(column, 2), [single, single], equal_nan=True)
     return None if math.isnan(single) else single
 
 

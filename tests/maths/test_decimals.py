@@ -25,7 +25,7 @@ def each(request):
         rows = [[float(number) for number in row] for row in rows]
         if request.param == "singly":
             return [formula(FLOATS, *row) for row in rows]
-        return formula(COLUMNS, *np.array(rows).T).tolist()
+        return np.broadcast_to(formula(COLUMNS, *np.array(rows).T), len(rows)).tolist()
 
     with localcontext(prec=200), np.errstate(all="ignore"):
         yield apply

@@ -86,6 +86,12 @@ def test_bad_lists_are_refused_as_in_a_run(tmp_path):
     assert assert_file_equals_runs(SCHOOL, tmp_path / "a.csv", cases) == [0, 1, 2, 3]
 
 
+def test_labels_of_a_text(tmp_path, cli):
+    (tmp_path / "a.kb").write_text('ask a: yes/no ask street: text default "Oak" goal street')
+    (tmp_path / "a.csv").write_text("a,street\nyes,Oak\nno,Elm\n")
+    assert "in 1 of 2 rows" in cli("batch", tmp_path / "a.kb", tmp_path / "a.csv").err
+
+
 def test_a_file_with_only_old_names_has_a_header(tmp_path):
     assert not assert_file_equals_runs(SCHOOL, tmp_path / "a.csv", [{"pay": 1}], ["qualifies"])
 

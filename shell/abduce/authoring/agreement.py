@@ -111,7 +111,7 @@ class Agreement:
         if self.variable.type.is_condition:
             cfs = labels.belief().pro[0]
             texts, codes = ["yes", "no"], np.where(cfs > 0, 0, np.where(cfs < 0, 1, -1))
-        elif self.variable.type.is_quantity:
+        else:
             for row in np.flatnonzero(labels.codes == IN_BULK).tolist():
                 codes[row] = len(texts)
                 texts.append(self._label(labels.answer_in(row)))
