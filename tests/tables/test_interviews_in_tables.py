@@ -38,8 +38,9 @@ def families(seed, lists, size=40):
     child, age, income = rng.choice([("child", "age", "income"), ("kid", "years", "pay")])
     said = {child: lists, income: [15000, "£30,000", None], "school": ["Oak", None]}
     said |= {f"{child}[{n}].{age}": [2, 6, 6, 9, None] for n in (1, 2)}
-    said[f"{child}[1].name"] = ["Zoey", None, None]
     cases = [{name: rng.choice(raws) for name, raws in said.items()} for _ in range(size)]
+    for case in cases:
+        case[f"{child}[1].name"] = rng.choice(["Zoey", None]) if case[child] in (2, "3", None) else None
     return [{name: raw for name, raw in case.items() if raw is not None} for case in cases]
 
 
@@ -78,9 +79,17 @@ def test_bad_lists_are_refused_as_in_a_run(tmp_path):
         {"child": "A, B, C, D, E"},
         {"child": "Ann", "child[2].age": 3},
         {"child": "none"},
+        {"child": "Al, Bo", "child[2].name": "Cy"},
+        {"child": "Al, Bo", "child[2].name": "bo"},
         {"child": "Al"},
     ]
-    assert assert_file_equals_runs(SCHOOL, tmp_path / "a.csv", cases) == [0, 1, 2]
+    assert assert_file_equals_runs(SCHOOL, tmp_path / "a.csv", cases) == [0, 1, 2, 3]
+
+
+def test_labels_of_a_text(tmp_path, cli):
+    (tmp_path / "a.kb").write_text('ask a: yes/no ask street: text default "Oak" goal street')
+    (tmp_path / "a.csv").write_text("a,street\nyes,Oak\nno,Elm\n")
+    assert "in 1 of 2 rows" in cli("batch", tmp_path / "a.kb", tmp_path / "a.csv").err
 
 
 def test_a_file_with_only_old_names_has_a_header(tmp_path):

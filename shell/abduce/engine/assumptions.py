@@ -25,6 +25,8 @@ class Assumption(NamedTuple):
     # The part of an `assuming` that is not established, or None for the variable's default.
     condition: Condition | None
     cases: Mask
+    # Of the belief that makes it.
+    key: str = ""
 
 
 class Reliance(NamedTuple):
@@ -70,6 +72,11 @@ class AssumptionFinder:
         # The beliefs that `find` must be given. Nothing can be assumed if there are none.
         self.reads = tuple(program.order([*read, *keys_in(program.model, *self._assuming.values())]))
 
+    def may_assume(self, state: State) -> Mask:
+        """Outside these cases, `find` finds nothing."""
+        defaults = (state[key].origin == ASSUMED for key, each in self._methods.items() if _has_default(each))
+        return bool(self._clearances) or sum(defaults) > 0
+
     def find(self, state: State, results: Mapping[str, Mask]) -> Reliance:
         """`results` has the beliefs that count as results, each with the cases in which it does."""
         ops, view = self._compiler.ops, _Doubts(self._compiler, state)
@@ -84,7 +91,7 @@ class AssumptionFinder:
             influences = method.influences(view) if is_touched else ()
             links[key] = [(influence.key, influence.cases & is_worked_out) for influence in influences]
             sources[key] = [
-                each._replace(cases=each.cases & is_worked_out) for each in self._own(method, state)
+                each._replace(cases=each.cases & is_worked_out, key=key) for each in self._own(method, state)
             ]
             doubt = sum([cases for _, cases in links[key]] + [each.cases for each in sources[key]]) > 0
             if ops.any(doubt):

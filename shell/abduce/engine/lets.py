@@ -80,6 +80,9 @@ class NamedCondition(Let):
     def grounds(self, case: Evaluation, decisive: bool) -> Iterable[str]:
         return keys_in(self.model, *self._parts_that_bear(case, decisive))
 
+    def conditions_of_grounds(self) -> Iterable[Condition]:
+        return (self.formula,)
+
     def notices(self, case: Evaluation) -> Iterable[Notice]:
         return case.faults(self.variable, self._parts_that_bear(case, decisive=False))
 
@@ -102,6 +105,8 @@ class Calculation(Let):
 
 class Branching(Let):
     """`(if C then A else B)`. It is unknown while C is undecided, and needs only the branch that C picks."""
+
+    passes_on_faults = True
 
     @cached_property
     def branches(self) -> list[tuple[Condition, Expression]]:
@@ -153,6 +158,9 @@ class Branching(Let):
 
     def grounds(self, case: Evaluation, decisive: bool) -> Iterable[str]:
         return keys_in(self.model, *self._parts_that_bear(case))
+
+    def conditions_of_grounds(self) -> Iterable[Condition]:
+        return (self.formula.condition,)
 
     def notices(self, case: Evaluation) -> Iterable[Notice]:
         return case.faults(self.variable, self._parts_that_bear(case))

@@ -28,7 +28,7 @@ from abduce.model.beliefs import (
     Quantity,
     State,
 )
-from abduce.model.formulas import Formula, all_of, has_call
+from abduce.model.formulas import Condition, Formula, all_of, has_call
 from abduce.model.keys import keys_in
 from abduce.model.model import Model
 from abduce.model.rules import Clause, Conclusion, Rule
@@ -51,6 +51,8 @@ class Method(ABC):
     narrows_in_step = False
     # Whether it compares an instance with so many others that it is not worth finding out which can matter.
     is_crowded = False
+    # Whether a fault in a number that it may give counts only where it is then left with no number.
+    passes_on_faults = False
     # The one that it comes from. None for a question, and for most formulas.
     calculus: Calculus | None = None
 
@@ -146,6 +148,10 @@ class Method(ABC):
     def grounds(self, case: Evaluation, decisive: bool) -> Iterable[str]:
         """The keys that bear on the belief in this case; with `decisive`, only those that it rests on."""
         return self.reads
+
+    def conditions_of_grounds(self) -> Iterable[Condition] | None:
+        """Those whose atoms' degrees settle `grounds`, with which beliefs are answers. None if none do."""
+        return () if type(self).grounds is Method.grounds else None
 
     def notices(self, case: Evaluation) -> Iterable[Notice]:
         return ()
@@ -371,6 +377,11 @@ class RuleMethod(Method):
 
     def grounds(self, case: Evaluation, decisive: bool) -> Iterable[str]:
         return keys_in(self.model, *self.parts_that_bear(case, decisive))
+
+    def conditions_of_grounds(self) -> Iterable[Condition] | None:
+        if type(self).parts_that_bear is not RuleMethod.parts_that_bear:
+            return None
+        return [each for rule, _ in self.clauses for each in (*rule.conditions, rule.guard) if each]
 
     @cached_property
     def _calculations(self) -> Mapping[int, Sequence[Formula]]:

@@ -11,7 +11,7 @@ contributions combine as `from_weight(weight(a) + weight(b) + …)`, which needs
 hundreds of them. A certain one weighs infinity, so certain against certain weighs NaN: a contradiction.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TypeAlias
 
@@ -104,6 +104,31 @@ def weighers(ops: Operations, signed: bool) -> Callable[[float], Callable[[Num],
         return -log1p(-contribution)
 
     return lambda cf: of_any if signed or abs(cf) >= CERTAIN else of_positive if cf > 0 else log1p
+
+
+def combine_by_products(
+    ops: Operations, contributions: Iterable[tuple[Mask, Num, bool]], with_weight: bool
+) -> tuple[Mask, Num, Num]:
+    """Whether some rule fired, the combined cf and its weight, with at most one logarithm for all the rules.
+
+    Each contribution is 0 where its rule did not fire, and comes with whether it is for the value. The doubt
+    that each side leaves is a product, so none may be certain, nor so many that the product underflows.
+    """
+    some: Mask = False
+    several: Mask = False
+    plain_sum, doubts = 0.0, dict[bool, Num]()
+    for count, (fired, contribution, is_for) in enumerate(contributions):
+        if count:
+            several = several | (some & fired) if count > 1 else some & fired
+        some, plain_sum = (some | fired, plain_sum + contribution) if count else (fired, contribution)
+        doubt = 1.0 - contribution if is_for else 1.0 + contribution
+        doubts[is_for] = doubts[is_for] * doubt if is_for in doubts else doubt
+    doubt_for, doubt_against = doubts.get(True, 1.0), doubts.get(False, 1.0)
+    cf = doubt_against - doubt_for
+    if False in doubts:
+        cf = cf / ops.maximum(doubt_for, doubt_against)
+    total = ops.log(doubt_against / doubt_for) if with_weight else None
+    return some, ops.where(several, cf, plain_sum) + 0.0, total
 
 
 def against_rival(ops: Operations, cf: Num, rival: Num, rival_is_certain: Mask) -> Num:

@@ -13,6 +13,7 @@ with importing("polars", "tables"):
 MARKS: Mapping[str | None, str] = {"comma": ",", "point": "."}
 # A currency may come first, as its sign or its code.
 _START = r"^[^0-9.,]{0,10}"
+_SAMPLE = 100
 _END = r"(?:$|[^0-9.,eE])"
 
 
@@ -22,10 +23,14 @@ def _grouped(mark: str, groups: str = "") -> str:
 
 def _proves(column: pl.Series, mark: str) -> bool:
     """Whether some cell has this mark where it can only be a decimal one."""
-    if not column.str.contains(mark, literal=True).any():
-        return False
-    has_mark = column.str.contains(rf"{_START}[0-9\s'’{OTHER_MARK[mark]}]*[{mark}][0-9]+(?:[eE]|{_END})")
-    return bool((has_mark & ~column.str.contains(_grouped(mark, "+"))).any())
+    for cells in column.head(_SAMPLE), column:
+        if len(cells := cells.filter(cells.str.contains(mark, literal=True))):
+            has_mark = cells.str.contains(
+                rf"{_START}[0-9\s'’{OTHER_MARK[mark]}]*[{mark}][0-9]+(?:[eE]|{_END})"
+            )
+            if has_mark.any() and not cells.filter(has_mark).str.contains(_grouped(mark, "+")).all():
+                return True
+    return False
 
 
 class DecimalMarks:
@@ -34,11 +39,15 @@ class DecimalMarks:
         self.stated, self._likely = MARKS.get(stated), set(likely)
         self._proved: dict[int, set[str]] = defaultdict(set)
 
-    def survey(self, position: int, typed: pl.Series) -> None:
-        """Takes note of some more of a column of numbers."""
-        if typed.dtype == pl.String and not self.stated:
-            proved = self._proved[position]
-            proved.update([mark for mark in OTHER_MARK.keys() - proved if _proves(typed, mark)])
+    def survey(self, position: int, typed: pl.Series) -> bool:
+        """Takes note of some more of a column of numbers. Gives whether any of them could be in doubt."""
+        if typed.dtype != pl.String or self.stated:
+            return False
+        # One long text is searched far quicker than many short ones.
+        joined, proved = typed.str.join(" "), self._proved[position]
+        marks = [mark for mark in OTHER_MARK.keys() - proved if joined.str.contains(mark, literal=True)[0]]
+        proved.update([mark for mark in marks if _proves(typed, mark)])
+        return bool(joined.str.contains(rf"[.,][0-9]{{3}}{_END}")[0])
 
     def mark_for(self, position: int, variable: Variable) -> str | None:
         """A column's own decimal commas settle a `1,234` that has no meaning as a single answer."""

@@ -8,12 +8,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from abduce.engine.fast.columns import Column
 from abduce.engine.inquiry import ProgramCache
 from abduce.errors import AbduceError, AnswerError
-from abduce.model.instances import declared_name
+from abduce.maths.groups import Column
+from abduce.model.types.date import EPOCH
 from abduce.tables.batch import Batch
-from abduce.tables.cells import EPOCH, Cells, is_polars
+from abduce.tables.cells import Cells, is_polars
 from abduce.tables.date_orders import refuse_other_order
 from abduce.tables.nesting import Nesting
 from abduce.tables.results import HELD_AS_FLOATS, blank
@@ -72,10 +72,9 @@ def _days(day_numbers: Column) -> Column:
 
 def _run_dask(programs: ProgramCache, table: Any, goals: tuple[str, ...], beliefs: bool) -> Any:
     no_rows = sys.modules["dask.dataframe"].dispatch.make_meta(table)
-    nesting = _surveyed(programs, _pandas_columns(no_rows))
+    nesting = _surveyed(programs, _pandas_columns(no_rows), goals)
     # Dask must be told the result columns now, and a goal in a context has some for each instance.
-    has_goal_in_context = any(programs.model.variables[declared_name(goal)].context for goal in goals)
-    if nesting.positions and has_goal_in_context:
+    if nesting.positions and nesting.needs_counts:
         for partition in table.partitions:
             _survey(nesting, _pandas_columns(partition.compute()))
     batch = Batch(programs, nesting, goals, beliefs)
@@ -95,8 +94,8 @@ def _run_dask(programs: ProgramCache, table: Any, goals: tuple[str, ...], belief
     return table.map_partitions(run_partition, meta=meta)
 
 
-def _surveyed(programs: ProgramCache, named: NamedColumns) -> Nesting:
-    nesting = Nesting(programs.model, [str(name) for name, _ in named])
+def _surveyed(programs: ProgramCache, named: NamedColumns, goals: tuple[str, ...]) -> Nesting:
+    nesting = Nesting(programs.model, [str(name) for name, _ in named], goals)
     _survey(nesting, named)
     return nesting
 
@@ -112,7 +111,7 @@ def _run(
     beliefs: bool,
     place_of: Callable[[int], str],
 ) -> tuple[dict[str, Column], dict[str, type]]:
-    size, nesting = _height(named), _surveyed(programs, named)
+    size, nesting = _height(named), _surveyed(programs, named, goals)
     batch = Batch(programs, nesting, goals, beliefs)
     used = {*batch.layout.answers.values(), *batch.layout.certainties.values(), *nesting.positions}
     columns = {position: _cells(column) for position, (_, column) in enumerate(named) if position in used}

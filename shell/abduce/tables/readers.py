@@ -8,10 +8,13 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TextIO, TypeAlias
+
+import numpy as np
 
 from abduce.errors import AbduceError, importing
 from abduce.model.instances import declared_name
@@ -28,9 +31,10 @@ FilePath: TypeAlias = str | os.PathLike[str]
 
 HEADER_SEARCH = 100
 JSON_LINES = (".jsonl", ".ndjson")
+_WORKBOOKS = (".xlsx", ".xlsm")
 # A header of one column fits them all and takes the first, so that its cells may hold commas.
 _DELIMITERS = "\t,;|"
-# A block has about this many characters for each of its first hundred columns.
+# A block has about this many characters for each column, as if it had 20 to 100 of them.
 _BLOCK_CHARACTERS = 200_000
 _BLOCK_CELLS = 1_000_000
 # The fence that Markdown puts round a table, and its rule under the header.
@@ -67,6 +71,8 @@ class Block(NamedTuple):
     dated: Collection[int] = ()
     # The rows that add up those above them.
     totals: Sequence[int] = ()
+    # A text that has all the cells in it, if there is one at hand.
+    source: str | None = None
 
     def values(self, position: int) -> Any:
         """With a number for each cell that was stored as one."""
@@ -96,7 +102,7 @@ def read_blocks(
     try:
         if suffix == ".parquet":
             yield from _parquet(path)
-        elif suffix in (".xlsx", ".xlsm"):
+        elif suffix in _WORKBOOKS:
             yield _workbook(path, header_names, amounts)
         elif suffix in (".xls", ".xlsb", ".ods"):
             raise AbduceError(f"{path}: a workbook is read only as .xlsx. Save it as that, or as CSV.")
@@ -111,6 +117,14 @@ def read_blocks(
     except (OSError, pl.exceptions.PolarsError) as error:
         reason = getattr(error, "strerror", None) or str(error).partition("\n")[0]
         raise AbduceError(f"cannot read {path}: {reason}") from None
+
+
+def may_have_objects(path: FilePath, encoding: str) -> bool:
+    """Far quicker than reading the table. In a text file, a cell with an object has a brace."""
+    if Path(path).suffix.lower() in (".parquet", *_WORKBOOKS) or b"{" not in "{".encode(encoding):
+        return True
+    with open(path, "rb") as file:
+        return any(b"{" in part for part in iter(partial(file.read, 2**20), b""))
 
 
 def as_text(column: pl.Series) -> pl.Series:
@@ -183,23 +197,67 @@ def _delimited(path: FilePath, names: Collection[str], encoding: str) -> Iterato
         (start, delimiter), (header, height) = starts[found], rows[found]
         lines_read, size = start + height, os.fstat(file.fileno()).st_size
         choices = _passed_over("line", [bool(line.strip()) for line in top[:start]])
-        block_size = _BLOCK_CHARACTERS * min(100, len(header))
+        block_size = _BLOCK_CHARACTERS * min(100, max(20, len(header)))
         text, characters = "".join(top[lines_read:]) + file.read(block_size) + file.readline(), 0
         while True:
             if "\0" in text:
                 raise _not_text(path, encoding)
-            if '"' in text:
+            faults: dict[int, str] = {}
+            if regular := _regular(text, delimiter, len(header)):
+                cells, height = regular
+            elif '"' in text:
                 lines, height = _unquoted(path, io.StringIO(text).readlines(), file, delimiter, lines_read)
                 cells, faults = _split(pl.Series(lines, dtype=pl.String), "\0", len(header))
             else:
                 records = pl.Series([text]).str.split("\n")[0]
                 (cells, faults), height = _split(records, delimiter, len(header)), len(records) - 1
             lines_read, characters = lines_read + height, characters + len(text)
-            text = file.read(block_size) + file.readline()
+            source, text = text if regular else None, file.read(block_size) + file.readline()
             progress = 1.0 if not text else min(0.999, characters / size) if size else 0.0
-            yield Block(header, cells, faults, progress, choices, delimiter == ";", is_typed_by_hand=True)
+            yield Block(header, cells, faults, progress, choices, delimiter == ";", True, source=source)
             if not text:
                 return
+
+
+def _regular(text: str, delimiter: str, width: int) -> tuple[pl.DataFrame, int] | None:
+    """The cells and the number of lines, by Polars's own reader. It is quicker, and agrees with ours if
+    all the rows are whole, filled and well quoted.
+    """
+    if not text or width == 1:
+        return None
+    header = delimiter.join(map(str, range(width)))
+    lines = "".join([header, "\n", text, "" if text.endswith("\n") else "\n"]).encode()
+    codes, quote = np.frombuffer(lines, np.uint8), '"' if '"' in text else None
+    marks = codes == ord(delimiter)
+    between_cells = np.count_nonzero(marks)
+    if quote:
+        quotes, edges = np.flatnonzero(codes == ord(quote)), list(f'{delimiter}\n"'.encode())
+        beside = np.concatenate([codes[quotes[::2] - 1], codes[quotes[1::2] + 1]])
+        if len(quotes) % 2 or not np.isin(beside, edges).all():
+            return None
+        before = np.flatnonzero(marks).searchsorted(quotes)
+        between_cells -= int((before[1::2] - before[::2]).sum())
+    try:
+        cells = pl.read_csv(lines, separator=delimiter, quote_char=quote, infer_schema=False, null_values="")
+    except pl.exceptions.PolarsError:
+        return None  # Some row is too long.
+    if between_cells != (cells.height + 1) * (width - 1):
+        return None
+    # Only a row that starts as an empty one does, or as a line of Markdown, needs a closer look.
+    doubtful = cells.filter(cells.to_series().str.contains(r"^[\s`~|]").fill_null(True))
+    if doubtful.height:
+        records = doubtful.select(pl.concat_str(pl.all().fill_null(""), separator=delimiter)).to_series()
+        if not _are_cases(records, delimiter).all():
+            return None
+    return cells, int(np.count_nonzero(codes == ord("\n"))) - 1
+
+
+def _are_cases(records: pl.Series, delimiter: str) -> pl.Series:
+    return records.str.contains(_filled(delimiter)) & ~records.str.contains(_MARKDOWN)
+
+
+def _filled(delimiter: str) -> str:
+    return rf"[^\s\x{ord(delimiter):02x}]"
 
 
 def _passed_over(unit: str, filled_above: Sequence[bool]) -> tuple[str, ...]:
@@ -235,10 +293,8 @@ def _unquoted(
 
 
 def _split(records: pl.Series, delimiter: str, width: int) -> tuple[pl.DataFrame, dict[int, str]]:
-    filled = rf"[^\s\x{ord(delimiter):02x}]"
-    is_case = records.str.contains(filled) & ~records.str.contains(_MARKDOWN)
-    cells = records.filter(is_case).str.splitn(delimiter, width + 1).struct.unnest()
-    surplus = cells.drop_in_place(cells.columns[-1]).str.contains(filled).arg_true()
+    cells = records.filter(_are_cases(records, delimiter)).str.splitn(delimiter, width + 1).struct.unnest()
+    surplus = cells.drop_in_place(cells.columns[-1]).str.contains(_filled(delimiter)).arg_true()
     fault = f"it has more cells than the header's {width}. Put quotes round a cell that holds the separator."
     return _by_position(cells.select(pl.when(pl.all() != "").then(pl.all()))), dict.fromkeys(surplus, fault)
 

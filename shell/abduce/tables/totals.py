@@ -7,8 +7,8 @@ from itertools import islice
 
 import numpy as np
 
-from abduce.engine.fast.columns import Column
 from abduce.errors import importing
+from abduce.maths.groups import Column
 from abduce.tables.readers import Block
 
 with importing("polars", "tables"):
@@ -60,7 +60,10 @@ class Totals:
     def _called(self, block: Block) -> dict[int, str]:
         called: dict[int, str] = {}
         texts = {position: column for position, column in enumerate(block.cells) if column.dtype == pl.String}
-        if not texts or not _has_stem(pl.concat([column.str.join(" ") for column in texts.values()])).any():
+        joined = (
+            [pl.Series([block.source])] if block.source else [each.str.join(" ") for each in texts.values()]
+        )
+        if not texts or not _has_stem(pl.concat(joined)).any():
             return called
         for position, column in texts.items():
             rows = _has_stem(column).arg_true()
@@ -137,7 +140,7 @@ class Totals:
 
 def _has_stem(texts: pl.Series) -> pl.Series:
     """Far quicker than the pattern."""
-    return texts.str.contains_any(["tota", "sum", "somme", "gesamt", "jumlah"], ascii_case_insensitive=True)
+    return texts.str.contains("(?i-u)tota|sum|somme|gesamt|jumlah")
 
 
 def _near(found: Column, written: Column) -> Column:
