@@ -27,6 +27,7 @@ from abduce.maths.certainty import (
     fires,
     from_weight,
     new_tally,
+    recombine,
     weighers,
 )
 from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, INF, Mask, Num, Operations
@@ -36,6 +37,8 @@ from abduce.phrasing.phrases import Phrases
 
 # Its premise, its cf, the position of the value that it concludes, and how to weigh what it gives.
 _CompiledRule: TypeAlias = tuple[Degree, float, int, Callable[[Num], Num]]
+# The least and the most that some rules come to, each with its weight, and whether one is sure to fire.
+_Ends: TypeAlias = tuple[tuple[Num, Num], tuple[Num, Num], Mask]
 
 
 class CertaintyRules(RuleMethod):
@@ -96,12 +99,21 @@ class CertaintyRules(RuleMethod):
     def bounds(self, intervals: Intervals) -> tuple[Degrees, Degrees]:
         ops, lows, highs = intervals.ops, [], []
         surely_fired: Mask = False
-        for clauses in self._by_value:
-            spans = [self._contribution_span(intervals, clause) for clause in clauses]
-            lows.append(combine(ops, [low for low, _ in spans if ops.any(low)]))
-            highs.append(combine(ops, [high for _, high in spans if ops.any(high)]))
+
+        def ends_of(clauses: Iterable[Clause]) -> _Ends:
+            spans, is_sure = [self._contribution_span(intervals, clause) for clause in clauses], False
             for low, high in spans:
-                surely_fired = surely_fired | (low > 0) | (high < 0)
+                is_sure = is_sure | (low > 0) | (high < 0)
+            least, most = (
+                combine(ops, [each[end] for each in spans if ops.any(each[end])]) for end in (0, 1)
+            )
+            return least, most, is_sure
+
+        for clauses in self._by_value:
+            lowest, highest, is_sure = intervals.joined(clauses, ends_of, _merged)
+            lows.append(lowest)
+            highs.append(highest)
+            surely_fired = surely_fired | is_sure
         (low, low_weights), (high, high_weights) = zip(*lows, strict=True), zip(*highs, strict=True)
         type_ = self.variable.type
         is_concluded = surely_fired if type_.is_condition else ops.greatest(low) > DEGREE_TOLERANCE
@@ -147,20 +159,23 @@ class CertaintyRules(RuleMethod):
         has_rivals = self.variable.type.values_are_rivals
         has_winner = has_rivals and INF in low.weights
         rivals_count = has_rivals and not has_winner and _rivals_can_lower(subgoal, low, positions)
-        for clause in self.clauses:
+
+        def is_worth_trying(clause: Clause) -> bool:
             then = clause[1]
             least, most = self._contribution_span(bounds, clause)
             is_settled = most - least <= DEGREE_TOLERANCE and (then.cf or low.origin == CONCLUDED)
             if is_settled:
-                continue
+                return False
             at = positions.get(then.values[0], 0)
             is_wanted = subgoal.value in ("", then.values[0]) and not has_winner
             # Any other value counts only by becoming certain, or by ceasing to be.
             sways_a_rival = has_rivals and high.weights[at] == INF and max(most, -least) >= CERTAIN
-            if (is_wanted or rivals_count or sways_a_rival) and _can_move(
-                (least, most), low.weights[at], high.weights[at]
-            ):
-                yield clause
+            counts = is_wanted or rivals_count or sways_a_rival
+            return counts and _can_move((least, most), low.weights[at], high.weights[at])
+
+        certainties = repr([each * (not math.isfinite(each)) + 0.0 for each in (*low.weights, *high.weights)])
+        given = subgoal.value, rivals_count, low.origin, certainties
+        return filter(is_worth_trying, bounds.sifted(self.clauses, is_worth_trying, *given))
 
     def open_rules(self, intervals: Intervals, value: str, negated: bool) -> Iterator[tuple[Clause, Mask]]:
         ops = intervals.ops
@@ -235,6 +250,11 @@ class CertaintyRules(RuleMethod):
                 values=language.all_of(claims),
             )
             yield Notice("contradiction", name, message)
+
+
+def _merged(ends: list[_Ends]) -> _Ends:
+    lows, highs, are_sure = zip(*ends, strict=True)
+    return recombine(lows), recombine(highs), any(are_sure)
 
 
 def _certain_rules(phrases: Phrases, trials: list[RuleTrial], value: str, sign: int) -> str:

@@ -2,8 +2,8 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from abduce.cases.answers import has_today
 from abduce.engine.asking.condition_bounds import ConditionBounds
@@ -249,6 +249,22 @@ def _total_of_parts(ops: Operations, *parts: Num) -> Num:
     return total(ops, *figures_in(parts))[0]
 
 
+class _Stakes(NamedTuple):
+    """What some rules of a sum can come to."""
+
+    # The two ends of each range.
+    widest: list[Figure]
+    tightest: list[Figure]
+    surely_held: bool
+    is_sure: bool
+
+    @staticmethod
+    def of_all(stakes: list["_Stakes"]) -> "_Stakes":
+        *ranges, are_held, are_sure = zip(*stakes, strict=True)
+        widest, tightest = ([total(FLOATS, *ends) for ends in zip(*each, strict=True)] for each in ranges)
+        return _Stakes(widest, tightest, any(are_held), all(are_sure))
+
+
 class Sum(VerdictRules):
     """A score. An undecided rule is never 0 points: it leaves a range."""
 
@@ -301,11 +317,11 @@ class Sum(VerdictRules):
             )
         return narrows
 
-    def bounds(self, bounds: ConditionBounds) -> tuple[Quantity, Quantity]:
+    def _stakes(self, bounds: ConditionBounds, clauses: Iterable[Clause]) -> _Stakes:
         nothing = plain(0.0)
         widest, tightest, surely_held = [nothing, nothing], [nothing, nothing], False
         is_sure = True
-        for rule, conclusion in self.clauses_left(bounds):
+        for rule, conclusion in clauses:
             prospect = bounds.prospect(rule.condition, rule.guard)
             surely_held |= prospect.must_hold
             if prospect.must_fail:
@@ -324,6 +340,12 @@ class Sum(VerdictRules):
                 for side in (0, 1):
                     end = pick[side]((option[side] for option in options), default=plain(NAN))
                     ends[side] = total(FLOATS, ends[side], end)
+        return _Stakes(widest, tightest, surely_held, is_sure)
+
+    def bounds(self, bounds: ConditionBounds) -> tuple[Quantity, Quantity]:
+        widest, tightest, surely_held, is_sure = bounds.joined(
+            self.clauses_left(bounds), lambda clauses: self._stakes(bounds, clauses), _Stakes.of_all
+        )
         variable = self.variable
         (low, high), (most_low, least_high) = (
             (max(low[0], variable.low), min(high[0], variable.high)) for low, high in (widest, tightest)
@@ -341,7 +363,11 @@ class Sum(VerdictRules):
             for rule, then in self.clauses_left(bounds)
         ):
             return
-        for clause in self.clauses_left(bounds):
-            rule = clause[0]
-            if not bounds.prospect(rule.condition, rule.guard).must_fail:
-                yield clause
+
+        def stands(clause: Clause) -> bool:
+            return not bounds.prospect(clause[0].condition, clause[0].guard).must_fail
+
+        def is_open(clause: Clause) -> bool:
+            return stands(clause) and any(self.rule_influences(bounds, clause, True))
+
+        yield from filter(stands, bounds.sifted(self.clauses_left(bounds), is_open))

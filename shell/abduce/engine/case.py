@@ -1,6 +1,7 @@
 """A program and its answers. What is not answered is unknown, and every belief follows."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 
 from abduce.engine.assumptions import Reliance, assumption_finder
@@ -37,6 +38,15 @@ class Case(Evaluation):
     def complete(self, keys: Iterable[str]) -> None:
         """Finds these beliefs now, and does not wait for them to be read."""
         self.program.complete(keys, self.state)
+
+    def fork(self) -> "Case":
+        """The same case, to which answers and beliefs can be added without changing this one."""
+        fork = copy(self)
+        fork.state, fork._trials = self.program.on_demand(self.state), {}
+        if self.model.namers:
+            fork._names = dict(self._names)
+            fork.model = self.program.model.as_named(fork._names)
+        return fork
 
     def method(self, key: str) -> Method:
         """The method that gives a belief in this case."""

@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from abduce.cases.answers import has_today
 from abduce.engine.asking.belief_bounds import BeliefBounds
@@ -136,6 +136,13 @@ def with_today(model: Model, answers: Answers) -> Answers:
     return {"today": answer_for(datetime.date.today()), **answers}
 
 
+AdviceChooser: TypeAlias = Callable[[BeliefBounds, str], Iterable[Advice]]
+
+
+def _advice_now(bounds: BeliefBounds, goal: str) -> list[Advice]:
+    return advice_on_result(bounds.case, goal)
+
+
 class Inquiry:
     def __init__(
         self,
@@ -152,9 +159,11 @@ class Inquiry:
         self.programs = programs
         self.declared_goals = goals
         self._case: Case | None = None
+        # It has only the beliefs that the answers give by themselves.
+        self._blank: Case | None = None
         self.stated = answers = with_today(programs.model, answers)
         # The goals in the order to pursue them, each with whether it is a result or only counts instances.
-        self.route: Iterable[tuple[str, bool]]
+        self.route: Sequence[tuple[str, bool]]
         if programs.model.contexts:
             self.stated = answers = unpacked(programs.model, answers)
             populations = census(programs.model, answers, [*goals, *mentioned])
@@ -224,7 +233,10 @@ class Inquiry:
     @cached_property
     def idle_case(self) -> Case:
         """For filling in a few texts: it finds no belief until that is read."""
-        return self._case or Case(self.program, self.answers)
+        if self._case:
+            return self._case
+        self._blank = self._blank or Case(self.program, self.answers)
+        return self._blank.fork()
 
     @property
     def gates(self) -> tuple[str, ...]:
@@ -238,6 +250,28 @@ class Inquiry:
             answers = {"today": self.stated["today"], **answers}
         return Inquiry(self.programs, answers, self.declared_goals, (), provisional or self.is_provisional)
 
+    def with_more(self, answers: Answers) -> "Inquiry":
+        """Provisionally. Where they leave the instances as they are, the earlier ones are not read again."""
+        if not all(map(self._is_plain_addition, answers)):
+            return self.with_answers({**self.stated, **answers}, provisional=True)
+        more = object.__new__(Inquiry)
+        more.programs, more.instances, more.program = self.programs, self.instances, self.program
+        more.declared_goals, more.goals, more.route = self.declared_goals, self.goals, self.route
+        more.stated = {**self.stated, **answers}
+        more.answers = more.stated if self.answers is self.stated else {**self.answers, **answers}
+        more._case, more._blank = None, self._blank and self._blank.fork()
+        for name, answer in answers.items() if more._blank else ():
+            more._blank.take(name, answer)  # type: ignore[union-attr]
+        more.breaches, more._required = (), self._required
+        if self.breaches or any(self.programs.is_restricted(declared_name(name)) for name in answers):
+            more._judge_requirements(provisional=True)
+        return more
+
+    def _is_plain_addition(self, name: str) -> bool:
+        variable = self.program.model.variables.get(name)
+        is_new = variable and variable.role != "context" and name not in self.answers
+        return bool(is_new) and all(self.answers.get(count) for count in counts_behind([name]))
+
     def bounds(self, lazy: bool = False, skipped: Iterable[str] = ()) -> BeliefBounds:
         variables = self.program.model.variables
         shown = [name for goal in self.goals for name in shown_in(variables[goal].advice)]
@@ -245,24 +279,17 @@ class Inquiry:
         also = (*counts, *shown, *self.gates, *self._required)
         return BeliefBounds(self.program, {**dict.fromkeys(skipped), **self.answers}, self.goals, also, lazy)
 
-    def wanted(
-        self, bounds: BeliefBounds, advice_on: Callable[[Case, str], Iterable[Advice]] = advice_on_result
-    ) -> Iterator[str]:
+    def wanted(self, bounds: BeliefBounds, advice_on: AdviceChooser = _advice_now) -> Iterator[str]:
         """What to find out, in order: the counts of instances, then each goal's condition, itself, and
         what its advice needs. Last comes what could mend a `require` that fails for now.
         """
-        model = self.program.model
-        for name, is_result in self.route:
-            if is_result and model.gates and (gate := model.gate_of(name)):
-                yield gate
-                if _is_shut(bounds, gate):
-                    continue
-            yield name
-            for advice in advice_on(bounds.case, name) if is_result else ():
-                if advice.gate:
-                    yield advice.gate.variable
-                if not (advice.gate and _is_shut(bounds, advice.gate.variable)):
-                    yield from figures_in(advice)
+        for step in range(bounds.finished.get(advice_on, 0), len(self.route)):
+            is_finished = step == bounds.finished.get(advice_on, 0)
+            for name in _wanted_for(bounds, advice_on, *self.route[step]):
+                yield name
+                is_finished = is_finished and name in bounds.low and name not in bounds.open
+            if is_finished:
+                bounds.finished[advice_on] = step + 1
         yield from (breach.requirement for breach in self.breaches)
 
     def open_questions(self, bounds: BeliefBounds) -> Iterator[list[Link]]:
@@ -320,6 +347,20 @@ class Inquiry:
             elif variable.default:
                 assumed[name] = say("{claim}, by default", claim=phrases.default(variable))
         return assumed
+
+
+def _wanted_for(bounds: BeliefBounds, advice_on: AdviceChooser, name: str, is_result: bool) -> Iterator[str]:
+    model = bounds.model
+    if is_result and model.gates and (gate := model.gate_of(name)):
+        yield gate
+        if _is_shut(bounds, gate):
+            return
+    yield name
+    for advice in advice_on(bounds, name) if is_result else ():
+        if advice.gate:
+            yield advice.gate.variable
+        if not (advice.gate and _is_shut(bounds, advice.gate.variable)):
+            yield from figures_in(advice)
 
 
 def _is_shut(bounds: BeliefBounds, gate: str) -> bool:

@@ -5,7 +5,7 @@ What the simple conditions can come to is left to a subclass. It serves one case
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias, TypeVar
 
 from abduce.maths.certainty import fires, guarded_verdict, holds
 from abduce.maths.operations import DEGREE_TOLERANCE, Mask, Num, Operations
@@ -15,6 +15,9 @@ from abduce.model.model import Model
 from abduce.model.rules import Clause, Rule
 
 Span: TypeAlias = tuple[Num, Num]
+# One of many that a belief is found from: a key, a formula or a clause.
+Part = TypeVar("Part")
+T = TypeVar("T")
 
 
 class Prospect(NamedTuple):
@@ -84,6 +87,25 @@ class Intervals(ABC):
     def could_change(self, key: str) -> Mask:
         """Whether the present belief is no guide, even if what it becomes will be fixed."""
         return self.is_loose(key)
+
+    def joined(
+        self,
+        parts: Iterable[Part],
+        of_parts: Callable[[Iterable[Part]], T],
+        merge: Callable[[list[T]], T],
+        *given: object,
+    ) -> T:
+        """`of_parts(parts)`. A consultation may instead `merge` what it has kept of some at a time.
+
+        Here and in `sifted`, a function may depend only on what its parts read, and on what is `given`.
+        """
+        return of_parts(parts)
+
+    def sifted(
+        self, parts: Iterable[Part], matters: Callable[[Part], object], *given: object
+    ) -> Iterable[Part]:
+        """The parts, less any that a consultation has already found not to matter."""
+        return parts
 
     def span(self, condition: Condition) -> Span:
         if type(condition) is Is:
@@ -159,7 +181,10 @@ class Intervals(ABC):
         if not ops.any(cases := cases & (ceiling - floor > DEGREE_TOLERANCE)):
             return
         if isinstance(condition, AtLeast):
-            for part in condition.parts:
+            parts = self.sifted(
+                condition.parts, lambda part: any(self.influences(part, floor, ceiling)), floor, ceiling
+            )
+            for part in parts:
                 yield from self.influences(part, floor, ceiling, cases)
         elif isinstance(condition, Holds):
             yield from self.verdict_influences(condition.part, failing_matters=False, cases=cases)
@@ -177,6 +202,7 @@ class Intervals(ABC):
 
     def among(self, keys: Iterable[str], cases: Mask = True) -> Iterator[Influence]:
         """Those of some beliefs that could change."""
+        keys = self.sifted(keys, lambda key: self.is_loose(key))
         return (Influence(key, loose) for key in keys if self.ops.any(loose := cases & self.is_loose(key)))
 
     def premise_influences(self, rule: Rule, floor: float, cases: Mask = True) -> Iterator[Influence]:

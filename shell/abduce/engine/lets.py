@@ -1,7 +1,7 @@
 """Variables declared with `let`: named conditions, formulas, counts and measures."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -173,7 +173,9 @@ class Counting(Let):
         return find
 
     def influences(self, intervals: Intervals, value: str = "", negated: bool = False) -> Iterator[Influence]:
-        for part in self.formula.parts:
+        for part in intervals.sifted(
+            self.formula.parts, lambda part: any(intervals.verdict_influences(part))
+        ):
             yield from intervals.verdict_influences(part)
         for count in self.formula.uncounted:
             yield from intervals.amount_influences(count)
@@ -197,12 +199,14 @@ class Counting(Let):
         return are_numbers and all(isinstance(part, Compare) for part in self.formula.parts)
 
     def bounds(self, bounds: ConditionBounds) -> tuple[Quantity, Quantity]:
-        prospects = [bounds.prospect(part) for part in self.formula.parts]
-        can_hold, must_hold, can_fail, must_fail = (
-            sum(column) for column in zip(*prospects, (0, 0, 0, 0), strict=True)
+        def totals(counts: Iterable[Sequence[int]]) -> list[int]:
+            return list(map(sum, zip(*counts, (0, 0, 0, 0), strict=True)))
+
+        can_hold, must_hold, can_fail, must_fail = bounds.joined(
+            self.formula.parts, lambda parts: totals(map(bounds.prospect, parts)), totals
         )
         are_open = [count.variable in bounds.open for count in self.formula.uncounted]
-        size = len(prospects)
+        size = len(self.formula.parts)
         most = INF if are_open else size - must_fail
         widest = Quantity(most if most == must_hold else NAN, must_hold, most, 1.0)
         return widest, Quantity(

@@ -136,11 +136,17 @@ class Program:
                 return self.run(keys, answers)
         plan, has_reaches = self._run_plan(keys)
         # A plain dictionary is quicker to read, and will do while the plan leaves nothing out.
-        state = _OnDemand.of(self, self.answered(answers)) if has_reaches else self.answered(answers)
+        state = self.on_demand(self.answered(answers)) if has_reaches else self.answered(answers)
         for key, find in plan:
             if key not in state:
                 state[key] = find(state)
-        return state if has_reaches else _OnDemand.of(self, state)
+        return state if has_reaches else self.on_demand(state)
+
+    def on_demand(self, known: State) -> State:
+        """A copy, which finds any other belief when it is first read."""
+        state = _OnDemand(known)
+        state._program = self
+        return state
 
     def complete(self, keys: Iterable[str], state: State) -> None:
         for key in self.order(keys, known=state):
@@ -180,14 +186,10 @@ class _OnDemand(dict[str, Any]):
     __slots__ = ("_program",)
     _program: Program
 
-    @classmethod
-    def of(cls, program: Program, known: State) -> State:
-        state = cls(known)
-        state._program = program
-        return state
-
     def __missing__(self, key: str) -> Belief:
-        self._program.complete(self._program.methods[key].reads, self)
+        reads = self._program.methods[key].reads
+        if not all(map(self.__contains__, reads)):
+            self._program.complete(reads, self)
         belief = self[key] = self._program.finder(key)(self)
         return belief
 

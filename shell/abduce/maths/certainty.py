@@ -15,7 +15,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeAlias
 
-from abduce.maths.operations import DEGREE_TOLERANCE, INF, Mask, Num, Operations
+from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, INF, Mask, Num, Operations
 
 CERTAIN = 1 - DEGREE_TOLERANCE
 
@@ -94,6 +94,14 @@ def combine(ops: Operations, contributions: Sequence[Num]) -> tuple[Num, Num]:
     for contribution in contributions:
         add_evidence(ops, tally, contribution != 0, contribution, weigh)
     return combine_tally(ops, tally)
+
+
+def recombine(combined: Sequence[tuple[float, float]]) -> tuple[float, float]:
+    """In one case, of several results of `combine`."""
+    if len(counting := [each for each in combined if each[1]]) == 1:
+        return counting[0]
+    total = FLOATS.total([own for _, own in counting])
+    return from_weight(FLOATS, total) + 0.0, total
 
 
 def weighers(ops: Operations, signed: bool) -> Callable[[float], Callable[[Num], Num]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
 
@@ -36,6 +37,21 @@ def questions(
     The posteriors of an event are for it and for its denial. Where weighing them all would take too long,
     only the nearest are there.
     """
+    weighed = list(starmap(_question, joints_with(network, target, candidates, evidence).items()))
+    return [weighed[at] for at in best_first(np.array([each.information for each in weighed]))]
+
+
+def best_first(informations: Array) -> list[int]:
+    """The places of those that are not NaN. Rounding errors must not reorder equally good questions."""
+    order = np.argsort(-informations.round(12), kind="stable")
+    places: list[int] = order[: np.count_nonzero(informations == informations)].tolist()
+    return places
+
+
+def joints_with(
+    network: Network, target: str | Event | Given, candidates: Sequence[str], evidence: Evidence
+) -> dict[str, Array]:
+    """The posterior of each candidate together with the target, as far as `questions` weighs them."""
     if isinstance(target, str):
         name, sides = target, None
     else:
@@ -44,14 +60,10 @@ def questions(
     is_sweeping = _is_worth_sweeping(network, name, candidates, evidence)
     joints = dict((_swept if is_sweeping else _one_by_one)(network, name, candidates, evidence))
     if any(np.isnan(joint).any() for joint in joints.values()):
-        return []
-    weighed = [
-        _question(each, joints[each] if sides is None else joints[each] @ sides)
-        for each in candidates
-        if each in joints
-    ]
-    # Rounding errors must not reorder equally good questions.
-    return sorted(weighed, key=lambda question: -round(question.information, 12))
+        return {}
+    return {
+        each: joints[each] if sides is None else joints[each] @ sides for each in candidates if each in joints
+    }
 
 
 def _is_worth_sweeping(network: Network, target: str, candidates: Sequence[str], evidence: Evidence) -> bool:
@@ -98,9 +110,16 @@ def _one_by_one(
         yield other, np.diag(joint) if other == target else joint
 
 
+def information(joints: Array) -> Array:
+    """In bits, between the variables of the last two axes."""
+    # Short axes go first, so that NumPy's inner loop runs along the long one.
+    joints = np.ascontiguousarray(joints.T)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        terms = joints * (np.log2(joints / joints.sum(0)) - np.log2(joints.sum(1, keepdims=True)))
+    return np.maximum(0.0, np.where(joints > 0, terms, 0.0).sum((0, 1)))
+
+
 def _question(candidate: str, joint: Array) -> Question:
     chances = joint.sum(1)
     with np.errstate(divide="ignore", invalid="ignore"):
-        posteriors = joint / chances[:, None]
-        terms = joint * (np.log2(posteriors) - np.log2(joint.sum(0)))
-    return Question(candidate, max(0.0, float(terms[joint > 0].sum())), chances, posteriors)
+        return Question(candidate, float(information(joint)), chances, joint / chances[:, None])

@@ -2,13 +2,17 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property, lru_cache, reduce
+from itertools import chain
+from operator import ior
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from abduce.calculi.networks.checks import spelt_out
+from abduce.engine.asking.condition_bounds import ConditionBounds
 from abduce.engine.compiler import Compiler
 from abduce.engine.evaluation import Evaluation, Notice
 from abduce.engine.method import Finder, Method
@@ -19,6 +23,7 @@ from abduce.maths.elimination import BYTES_PER_CELL, TooDense
 from abduce.maths.logarithms import Array
 from abduce.maths.networks import MEMORY_LIMIT, Network
 from abduce.maths.operations import FLOATS, INF, Mask, Num, Operations
+from abduce.maths.siblings import Condensed
 from abduce.maths.tables import Draws, Evidence, Finding, LogLikelihood, NoisyOr
 from abduce.model.beliefs import UNDECIDED, VACANT, Degrees, State, Symbols, weights_of
 from abduce.model.distributions import ProbabilityTable
@@ -30,6 +35,7 @@ from abduce.phrasing.phrases import Phrases
 
 # A table is copied a few times on its way into a network.
 _COPIES = 4
+_CACHED_NETWORKS = 32
 SOFT, HARD = 1.0, 2.0
 
 
@@ -143,6 +149,17 @@ class Findings:
         self.memo: dict[object, Any] = {}
 
 
+class Survey(NamedTuple):
+    """Of some of a network's variables, in their order."""
+
+    # Those whose own beliefs are open, and the same with stand-ins in place of siblings.
+    unsettled: dict[str, None]
+    asked_for: dict[str, None]
+    # Those of them that have a finding meanwhile.
+    provisional: list[str]
+    settled: dict[str, Finding]
+
+
 class NetworkEvidence(Method):
     """Its belief has no degrees, only `Findings` as its detail."""
 
@@ -153,6 +170,7 @@ class NetworkEvidence(Method):
         self.names = [name for table in tables for name in table.variables]
         self.reads = [own_key(name) for name in self.names]
         super().__init__(model, model.variables[self.names[0]], f"{owner or self.names[0]}°evidence")
+        self._condensed = lru_cache(_CACHED_NETWORKS)(self._condense)
 
     @cached_property
     def network(self) -> Network:
@@ -170,11 +188,54 @@ class NetworkEvidence(Method):
             yield self.too_dense(error)
 
     def ask(self, query: str, *arguments: Any) -> Any:
+        with self.refusing_if_dense():
+            return getattr(self.network, query)(*arguments)
+
+    @contextmanager
+    def refusing_if_dense(self) -> Iterator[None]:
         """Every query of the network goes through here, since its targets can make it too dense."""
         try:
-            return getattr(self.network, query)(*arguments)
+            yield
         except TooDense as error:
             raise AbduceError(self.too_dense(error).headline) from None
+
+    def _condense(self, targets: frozenset[str]) -> Condensed:
+        series = (name for name in self.names if self.model.variables[name].type.is_series)
+        return Condensed(self.network, targets.union(series))
+
+    def survey(self, bounds: ConditionBounds, subjects: Sequence[str]) -> tuple[Condensed, Survey]:
+        """How a consultation stands, in a network that still has these variables."""
+        targets = frozenset(subjects).intersection(self._condensed(frozenset()).stand_ins)
+        condensed = self._condensed(targets)
+
+        def of_keys(keys: Iterable[str]) -> Survey:
+            readers = [(*self._readers[key], key) for key in keys]
+            unsettled = {name: None for name, _, key in readers if key in bounds.open}
+            found = {
+                name: each for name, read, key in readers if (each := read(bounds.state[key])) is not None
+            }
+            return Survey(
+                unsettled,
+                dict.fromkeys(map(condensed.name_for, unsettled)),
+                [name for name in found if name in unsettled],
+                condensed.evidence(each for each in found.items() if each[0] not in unsettled),
+            )
+
+        def merge(surveys: list[Survey]) -> Survey:
+            unsettled, asked_for, provisional, settled = zip(*surveys, strict=True)
+            evidence = condensed.evidence(chain.from_iterable(map(dict.items, settled)))
+            return Survey(
+                reduce(ior, unsettled, {}), reduce(ior, asked_for, {}), [*chain(*provisional)], evidence
+            )
+
+        return condensed, bounds.joined(self.reads, of_keys, merge, targets)
+
+    @cached_property
+    def _readers(self) -> dict[str, tuple[str, Callable[[Any], Finding | None]]]:
+        return {
+            own_key(name): (name, finder_of_finding(FLOATS, self.model.variables[name]))
+            for name in self.names
+        }
 
     def compile(self, compiler: Compiler) -> Finder:
         variables = self.model.variables

@@ -8,7 +8,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
-from itertools import product
+from itertools import filterfalse, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,7 +35,7 @@ from abduce.maths.elimination import members
 from abduce.maths.events import Event, Given
 from abduce.maths.logarithms import Array
 from abduce.maths.operations import FLOATS, NAN, NUMBER_TOLERANCE, Mask, Num, Operations
-from abduce.maths.questions import Question, questions
+from abduce.maths.questions import Question, best_first, information, joints_with, questions
 from abduce.maths.tables import Evidence
 from abduce.model.beliefs import CONCLUDED, UNDECIDED, Belief, Degrees, Quantity, State, choose, exactly
 from abduce.model.formulas import Among, Is, Measure, Stage, leaves
@@ -359,31 +359,36 @@ _VALUES_SHOWN = 3
 _NO_INFORMATION = 1e-12
 
 
-def questions_for(query: Query, bounds: ConditionBounds, any_order: bool) -> list[str]:
+def questions_for(query: Query, bounds: ConditionBounds, any_order: bool) -> Iterator[str]:
     """The variables with open beliefs that are d-connected to the target, the most informative first."""
     gatherer = query.gatherer
-    unsettled = {
-        name: None for name, key in zip(gatherer.names, gatherer.reads, strict=True) if key in bounds.open
-    }
+    condensed, (unsettled, asked_for, provisional, settled) = gatherer.survey(bounds, query.subjects)
     if not unsettled:
-        return []
-    # Evidence from a default, or from some of the rules, may yet change. So it blocks no path.
-    evidence = gatherer.findings(bounds.case).evidence
-    provisional = [name for name in evidence if name in unsettled]
-    settled = {name: finding for name, finding in evidence.items() if name not in unsettled}
-    logs = gatherer.ask("log_joint", query.target, settled)
-    if not query.is_found(bounds.case):
-        return provisional if np.isfinite(logs).any() else []
+        return
+    with gatherer.refusing_if_dense():
+        logs = condensed.network.log_joint(query.target, settled)
+    if provisional and not query.is_found(bounds.case):
+        yield from provisional if np.isfinite(logs).any() else ()
+        return
     # Only logarithms tell what is certain from what has merely rounded to 1.
     if np.isfinite(logs).sum() < 2:
-        return []
-    certain, soft = gatherer.network.certain_and_soft(settled)
-    linked = gatherer.network.graph.connected(query.subjects, certain, soft + provisional)
-    candidates = [name for name in unsettled if name in linked and name != query.target]
-    if any_order or len(candidates) < 2:
-        return candidates
-    weighed = [each.variable for each in questions(gatherer.network, query.target, candidates, settled)]
-    return list(dict.fromkeys([*weighed, *gatherer.network.graph.nearest_first(query.subjects, candidates)]))
+        return
+    # Evidence from a default, or from some of the rules, may yet change. So it blocks no path.
+    certain, soft = condensed.certain_and_soft(settled)
+    soft += map(condensed.name_for, provisional)
+    linked = condensed.network.graph.connected(query.subjects, certain, soft) - {query.target}
+    to_weigh = [name for name in asked_for if name in linked]
+    candidates = (name for name in unsettled if condensed.name_for(name) in linked) if to_weigh else ()
+    if any_order or (len(to_weigh) < 2 and condensed.network is condensed.whole):
+        yield from candidates
+        return
+    informations = np.full(len(condensed.names), NAN)
+    for places, joints in condensed.spread(joints_with(condensed.network, query.target, to_weigh, settled)):
+        informations[places] = information(joints)
+    weighed = [*filter(unsettled.__contains__, map(condensed.names.__getitem__, best_first(informations)))]
+    yield from weighed
+    rest = filterfalse(set(weighed).__contains__, candidates)
+    yield from gatherer.network.graph.nearest_first(query.subjects, rest)
 
 
 def effect_of_answers(query: Query, case: Evaluation, name: str) -> str:

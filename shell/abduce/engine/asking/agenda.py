@@ -1,13 +1,12 @@
 """The questions that come before those which the chainer would choose: names of instances, and pages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from abduce.engine.asking.alerts import is_settled
 from abduce.engine.asking.belief_bounds import ASK, BeliefBounds
 from abduce.engine.asking.chainer import Link, Walk
-from abduce.engine.case import Case
 from abduce.engine.inquiry import Inquiry
 from abduce.engine.results import advice_on_result, applies
 from abduce.model.model import Page
@@ -31,17 +30,18 @@ def next_name(bounds: BeliefBounds) -> Lead | None:
     return Lead([Link(bounds.program.methods[name], ASK)], bounds) if name else None
 
 
+def _possible_advice(bounds: BeliefBounds, goal: str) -> Sequence[Advice]:
+    advice = bounds.model.variables[goal].advice
+    is_decided = advice and is_settled(bounds, goal) and applies(bounds.case, goal)
+    return advice_on_result(bounds.case, goal) if is_decided else advice
+
+
 class _Search:
     """All the questions that could matter. It goes only as far as the one that is looked for."""
 
     def __init__(self, inquiry: Inquiry, bounds: BeliefBounds) -> None:
         self._bounds, self._found = bounds, dict[str, list[Link]]()
-        self._chains = Walk(bounds, any_order=True).questions(inquiry.wanted(bounds, self._possible_advice))
-
-    def _possible_advice(self, case: Case, goal: str) -> tuple[Advice, ...] | list[Advice]:
-        advice = case.model.variables[goal].advice
-        is_decided = advice and is_settled(self._bounds, goal) and applies(case, goal)
-        return advice_on_result(case, goal) if is_decided else advice
+        self._chains = Walk(bounds, any_order=True).questions(inquiry.wanted(bounds, _possible_advice))
 
     def lead_to(self, name: str) -> Lead | None:
         while name not in self._found and (chain := next(self._chains, None)):

@@ -17,6 +17,7 @@ from heapq import heappop, heappush
 from typing import Any
 
 from abduce.engine.asking.condition_bounds import ConditionBounds
+from abduce.engine.asking.ledgers import FEWEST_PARTS
 from abduce.engine.case import Case
 from abduce.engine.intervals import Influence, Subgoal
 from abduce.engine.method import Method
@@ -49,22 +50,23 @@ class BeliefBounds(ConditionBounds):
         # A goal that has a table is found from the evidence, not asked.
         self._unasked = {goal for goal in goals if not program.methods[goal].answerable}
         also += program.derived(shown_in_questions, goals + also)
-        self._order, self._turn, self._readers = program.derived(_schedule, goals + also)
-        self._start(Case(program, answers, goals + also))
+        self._order, self._turn, self._readers, self._unplanned = program.derived(_schedule, goals + also)
+        self._start(answers)
 
-    def _start(self, case: Case) -> None:
-        super().__init__(case)
-        case.complete(self._order)
+    def _start(self, answers: Answers) -> None:
+        # The present belief of an open key is found only if something reads it.
+        super().__init__(Case(self.program, answers))
         # The keys whose bounds allow for any answer.
         self._free: set[str] = set()
         self._queue = list(range(len(self._order)))
         self._queued = set(self._queue)
-        self._is_changed = False
         # Where the chainer last stopped, and the keys that have been settled afresh since.
         self.walk: Any = None
         self.revised: set[str] = set()
         # The questions on pages that have been found not to matter. More answers do not change that.
         self.needless: set[str] = set()
+        # For each way of choosing advice, how many steps towards the goals have nothing left open.
+        self.finished: dict[object, int] = {}
         if not self._lazy:
             self.settle()
 
@@ -95,11 +97,10 @@ class BeliefBounds(ConditionBounds):
         keys = [method.key for method in program.parts.get(name, ())] or [name]
         if answer is not None and any(key in self.low and key not in self._free for key in keys):
             # Nobody was going to ask this, so what has been settled may not stand.
-            self._start(Case(program, {**self.answers, name: answer}, self.case.goals))
+            self._start({**self.answers, name: answer})
             return
-        self._is_changed = True
         # Anything outside the plan was added on demand, from the earlier answers.
-        for key in state.keys() - self._turn.keys() if len(state) > len(self._turn) else ():
+        for key in state.keys() & self._unplanned.keys():
             if not self.case.is_answered(program.methods[key]):
                 del state[key]
         self.case.take(name, answer)
@@ -116,20 +117,28 @@ class BeliefBounds(ConditionBounds):
     def settle(self, through: str | None = None) -> None:
         """Brings the beliefs up to date in the order of the plan: all, or as far as one key."""
         last = len(self._order) if through is None else self._turn[through]
-        program, state, queue = self.program, self.case.state, self._queue
+        state, queue = self.case.state, self._queue
         while queue and queue[0] <= last:
             self._queued.remove(turn := heappop(queue))
             key = self._order[turn]
             if key in self.low and key not in self.open:
                 continue
-            before = state[key], self.low.get(key), self.high.get(key)
-            if self._is_changed and not self.case.is_answered(program.methods[key]):
-                state[key] = program.finder(key)(state)
+            before = self.low.get(key), self.high.get(key)
+            is_outdated = key in state and self._renew(key)
             self._settle(key)
             self.revised.add(key)
-            if key not in self.open or before != (state[key], self.low[key], self.high[key]):
+            if is_outdated or key not in self.open or before != (self.low[key], self.high[key]):
                 self.forget_spans_of(key)
                 self._enqueue(self._readers[key])
+
+    def _renew(self, key: str) -> bool:
+        """Whether a belief may have changed. One that is costly is not found again until it is read."""
+        method, state = self.program.methods[key], self.case.state
+        if self.case.is_answered(method):
+            return False
+        before = state.pop(key)
+        is_costly = len(method.reads) >= FEWEST_PARTS or not all(map(state.__contains__, method.reads))
+        return is_costly or state[key] != before
 
     def _settle(self, key: str) -> None:
         method = self.program.methods[key]
@@ -186,14 +195,15 @@ def shown_in_questions(program: Program, keys: tuple[str, ...]) -> tuple[str, ..
 
 def _schedule(
     program: Program, keys: tuple[str, ...]
-) -> tuple[list[str], dict[str, int], dict[str, list[int]]]:
-    """The keys in the order of the plan, the turn of each, and the turns of those that read it."""
-    order = [key for key, _ in program.plan(keys)]
+) -> tuple[list[str], dict[str, int], dict[str, list[int]], dict[str, None]]:
+    """The keys in the order of the plan, the turn of each, the turns of its readers, and all other keys."""
+    order = program.order(keys)
     readers: dict[str, list[int]] = {key: [] for key in order}
     for turn, key in enumerate(order):
         for read in program.methods[key].reads:
             readers.get(read, []).append(turn)
-    return order, {key: turn for turn, key in enumerate(order)}, readers
+    unplanned = dict.fromkeys(program.methods.keys() - readers.keys())
+    return order, {key: turn for turn, key in enumerate(order)}, readers, unplanned
 
 
 def _widened(low: Any, high: Any, assumed: Any) -> tuple[Any, Any]:

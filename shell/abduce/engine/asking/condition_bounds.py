@@ -2,13 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
+from abduce.engine.asking.ledgers import FEWEST_PARTS, Ledger
 from abduce.engine.compiler import apply
 from abduce.engine.evaluation import Evaluation
 from abduce.engine.horizon import Horizon, Reach
-from abduce.engine.intervals import Influence, Intervals, Prospect, Span
+from abduce.engine.intervals import Influence, Intervals, Part, Prospect, Span, T
 from abduce.maths.arithmetic import compare
 from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, INF, NAN, Mask
 from abduce.model.beliefs import CONCLUDED, VACANT, Degrees, Quantity
@@ -27,8 +29,11 @@ from abduce.model.formulas import (
     Read,
     Settled,
 )
-from abduce.model.keys import key_of, reach_key, slot_of
-from abduce.model.rules import Rule
+from abduce.model.keys import REACH, key_of, keys_in, reach_key, slot_of
+from abduce.model.model import Model
+from abduce.model.rules import Clause, Rule
+
+_ANY_KEY = ""
 
 
 class ConditionBounds(Intervals):
@@ -45,6 +50,35 @@ class ConditionBounds(Intervals):
         self._memo: dict[Any, Any] = {}
         self._watchers: dict[str, set[Any]] = defaultdict(set)
         self._watching: Any = None
+        # By the identity of their parts. `_log` has the keys that have been revised since the first was made.
+        self._ledgers: dict[int, Ledger] = {}
+        self._log: list[str] = []
+
+    def joined(
+        self,
+        parts: Iterable[Part],
+        of_parts: Callable[[Iterable[Part]], T],
+        merge: Callable[[list[T]], T],
+        *given: object,
+    ) -> T:
+        ledger = self._ledger(parts)
+        return ledger.joined((of_parts.__code__, given), of_parts, merge) if ledger else of_parts(parts)
+
+    def sifted(
+        self, parts: Iterable[Part], matters: Callable[[Part], object], *given: object
+    ) -> Iterable[Part]:
+        ledger = self._ledger(parts)
+        return ledger.sifted((matters.__code__, given), matters) if ledger else parts
+
+    def _ledger(self, parts: Iterable[Any]) -> Ledger | None:
+        if not (isinstance(parts, (list, tuple)) and len(parts) >= FEWEST_PARTS):
+            return None
+        # What a ledger has kept is not read again, so the span that is being worked out cannot watch it.
+        self._watchers[_ANY_KEY].add(self._watching)
+        if not (ledger := self._ledgers.get(id(parts))):
+            ledger = self._ledgers[id(parts)] = Ledger(parts, partial(_keys_of, self.model), self._log)
+        ledger.catch_up()
+        return ledger
 
     def span(self, condition: Condition) -> Span:
         """Bounds change with each answer, so only `_memo` remembers them. This is the innermost loop."""
@@ -54,10 +88,15 @@ class ConditionBounds(Intervals):
                 self._watchers[key].add(self._watching)
             low, high = self.low[key], self.high[key]
             return (low.con[at], high.con[at]) if condition.negated else (low.pro[at], high.pro[at])
-        if type(condition) is not AtLeast or condition.rank != len(condition.parts):
+        if type(condition) is not AtLeast or condition.rank not in (1, len(condition.parts)):
             return self.span_afresh(condition)
+        if condition.rank == len(condition.parts):
+            return self.joined(condition.parts, self._span_of_all, _lowest)
+        return self.joined(condition.parts, lambda parts: _highest(map(self.span, parts)), _highest)
+
+    def _span_of_all(self, parts: Iterable[Condition]) -> Span:
         least = most = 1.0
-        for part in condition.parts:
+        for part in parts:
             low, high = self.span(part)
             if high <= -1:
                 # No other part of an `and` can matter.
@@ -70,7 +109,9 @@ class ConditionBounds(Intervals):
         return self.case.answers
 
     def forget_spans_of(self, key: str) -> None:
-        for memo in self._watchers.pop(key, ()):
+        if self._ledgers:
+            self._log.append(key)
+        for memo in (*self._watchers.pop(key, ()), *self._watchers.pop(_ANY_KEY, ())):
             self._memo.pop(memo, None)
 
     def is_open(self, key: str) -> bool:
@@ -80,7 +121,10 @@ class ConditionBounds(Intervals):
         return key in self.open
 
     def _reads_open(self, formula: Formula) -> bool:
-        return any([self.is_open(key) for key in self.compiler.keys_in(formula)])  # noqa: C419 (each is watched)
+        keys = self.compiler.keys_in(formula)
+        if len(keys) >= FEWEST_PARTS:
+            return any(self.sifted(keys, self.is_open))
+        return any([self.is_open(key) for key in keys])  # noqa: C419 (each is watched)
 
     def is_loose(self, key: str) -> bool:
         return key in self.open
@@ -142,11 +186,10 @@ class ConditionBounds(Intervals):
             return amount, amount
         if not expression.is_of_amounts:
             return Quantity(NAN, -INF, INF, 0.0), Quantity(NAN, INF, -INF, 1.0)
-        lows, highs = zip(*map(self.reach, expression.operands), strict=True)
         if expression.function in ("+", "negative"):
-            return apply(FLOATS, expression.function, list(lows)), apply(
-                FLOATS, expression.function, list(highs)
-            )
+            merge = partial(_applied, expression.function)
+            return self.joined(expression.operands, lambda parts: merge(map(self.reach, parts)), merge)
+        lows, highs = zip(*map(self.reach, expression.operands), strict=True)
         settled = filter(None, map(self.settled_amount, expression.operands))
         if any(math.isnan(amount.value) for amount in settled) or any(math.isnan(low.low) for low in lows):
             return (Quantity(NAN, NAN, NAN, 0.0),) * 2
@@ -169,6 +212,30 @@ class ConditionBounds(Intervals):
         """Nothing is asked for a number that is sure to be unknown."""
         if not math.isnan(self.reach(expression)[0].low):
             yield from super().amount_influences(expression, cases)
+
+
+def _keys_of(model: Model, part: str | Clause | Formula) -> Iterable[str]:
+    if isinstance(part, str):
+        return (part,)
+    formulas = (part[0].condition, part[0].guard, part[1].expression) if isinstance(part, tuple) else (part,)
+    keys = keys_in(model, *formulas)
+    # What an exception can come to depends on the beliefs too, and not only on their reaches.
+    return {*keys, *(key.removesuffix(REACH) for key in keys)}
+
+
+def _lowest(spans: Iterable[Span]) -> Span:
+    lows, highs = zip(*spans, strict=True)
+    return min(lows), min(highs)
+
+
+def _highest(spans: Iterable[Span]) -> Span:
+    lows, highs = zip((-1.0, -1.0), *spans, strict=True)
+    return max(lows), max(highs)
+
+
+def _applied(function: str, operands: Iterable[tuple[Quantity, Quantity]]) -> tuple[Quantity, Quantity]:
+    lows, highs = zip(*operands, strict=True)
+    return apply(FLOATS, function, list(lows)), apply(FLOATS, function, list(highs))
 
 
 class NarrowestHorizon(Horizon):

@@ -282,7 +282,7 @@ class Interview:
 
     def _take(self, answers: Mapping[str, Answer | None]) -> None:
         before, bounds = self.inquiry, self._bounds
-        self.inquiry = before.with_answers({**before.stated, **answers}, provisional=True)
+        self.inquiry = before.with_more(answers)
         # Dropped first, so that an interruption cannot leave a preview that is half up to date.
         self._bounds = self._agenda = self._chain_bounds = None
         if bounds and self.inquiry.program is before.program and before.answers.keys().isdisjoint(answers):
