@@ -11,6 +11,7 @@ from abduce.engine.method import Method
 from abduce.engine.program import Program
 from abduce.engine.reach import unsettling
 from abduce.maths.operations import FLOATS
+from abduce.model.beliefs import State
 from abduce.model.domains import Answer, Answers
 from abduce.model.formulas import AtLeast, Condition, settled
 from abduce.model.lists import names_of_instances
@@ -20,8 +21,11 @@ from abduce.phrasing.phrases import Phrases
 
 
 class Case(Evaluation):
-    def __init__(self, program: Program, answers: Answers, goals: tuple[str, ...] = ()) -> None:
-        super().__init__(program.compiler, answers, program.run(goals, answers))
+    def __init__(
+        self, program: Program, answers: Answers, goals: tuple[str, ...] = (), state: State | None = None
+    ) -> None:
+        """`state` has the beliefs, if they have been found already."""
+        super().__init__(program.compiler, answers, program.run(goals, answers) if state is None else state)
         self.program, self.goals = program, goals
         if program.model.namers:
             self._names = names_of_instances(program.model, answers)

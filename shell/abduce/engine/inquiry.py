@@ -28,6 +28,7 @@ from abduce.engine.results import (
 from abduce.engine.texts import filled_in
 from abduce.errors import AnswerError, LoadError, Problem, refuse
 from abduce.maths.certainty import holds
+from abduce.model.beliefs import State
 from abduce.model.domains import Answer, Answers, Outdated
 from abduce.model.formulas import YES, Is
 from abduce.model.instances import Population, census, counts_behind, declared_name
@@ -222,13 +223,24 @@ class Inquiry:
     @property
     def case(self) -> Case:
         if self._case is None:
-            keys = self.gates + self.goals
-            case = Case(self.program, self.answers, keys)
-            if keys != self.goals:
-                # Its own goals are those that notices are about: the gates, and the goals that apply.
-                case.goals = (*self.gates, *(goal for goal in self.goals if applies(case, goal)))
-            self._case = case
+            self._case = self._case_from(None)
         return self._case
+
+    def _case_from(self, state: State | None) -> Case:
+        keys = self.gates + self.goals
+        case = Case(self.program, self.answers, keys, state)
+        if keys != self.goals:
+            # Its own goals are those that notices are about: the gates, and the goals that apply.
+            case.goals = (*self.gates, *(goal for goal in self.goals if applies(case, goal)))
+        return case
+
+    def differing_in(self, name: str, answers: Answers) -> "Inquiry":
+        """With answers that differ from these for one variable. Only what that changes is found again."""
+        other = Inquiry(self.programs, answers, self.declared_goals)
+        if other.program is self.program and name in self.program.methods:
+            state = self.program.rerun(self.gates + self.goals, self.case.state, other.answers, name)
+            other._case = other._case_from(state)
+        return other
 
     @cached_property
     def idle_case(self) -> Case:

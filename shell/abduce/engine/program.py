@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
+from heapq import heappop, heappush
 from typing import Any
 
 from abduce.engine.compiler import Compiler
@@ -142,6 +143,32 @@ class Program:
                 state[key] = find(state)
         return state if has_reaches else self.on_demand(state)
 
+    def rerun(self, keys: tuple[str, ...], before: State, answers: Answers, name: str) -> State:
+        """As `run`, from the beliefs that these keys had with another answer, or none, for one variable."""
+        order, turns, readers, unplanned = self.derived(schedule, keys)
+        state, given = self.on_demand(before), self.answered({name: answers.get(name)})
+        own = self.keys_answered_by(name)
+        for key in state.keys() & unplanned.keys():
+            if key in own or not self._is_answered(key, answers):
+                del state[key]
+        state.update(given)
+        queue, last = sorted(turns[key] for key in own if key in turns), -1
+        while queue:
+            if (turn := heappop(queue)) == last or (key := order[last := turn]) not in before:
+                continue
+            if not self._is_answered(key, answers):
+                state[key] = self.finder(key)(state)
+            for reader in readers[key] if state[key] != before[key] else ():
+                heappush(queue, reader)
+        return state
+
+    def keys_answered_by(self, name: str) -> list[str]:
+        return [method.key for method in self.parts.get(name, ())] or [name]
+
+    def _is_answered(self, key: str, answers: Answers) -> bool:
+        method = self.methods[key]
+        return method.answerable and answers.get(method.variable.name) is not None
+
     def on_demand(self, known: State) -> State:
         """A copy, which finds any other belief when it is first read."""
         state = _OnDemand(known)
@@ -192,6 +219,19 @@ class _OnDemand(dict[str, Any]):
             self._program.complete(reads, self)
         belief = self[key] = self._program.finder(key)(self)
         return belief
+
+
+def schedule(
+    program: Program, keys: tuple[str, ...]
+) -> tuple[list[str], dict[str, int], dict[str, list[int]], dict[str, None]]:
+    """The keys in the order of the plan, the turn of each, the turns of its readers, and all other keys."""
+    order = program.order(keys)
+    readers: dict[str, list[int]] = {key: [] for key in order}
+    for turn, key in enumerate(order):
+        for read in program.methods[key].reads:
+            readers.get(read, []).append(turn)
+    unplanned = dict.fromkeys(program.methods.keys() - readers.keys())
+    return order, {key: turn for turn, key in enumerate(order)}, readers, unplanned
 
 
 def finder_of(method: Method, compiler: Compiler) -> Finder:

@@ -97,19 +97,36 @@ class Comparison:
             return str(error)
 
     def runs(self, case: Mapping[str, object]) -> list[Run]:
-        """An answer to a question that only one version has is kept from the other."""
         runs: list[Run] = []
-        for kb, other in (self.versions, self.versions[::-1]):
-            own = {
-                path: raw
-                for path, raw in flattened(kb.model, case, "")
-                if path == ABOUT or _asks(kb.model, path) or not _asks(other.model, path)
-            }
+        for kb in self.versions:
             try:
-                runs.append(self.run(kb, read_case(kb.model, own)))
+                runs.append(self.run(kb, self._read(kb, case)))
             except AnswerError as error:
                 runs.append(str(error))
         return runs
+
+    def _read(self, kb: KnowledgeBase, case: Mapping[str, object]) -> Answers:
+        """An answer to a question that only one version has is kept from the other."""
+        other = self.versions[kb is self.versions[0]]
+        own = {
+            path: raw
+            for path, raw in flattened(kb.model, case, "")
+            if path == ABOUT or _asks(kb.model, path) or not _asks(other.model, path)
+        }
+        return read_case(kb.model, own)
+
+    def reruns(self, runs: Sequence[Inquiry], path: str, case: Mapping[str, object]) -> list[Run]:
+        """With the answer that a case has for one question, or else with none for it."""
+        reruns: list[Run] = []
+        for kb, run in zip(self.versions, runs, strict=True):
+            try:
+                answers, given = dict(run.stated), self._read(kb, case)
+                if path not in given:
+                    answers.pop(path, None)
+                reruns.append(run.differing_in(path, {**answers, **given}))
+            except AnswerError as error:
+                reruns.append(str(error))
+        return reruns
 
     def changed_goals(self, old: Run, new: Run) -> dict[str, str]:
         """With them, each changed figure in the advice on a goal that has not changed, and that goal."""

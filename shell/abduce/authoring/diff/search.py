@@ -110,30 +110,33 @@ class Search:
                 weights = [(9 if each.spread else 1) / (2 + len(each.samples)) for each in spaces]
                 (self.space,) = self.random.choices(list(spaces), weights)
 
-    def _declared(self, guess: Guess) -> Iterator[tuple[str, Variable, Answer]]:
-        """Each answer of the case, with a declaration that it fits."""
-        for path, answer in (self.space.counts | self.today | guess).items():
+    def _whole(self, guess: Guess) -> Guess:
+        return self.space.counts | self.today | guess
+
+    def _declared(self, answers: Guess) -> Iterator[tuple[str, Variable, Answer]]:
+        """Each answer, with a declaration that it fits."""
+        for path, answer in answers.items():
             variables = self.space.declarations(path)
             fitting = [each for each in variables if dict(answer.cfs).keys() <= set(each.values)]
             yield path, (fitting or variables)[-1], answer
 
     def _typed(self, guess: Guess) -> dict[str, str]:
-        return {path: write_answer(variable, answer) for path, variable, answer in self._declared(guess)}
+        declared = self._declared(self._whole(guess))
+        return {path: write_answer(variable, answer) for path, variable, answer in declared}
 
-    def _runs(self, guess: Guess) -> list[Run]:
-        """As a case file would have it, so that each version reads it for itself, whatever its language."""
-        saved = {path: each.type.to_json(each, answer) for path, each, answer in self._declared(guess)}
-        return self.comparison.runs(saved)
+    def _saved(self, answers: Guess) -> dict[str, object]:
+        """As a case file would have them, so that each version reads them itself, whatever its language."""
+        return {path: each.type.to_json(each, answer) for path, each, answer in self._declared(answers)}
 
     def _try(self, guess: Guess) -> list[Run]:
         identity = frozenset((self.space.counts | guess).items())
         if identity in self.tried or len(self.examples) >= _MOST_EXAMPLES:
             return []
         self.tried.add(identity)
-        runs = self._runs(guess)
+        runs = self.comparison.runs(self._saved(self._whole(guess)))
         for change in self.comparison.changes(*runs):
-            if _kind(change) not in self.examples:
-                self.examples[_kind(change)] = self._shortened(guess, change)
+            if _kind(change) not in self.examples and len(self.examples) < _MOST_EXAMPLES:
+                self.examples[_kind(change)] = self._shortened(guess, change, runs)
                 for edit in change.edits:
                     self.unexplained.pop(edit, None)
         return runs
@@ -141,20 +144,37 @@ class Search:
     def _position(self, path: str) -> int:
         return self.space.declarations(path)[-1].place.start
 
-    def _shortened(self, guess: Guess, change: Change) -> Example:
+    def _shortened(self, guess: Guess, change: Change, runs: list[Run]) -> Example:
         """Leaves out each answer that the change does not need, or else its doubt."""
+        runs = [_for_one_goal(run, change.advised or change.goal) for run in runs]
         for path, answer in list(guess.items()):
-            fewer = {other: each for other, each in guess.items() if other != path}
+            fewer = dict(guess)
+            del fewer[path]
             firm = answer._replace(cfs=tuple((value, math.copysign(1, cf)) for value, cf in answer.cfs))
             for simpler in [fewer] if firm == answer else [fewer, guess | {path: firm}]:
-                old, new = self._runs(simpler)
+                old, new = self._reruns(runs, path, self._whole(simpler))
                 if self.comparison.changed_goals(old, new).get(change.goal) == change.advised:
                     alike = self.comparison.change(old, new, change.goal, change.advised)
                     if _kind(alike) == _kind(change):
-                        guess, change = simpler, alike
+                        guess, change, runs = simpler, alike, [old, new]
                         break
         guess = {path: guess[path] for path in sorted(guess, key=self._position)}
         return Example(self._typed(guess), change)
+
+    def _reruns(self, runs: list[Run], path: str, answers: Guess) -> list[Run]:
+        """The answers differ from those of the runs for one question."""
+        match runs:
+            case [Inquiry() as old, Inquiry() as new]:
+                changed = {path: answers[path]} if path in answers else {}
+                return self.comparison.reruns((old, new), path, self._saved(changed))
+        return self.comparison.runs(self._saved(answers))
+
+
+def _for_one_goal(run: Run, path: str) -> Run:
+    if isinstance(run, str):
+        return run
+    goals = (goal for goal in run.declared_goals if declared_name(goal) == declared_name(path))
+    return Inquiry(run.programs, run.stated, tuple(goals))
 
 
 def _kind(change: Change) -> object:

@@ -21,7 +21,7 @@ from abduce.engine.asking.ledgers import FEWEST_PARTS
 from abduce.engine.case import Case
 from abduce.engine.intervals import Influence, Subgoal
 from abduce.engine.method import Method
-from abduce.engine.program import Program
+from abduce.engine.program import Program, schedule
 from abduce.model.beliefs import CONCLUDED, Degrees, Quantity
 from abduce.model.domains import Answer, Answers
 
@@ -50,7 +50,7 @@ class BeliefBounds(ConditionBounds):
         # A goal that has a table is found from the evidence, not asked.
         self._unasked = {goal for goal in goals if not program.methods[goal].answerable}
         also += program.derived(shown_in_questions, goals + also)
-        self._order, self._turn, self._readers, self._unplanned = program.derived(_schedule, goals + also)
+        self._order, self._turn, self._readers, self._unplanned = program.derived(schedule, goals + also)
         self._start(answers)
 
     def _start(self, answers: Answers) -> None:
@@ -94,7 +94,7 @@ class BeliefBounds(ConditionBounds):
     def answer(self, name: str, answer: Answer | None) -> None:
         """Takes the first answer for a variable."""
         program, state = self.program, self.case.state
-        keys = [method.key for method in program.parts.get(name, ())] or [name]
+        keys = program.keys_answered_by(name)
         if answer is not None and any(key in self.low and key not in self._free for key in keys):
             # Nobody was going to ask this, so what has been settled may not stand.
             self._start({**self.answers, name: answer})
@@ -191,19 +191,6 @@ def shown_in_questions(program: Program, keys: tuple[str, ...]) -> tuple[str, ..
         keys = tuple(name for key in order for name in program.methods[key].variable.shown_in_question)
         shown.update(dict.fromkeys(keys))
     return tuple(shown)
-
-
-def _schedule(
-    program: Program, keys: tuple[str, ...]
-) -> tuple[list[str], dict[str, int], dict[str, list[int]], dict[str, None]]:
-    """The keys in the order of the plan, the turn of each, the turns of its readers, and all other keys."""
-    order = program.order(keys)
-    readers: dict[str, list[int]] = {key: [] for key in order}
-    for turn, key in enumerate(order):
-        for read in program.methods[key].reads:
-            readers.get(read, []).append(turn)
-    unplanned = dict.fromkeys(program.methods.keys() - readers.keys())
-    return order, {key: turn for turn, key in enumerate(order)}, readers, unplanned
 
 
 def _widened(low: Any, high: Any, assumed: Any) -> tuple[Any, Any]:

@@ -28,9 +28,9 @@ from abduce.explain.backward import (
 from abduce.explain.counterfactual.plans import HOPELESS, Change, Join, Plan, Plans, singly
 from abduce.explain.counterfactual.rounding import shows_it
 from abduce.maths.operations import DEGREE_TOLERANCE
-from abduce.model.beliefs import CONCLUDED
+from abduce.model.beliefs import CONCLUDED, State
 from abduce.model.domains import Answer
-from abduce.model.formulas import Compare, Condition, Fuzzy, Is, Known
+from abduce.model.formulas import Compare, Condition, Fuzzy, Is, Known, Number
 from abduce.model.keys import own_key
 from abduce.model.rules import Clause
 from abduce.model.variables import Variable
@@ -217,6 +217,29 @@ class AnswerChanges:
             gap = (abs(left.low - right.low) + abs(left.high - right.high)) / 2
         self.gaps[demand] = gap / (1 + gap) if math.isfinite(gap) else 1.0
 
+    def table_numbers_for(self, demand: Demand) -> Iterator[tuple[RuleMethod, set[float]]]:
+        """Each table behind a comparison, with those of its numbers that would meet it, all else being equal."""
+        condition, program = demand.condition, self.case.program
+        assert isinstance(condition, Compare)
+        find, balance = self._compiled(condition), Balance(program, condition, self.case.answers)
+
+        def is_met(name: str, number: float) -> bool:
+            state, _ = balance.at(name, number)
+            return demand.is_met_by(find(state)) or self._looks_met(demand, state)
+
+        for variable in balance.quantities:
+            table = program.methods[variable.name]
+            picks_a_row = not (variable.combination.adds or variable.combination.is_fuzzy)
+            is_found = picks_a_row and not self.case.is_answered(table)
+            if is_found and isinstance(table, RuleMethod) and table.may_have_index:
+                amounts = (then.expression for _, then in table.clauses)
+                numbers = {each.value for each in amounts if isinstance(each, Number)}
+                yield table, set(filter(partial(is_met, variable.name), numbers))
+
+    def _looks_met(self, demand: Demand, state: State) -> bool:
+        is_claim = demand.up and demand.condition == self.search.claim
+        return is_claim and shows_it(self.case.model, state, demand.condition)
+
     def solutions(self, demand: Demand) -> Plans:
         """For a comparison of calculated numbers: each number that meets it when it alone is changed."""
         # Most of the budget is kept for the other answers.
@@ -238,8 +261,6 @@ class AnswerChanges:
 
     def _solve(self, variable: Variable, demand: Demand, balance: Balance, cost: float) -> Iterator[float]:
         find, search, places = self._compiled(demand.condition), self.search, places_of(variable)
-
-        is_claim = demand.condition == search.claim
         is_equation = (
             demand.up and isinstance(demand.condition, Compare) and oriented(demand.condition)[0] == "="
         )
@@ -251,8 +272,7 @@ class AnswerChanges:
             search.spent += cost
             search.spent_on_numbers += cost
             state, excess = balance.at(variable.name, number)
-            looks_met = demand.up and is_claim and shows_it(self.case.model, state, demand.condition)
-            return looks_met or demand.is_met_by(find(state)), excess
+            return self._looks_met(demand, state) or demand.is_met_by(find(state)), excess
 
         def has_crossed(before: float, number: float) -> bool:
             is_met, excess = verdict(number)

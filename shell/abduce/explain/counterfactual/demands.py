@@ -4,7 +4,8 @@ Each demand gives `Plans`. They may promise too much, since a run checks them. B
 they say that they did, so a search that tries the shortest first finds the fewest changes.
 """
 
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Container, Generator, Iterable
+from functools import partial
 from typing import Any, TypeAlias
 
 from abduce.cases.claims import Claim
@@ -16,7 +17,7 @@ from abduce.explain.counterfactual.plans import HOPELESS, MET, Join, Plans, both
 from abduce.maths.certainty import CERTAIN, fires, holds
 from abduce.maths.operations import DEGREE_TOLERANCE, FLOATS, INF
 from abduce.model.beliefs import weights_of
-from abduce.model.formulas import YES, AtLeast, Compare, Condition, Holds, Is, Settled
+from abduce.model.formulas import YES, AtLeast, Compare, Condition, Holds, Is, Number, Settled
 from abduce.model.keys import key_of, keys_in
 from abduce.model.rules import Clause, Rule
 
@@ -27,6 +28,11 @@ Walk: TypeAlias = Generator[tuple[Any, ...], Plans, Plans]
 def _weighs_evidence(method: Method) -> bool:
     """Whether each rule adds to the evidence for or against a value."""
     return isinstance(method, RuleMethod) and bool(method.values) and not method.variable.by
+
+
+def _needs_a_row(demand: Demand, table: Method) -> bool:
+    """Whether a demand on the number that a table gives can be met only while one of its rows holds."""
+    return demand.up and demand.level >= 0 and not table.variable.default
 
 
 class Demands:
@@ -141,10 +147,29 @@ class Demands:
                 return direct
             return either([direct, (yield from self._differ_within(method))])
         self.answer_changes.note_gap(demand)
-        found = [self.answer_changes.solutions(demand)] if isinstance(demand.condition, Compare) else []
+        found = []
+        if isinstance(demand.condition, Compare):
+            for table, numbers in self.answer_changes.table_numbers_for(demand):
+                plans = yield from self._conclude(table, numbers)
+                if keys == [table.key] and _needs_a_row(demand, table) and plans != MET:
+                    return either([self.answer_changes.any_answer(table), plans])
+                found.append(HOPELESS if plans == MET else plans)
+            found.append(self.answer_changes.solutions(demand))
         for key in keys:
             found.append((yield self._differ, key))
         return either(found)
+
+    def _conclude(self, table: RuleMethod, numbers: Container[float]) -> Walk:
+        """A row must count that gives one of these numbers, or that calculates its own."""
+
+        def needs(clause: Clause) -> list[Walk]:
+            rule, then = clause
+            is_wanted = not isinstance(then.expression, Number) or then.expression.value in numbers
+            return [self._hold(each) for each in (rule.condition, rule.guard) if each and is_wanted]
+
+        if table.is_ordered:
+            return self._come_first(table, needs)
+        return self._each(either, (self._each(both, own) for own in map(needs, table.clauses) if own))
 
     def _value(self, demand: Demand) -> Walk:
         """A demand on `x is v`, which its answer or its rules can meet."""
@@ -172,7 +197,7 @@ class Demands:
         ):
             walk = self._weight(method, leaf.value, raises, from_nothing=is_support)
         elif isinstance(method, RuleMethod) and variable.combination.is_ordered and is_own:
-            walk = self._come_first(method, leaf.value, -1.0 if negated else 1.0, level)
+            walk = self._come_first(method, partial(self._give, leaf.value, -1.0 if negated else 1.0, level))
         else:
             if method.reads:
                 self.answer_changes.note_gap(demand)
@@ -245,17 +270,21 @@ class Demands:
         ways = [self._fall(rule.condition), *([self._stop_holding(rule.guard)] if rule.guard else [])]
         return self._each(either, ways)
 
-    def _come_first(self, method: RuleMethod, value: str, sign: float, level: float) -> Walk:
-        clauses: list[Clause] = method.clauses
-        last = max((at for at, (_, then) in enumerate(clauses) if then.values == (value,)), default=-1)
+    def _give(self, value: str, sign: float, level: float, clause: Clause) -> list[Walk]:
+        """What it takes for a rule to give a value more than some degree. Nothing, if it never could."""
+        rule, then = clause
+        if then.values != (value,) or then.cf * sign <= 0:
+            return []
+        needs = [self._hold(rule.condition), self._move(Demand(rule.condition, True, level / abs(then.cf)))]
+        return [*needs, self._hold(rule.guard)] if rule.guard else needs
+
+    def _come_first(self, method: RuleMethod, needs_of: Callable[[Clause], list[Walk]]) -> Walk:
+        """One of the rules that have needs must meet them, and all those before it must fail."""
+        rules = [(clause[0], needs_of(clause)) for clause in method.clauses]
+        last = max((at for at, (_, needs) in enumerate(rules) if needs), default=-1)
         earlier_fail, ways = MET, []
-        for rule, then in clauses[: last + 1]:
-            if then.values == (value,) and then.cf * sign > 0:
-                needs = [
-                    self._hold(rule.condition),
-                    self._move(Demand(rule.condition, True, level / abs(then.cf))),
-                ]
-                needs += [self._hold(rule.guard)] if rule.guard else []
+        for rule, needs in rules[: last + 1]:
+            if needs:
                 ways.append(both([earlier_fail, (yield from self._each(both, needs))]))
             fails = [
                 self._hold(rule.condition.negation),
