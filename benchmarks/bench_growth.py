@@ -13,7 +13,9 @@ from questionnaires import KINDS, Questionnaire
 
 def rows() -> Iterator[Row]:
     for kind, make in KINDS.items():
-        yield _growth(f"a consultation of 900 questions: {kind}", lambda size, make=make: _consulting(make, size), 900)
+        yield _growth(
+            f"a consultation of 900 questions: {kind}", lambda size, make=make: _consulting(make, size), 900
+        )
     yield _growth("`diff` with no cases, 10,000 rules", _diffing, 10_000)
     yield _growth("`what would make`, a table of 8,000 bands", _suggesting, 8_000)
 
@@ -53,6 +55,8 @@ def _suggesting(size: int) -> Callable[[], None]:
     for zone in range(20):
         for band in range(bands):
             value = "free" if band == bands * 3 // 4 + zone % 5 else rng.choice(["cheap", "usual", "dear"])
-            lines.append(f"rule: if zone is z{zone} and weight >= {band} and weight < {band + 1} then class is {value}")
+            lines.append(
+                f"rule: if zone is z{zone} and weight >= {band} and weight < {band + 1} then class is {value}"
+            )
     outcome = abduce.loads("\n".join(lines)).run({"zone": "z17", "weight": 3.5})
     return lambda: agree(len(outcome.what_would_make("class is free").changes[0]) == 1, "one change")

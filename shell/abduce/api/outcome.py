@@ -16,6 +16,7 @@ from abduce.engine.results import Result, result_of
 from abduce.errors import AbduceError, refuse
 from abduce.model.domains import Answers
 from abduce.model.instances import amended
+from abduce.model.model import Model
 from abduce.views.findings import shown_goals
 from abduce.wording.language import Language
 from abduce.wording.names import listing
@@ -58,6 +59,10 @@ class Outcome(Mapping[str, Result]):
     def case(self) -> Case:
         return self.inquiry.case
 
+    @property
+    def _model(self) -> Model:
+        return self.inquiry.programs.model
+
     def __getitem__(self, name: str) -> Result:
         return result_of(self.inquiry.case, self._path(name))
 
@@ -65,7 +70,7 @@ class Outcome(Mapping[str, Result]):
         if isinstance(name, str) and name in self.inquiry.program.model.variables:
             return name
         try:
-            path, variable = find_variable(self.inquiry.programs.model, name)
+            path, variable = find_variable(self._model, name)
         except AbduceError as error:
             raise NotFound(self.language.text_of(error)) from None
         if path not in self.case.model.variables:
@@ -108,12 +113,12 @@ class Outcome(Mapping[str, Result]):
 
     @property
     def language(self) -> Language:
-        return self.inquiry.programs.model.language
+        return self._model.language
 
     @property
     def answers(self) -> dict[str, object]:
         """As a case file holds them."""
-        return write_case(self.inquiry.programs.model, self.inquiry.stated)
+        return write_case(self._model, self.inquiry.stated)
 
     @cached_property
     def missing(self) -> list[str]:
@@ -136,7 +141,7 @@ class Outcome(Mapping[str, Result]):
 
     @cached_property
     def alerts(self) -> list[str]:
-        return self.inquiry.alerts()
+        return self.inquiry.alerts() if self._model.has_alerts else []
 
     @property
     def documents(self) -> dict[str, str]:
@@ -161,8 +166,8 @@ class Outcome(Mapping[str, Result]):
             result["grounds"] = self.grounds(name)
         return (
             outcome
-            | ({"alerts": list(self.alerts)} if self.inquiry.programs.model.has_alerts else {})
-            | ({"documents": self.documents} if self.inquiry.programs.model.documents else {})
+            | ({"alerts": list(self.alerts)} if self._model.has_alerts else {})
+            | ({"documents": self.documents} if self._model.documents else {})
             | ({"partial": True} if self.partial else {})
             | ({"why": self.why().to_list()} if why else {})
             | ({"how": self.how().to_list()} if how else {})
@@ -171,7 +176,7 @@ class Outcome(Mapping[str, Result]):
     def _claims(self, subject: str | Claim) -> list[Claim]:
         if isinstance(subject, Claim):
             return [subject]
-        return read_claims(self.inquiry.programs.model, self.case.model, subject)
+        return read_claims(self._model, self.case.model, subject)
 
     def reason(self, name: str) -> str:
         """The main reason for a variable's result, as a phrase that can follow "because"."""
@@ -184,7 +189,7 @@ class Outcome(Mapping[str, Result]):
         from abduce.explain.grounds import grounds_of
 
         answers = grounds_of(self.inquiry, self._path(name), self._reasons)
-        return write_case(self.inquiry.programs.model, answers)
+        return write_case(self._model, answers)
 
     @cached_property
     def _reasons(self) -> "Reasons":
@@ -231,15 +236,12 @@ class Outcome(Mapping[str, Result]):
         from abduce.explain.describe import describe_variable
         from abduce.explain.tree import Explanation
 
-        roots = [
-            describe_variable(self.inquiry.programs.model, self.case, claim.variable)
-            for claim in self._claims(name)
-        ]
+        roots = [describe_variable(self._model, self.case, claim.variable) for claim in self._claims(name)]
         return displayable(Explanation(*roots), self.language)
 
     def what_if(self, changes: Mapping[str, object]) -> "Outcome":
         """The outcome as it would be with these answers changed."""
-        model = self.inquiry.programs.model
+        model = self._model
         return self._with(read_case(model, changes, today_in(model, self.inquiry.stated)))
 
     def _with(self, answers: Answers) -> "Outcome":

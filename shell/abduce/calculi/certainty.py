@@ -206,8 +206,15 @@ class CertaintyRules(RuleMethod):
         return is_split | (sum(map(ops.isnan, weights)) > 0)
 
     def notice_mask(self, compiler: Compiler) -> NoticeMask | None:
-        can_be_certain = any(abs(then.cf) >= CERTAIN for _, then in self.clauses)
-        return super().notice_mask(compiler) if can_be_certain else None
+        return super().notice_mask(compiler) if self._can_be_certain else None
+
+    @property
+    def _can_be_certain(self) -> bool:
+        return any(abs(then.cf) >= CERTAIN for _, then in self.clauses)
+
+    @property
+    def can_have_notices(self) -> bool:
+        return bool(self._can_be_certain or self._calculations or self._has_exceptions)
 
     def awaited(self, case: Evaluation) -> list[RuleTrial]:
         weights = dict(zip(self.values, weights_of(FLOATS, case.belief(self.key)), strict=True))

@@ -78,7 +78,7 @@ class Case(Evaluation):
 
     def notices(self) -> list[Notice]:
         """Only those that bear on the goals. Finding which do is slow, and there are seldom any."""
-        methods = (self.program.methods[key] for key, _ in self.program.plan(self.goals))
+        methods = self.program.derived(_noticing, self.goals)
         found = {
             each.key: notices
             for each in methods
@@ -139,3 +139,8 @@ class Case(Evaluation):
     def reliance(self, results: Iterable[str]) -> Reliance:
         keys = tuple(results)
         return assumption_finder(self.program, keys).find(self.state, dict.fromkeys(keys, True))
+
+
+def _noticing(program: Program, keys: tuple[str, ...]) -> list[Method]:
+    methods = (program.methods[key] for key, _ in program.plan(keys))
+    return [each for each in methods if each.can_have_notices]

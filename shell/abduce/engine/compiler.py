@@ -121,6 +121,9 @@ class Compiler:
         """Evaluates a condition: its atoms are looked up, `and` takes the lowest, and `or` the highest."""
         if not isinstance(condition, AtLeast):
             return self.atom(condition)
+        claims = [part for part in condition.parts if type(part) is Is]
+        if self.ops is FLOATS and condition.rank == len(condition.parts) == len(claims) > 0:
+            return _lowest_in([(*slot_of(self.model, each), each.negated) for each in claims], floor)
         return self.junction([self.degree(part, floor) for part in condition.parts], condition.rank, floor)
 
     def atom(self, atom: Atom) -> Degree:
@@ -267,6 +270,21 @@ def _lowest(parts: list[Degree], floor: float) -> Degree:
         lowest = INF
         for part in parts:
             if (own := part(state)) <= lowest:
+                if own <= floor:
+                    return own  # type: ignore[no-any-return]
+                lowest = own
+        return lowest
+
+    return degree
+
+
+def _lowest_in(slots: list[tuple[str, int, bool]], floor: float) -> Degree:
+    """The same for the commonest premise, whose parts are only looked up. It saves a call for each."""
+
+    def degree(state: State) -> float:
+        lowest = INF
+        for key, at, negated in slots:
+            if (own := state[key].con[at] if negated else state[key].pro[at]) <= lowest:
                 if own <= floor:
                     return own  # type: ignore[no-any-return]
                 lowest = own

@@ -157,17 +157,16 @@ class Evaluation(ABC):
 
     def faults(self, variable: Variable, formulas: Iterable[Formula]) -> Iterator[Notice]:
         """Calculations that had all their numbers, and still gave none."""
-        phrases = Phrases(self.model, variable.instance)
         for formula in formulas:
+            is_call = isinstance(formula, Call) and formula.is_of_amounts
+            # A fault inside it would have left it unknown.
+            if is_call and not math.isnan(self.amount(formula).value):  # type: ignore[arg-type]
+                continue
             yield from self.faults(variable, parts_of(formula))
-            if (
-                isinstance(formula, Call)
-                and formula.is_of_amounts
-                and formula.function != "uncounted"
-                and math.isnan(self.amount(formula).value)
-            ):
+            if is_call and isinstance(formula, Call) and formula.function != "uncounted":
                 numbers = [self.amount(operand).value for operand in formula.operands]
                 if numbers and not any(map(math.isnan, numbers)):
+                    phrases = Phrases(self.model, variable.instance)
                     yield Notice("arithmetic", variable.name, _fault(phrases, formula, numbers))
 
 

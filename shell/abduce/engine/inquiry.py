@@ -288,11 +288,26 @@ class Inquiry:
         return bool(is_new) and all(self.answers.get(count) for count in counts_behind([name]))
 
     def bounds(self, lazy: bool = False, skipped: Iterable[str] = ()) -> BeliefBounds:
+        answers = {**dict.fromkeys(skipped), **self.answers}
+        known = self._case and self._case.state
+        return BeliefBounds(self.program, answers, self.goals, self._wanted_besides_goals, lazy, known)
+
+    @property
+    def _wanted_besides_goals(self) -> tuple[str, ...]:
         variables = self.program.model.variables
-        shown = [name for goal in self.goals for name in shown_in(variables[goal].advice)]
+        shown = [
+            name for goal in self.goals if (advice := variables[goal].advice) for name in shown_in(advice)
+        ]
         counts = [name for name, is_result in self.route if not is_result]
-        also = (*counts, *shown, *self.gates, *self._required)
-        return BeliefBounds(self.program, {**dict.fromkeys(skipped), **self.answers}, self.goals, also, lazy)
+        return *counts, *shown, *self.gates, *self._required
+
+    @property
+    def possible_questions(self) -> frozenset[str]:
+        """Whatever the answers."""
+        names: frozenset[str] = self.program.derived(
+            _questions_behind, self.goals + self._wanted_besides_goals
+        )
+        return names
 
     def wanted(self, bounds: BeliefBounds, advice_on: AdviceChooser = _advice_now) -> Iterator[str]:
         """What to find out, in order: the counts of instances, then each goal's condition, itself, and
@@ -310,16 +325,19 @@ class Inquiry:
     def open_questions(self, bounds: BeliefBounds) -> Iterator[list[Link]]:
         return next_questions(bounds, self.wanted(bounds))
 
-    @collection_paused()
     def missing(self) -> list[str]:
-        bounds = self.bounds()
-        chains = open_questions(bounds, self.wanted(bounds), any_order=True)
-        return [chain[-1].method.variable.name for chain in chains]
+        if self.answers.keys() >= self.possible_questions:
+            return []
+        with collection_paused():
+            bounds = self.bounds()
+            chains = open_questions(bounds, self.wanted(bounds), any_order=True)
+            return [chain[-1].method.variable.name for chain in chains]
 
     def notices(self) -> list[Notice]:
         case = self.case
+        advised = (goal for goal in self.goals if case.model.variables[goal].advice)
         ties = filter(None, (tie_in(case, goal) for goal in self.goals if applies(case, goal)))
-        return [*case.notices(), *ties, *(gap for goal in self.goals for gap in advice_gaps(case, goal))]
+        return [*case.notices(), *ties, *(gap for goal in advised for gap in advice_gaps(case, goal))]
 
     def alerts(self) -> list[str]:
         """Those that go with the results as they stand."""
@@ -362,6 +380,11 @@ class Inquiry:
             elif variable.default:
                 assumed[name] = say("{claim}, by default", claim=phrases.default(variable))
         return assumed
+
+
+def _questions_behind(program: Program, keys: tuple[str, ...]) -> frozenset[str]:
+    variables = (program.methods[key].variable for key in program.order(keys))
+    return frozenset(each.name for each in variables if each.askable)
 
 
 def _wanted_for(bounds: BeliefBounds, advice_on: AdviceChooser, name: str, is_result: bool) -> Iterator[str]:

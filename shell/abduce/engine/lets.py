@@ -15,7 +15,7 @@ from abduce.engine.method import Finder, Method
 from abduce.maths.decimals import inexact
 from abduce.maths.operations import INF, NAN, Mask, Num
 from abduce.model.beliefs import CONCLUDED, Degrees, Quantity, State, choose, exactly
-from abduce.model.formulas import Compare, Condition, Expression, leaves, settled
+from abduce.model.formulas import Compare, Condition, Expression, has_call, leaves, settled
 from abduce.model.keys import keys_in
 from abduce.model.model import Model
 from abduce.model.variables import Variable
@@ -35,7 +35,11 @@ class Let(Method):
         return self.variable.formula
 
     def notices(self, case: Evaluation) -> Iterable[Notice]:
-        return case.faults(self.variable, [self.formula])
+        return case.faults(self.variable, [self.formula]) if self._calculates else ()
+
+    @cached_property
+    def _calculates(self) -> bool:
+        return has_call(self.formula)
 
     def notice_mask(self, compiler: Compiler) -> None:
         return None
@@ -81,7 +85,7 @@ class NamedCondition(Let):
         return keys_in(self.model, *self._parts_that_bear(case, decisive))
 
     def notices(self, case: Evaluation) -> Iterable[Notice]:
-        return case.faults(self.variable, self._parts_that_bear(case, decisive=False))
+        return case.faults(self.variable, self._parts_that_bear(case, False)) if self._calculates else ()
 
 
 class Calculation(Let):
@@ -95,6 +99,9 @@ class Calculation(Let):
 
     def narrows(self, horizon: Horizon) -> Mask:
         return horizon.narrow(self.reads)
+
+    def notices(self, case: Evaluation) -> Iterable[Notice]:
+        return super().notices(case) if math.isnan(case.belief(self.key).value) else ()
 
     def influences(self, intervals: Intervals, value: str = "", negated: bool = False) -> Iterator[Influence]:
         return intervals.amount_influences(self.formula)

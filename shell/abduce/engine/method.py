@@ -147,6 +147,10 @@ class Method(ABC):
         """The keys that bear on the belief in this case; with `decisive`, only those that it rests on."""
         return self.reads
 
+    @property
+    def can_have_notices(self) -> bool:
+        return type(self).notices is not Method.notices
+
     def notices(self, case: Evaluation) -> Iterable[Notice]:
         return ()
 

@@ -39,15 +39,20 @@ class Result(NamedTuple):
     applies: bool | None = True
 
     def to_dict(self) -> dict[str, Any]:
-        extras = {
-            "advice": list(self.advice) or None,
-            "range": self.range and list(self.range),
-            "plausibility": self.plausibility,
-            "conflict": self.conflict,
-        }
-        found = {"value": as_json(self.value), "cf": self.cf, "beliefs": self.beliefs}
-        found |= {} if self.applies else {"applies": self.applies}
-        return found | {name: extra for name, extra in extras.items() if extra is not None}
+        found: dict[str, Any] = {"value": as_json(self.value), "cf": self.cf, "beliefs": self.beliefs}
+        if not self.applies:
+            found["applies"] = self.applies
+        if self.advice:
+            found["advice"] = list(self.advice)
+        if self.range:
+            found["range"] = list(self.range)
+        if self.plausibility is not None:
+            found |= {"plausibility": self.plausibility, "conflict": self.conflict}
+        return found
+
+
+class Uneventful(dict[str, Result]):
+    """The results of a case that is known to have no notice and no assumption."""
 
 
 def applies(case: Case, name: str) -> bool | None:
@@ -121,12 +126,21 @@ def is_result(case: Case, claim: Claim) -> bool:
     return case.holds(claim.condition)
 
 
-def tie_in(case: Case, name: str) -> Notice | None:
-    variable, belief = case.model.variables[name], case.belief(name)
+def has_notice(case: Case, name: str) -> bool:
+    """Whether a goal has a tie, or advice that is left out."""
+    return bool(_tied(case, name)) or any(_gaps_in(case, each) for each in advice_for(case, name))
+
+
+def _tied(case: Case, name: str) -> list[str]:
+    variable = case.model.variables[name]
     if not variable.type.has_one_state or leading(case, name)[0] is None:
-        return None
-    tied = list(compress(variable.states, variable.type.in_the_lead(FLOATS, belief)))
-    if len(tied) < 2:
+        return []
+    leaders = list(compress(variable.states, variable.type.in_the_lead(FLOATS, case.belief(name))))
+    return leaders if len(leaders) > 1 else []
+
+
+def tie_in(case: Case, name: str) -> Notice | None:
+    if not (tied := _tied(case, name)):
         return None
     phrases, language = Phrases(case.model), case.model.language
     values = [phrases.value(name, each) for each in tied]

@@ -33,6 +33,9 @@ def read_answer(
     type_ = variable.type
     if answer := type_.read_plain(variable, raw):
         return answer
+    is_pair = type(raw) is tuple and len(raw) == 2 and type(raw[1]) is float and 0 < raw[1] <= 1
+    if is_pair and (answer := type_.read_pair(variable, *raw)):  # type: ignore[misc]
+        return answer
     if isinstance(raw, Answer):
         return raw
     reader = AnswerReader(

@@ -101,6 +101,7 @@ class Service:
             ended = case.ending(transcript if sources else transcript._replace(goals=pursued), sources)
             answers, fetched = ended.inquiry.stated, ended.fetched
         if not sources:
-            return self.secrecy.disclose(kb.run(answers, goals))
+            # Not `kb.run`: a trace would take much memory, and save a request little of its time.
+            return self.secrecy.disclose(Outcome(Inquiry(kb.programs, answers, chosen)))
         inquiry = sources.complete(Inquiry(kb.programs, answers, chosen, provisional=True))
         return self.secrecy.disclose(Outcome(inquiry), [*fetched, *(inquiry.stated.keys() - answers.keys())])

@@ -22,7 +22,7 @@ from abduce.engine.case import Case
 from abduce.engine.intervals import Influence, Subgoal
 from abduce.engine.method import Method
 from abduce.engine.program import Program, schedule
-from abduce.model.beliefs import CONCLUDED, Degrees, Quantity
+from abduce.model.beliefs import CONCLUDED, Degrees, Quantity, State
 from abduce.model.domains import Answer, Answers
 
 # Among what it takes to find a belief out, this stands for the variable's own question.
@@ -39,8 +39,9 @@ class BeliefBounds(ConditionBounds):
         goals: tuple[str, ...],
         also: tuple[str, ...] = (),
         lazy: bool = False,
+        known: State | None = None,
     ) -> None:
-        """`also` names beliefs that are no goals, but may be wanted.
+        """`also` names beliefs that are no goals, but may be wanted. `known` has beliefs from a run.
 
         A `lazy` preview is right only as far as `settle` has been called, which spares the later goals.
         """
@@ -51,15 +52,16 @@ class BeliefBounds(ConditionBounds):
         self._unasked = {goal for goal in goals if not program.methods[goal].answerable}
         also += program.derived(shown_in_questions, goals + also)
         self._order, self._turn, self._readers, self._unplanned = program.derived(schedule, goals + also)
-        self._start(answers)
+        self._start(answers, known)
 
-    def _start(self, answers: Answers) -> None:
+    def _start(self, answers: Answers, known: State | None = None) -> None:
         # The present belief of an open key is found only if something reads it.
-        super().__init__(Case(self.program, answers))
+        super().__init__(Case(self.program, answers, (), known and self.program.on_demand(known)))
         # The keys whose bounds allow for any answer.
         self._free: set[str] = set()
         self._queue = list(range(len(self._order)))
         self._queued = set(self._queue)
+        self._is_changed = False
         # Where the chainer last stopped, and the keys that have been settled afresh since.
         self.walk: Any = None
         self.revised: set[str] = set()
@@ -99,6 +101,7 @@ class BeliefBounds(ConditionBounds):
             # Nobody was going to ask this, so what has been settled may not stand.
             self._start({**self.answers, name: answer})
             return
+        self._is_changed = True
         # Anything outside the plan was added on demand, from the earlier answers.
         for key in state.keys() & self._unplanned.keys():
             if not self.case.is_answered(program.methods[key]):
@@ -124,7 +127,7 @@ class BeliefBounds(ConditionBounds):
             if key in self.low and key not in self.open:
                 continue
             before = self.low.get(key), self.high.get(key)
-            is_outdated = key in state and self._renew(key)
+            is_outdated = self._is_changed and key in state and self._renew(key)
             self._settle(key)
             self.revised.add(key)
             if is_outdated or key not in self.open or before != (self.low[key], self.high[key]):

@@ -218,7 +218,7 @@ class AnswerChanges:
         self.gaps[demand] = gap / (1 + gap) if math.isfinite(gap) else 1.0
 
     def table_numbers_for(self, demand: Demand) -> Iterator[tuple[RuleMethod, set[float]]]:
-        """Each table behind a comparison, with those of its numbers that would meet it, all else being equal."""
+        """Each table behind a comparison, with those of its numbers that alone would meet it."""
         condition, program = demand.condition, self.case.program
         assert isinstance(condition, Compare)
         find, balance = self._compiled(condition), Balance(program, condition, self.case.answers)

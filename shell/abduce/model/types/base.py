@@ -154,6 +154,10 @@ class ValueType(ABC):
                 raise
         return None if reader.means_unknown(bare) else self.parse(domain, bare, reader)
 
+    def read_pair(self, domain: Domain, value: object, cf: float) -> Answer | None:
+        """As `read_plain`, for a value with a cf above 0 and up to 1."""
+        return None
+
     def read_plain(self, domain: Domain, raw: object) -> Answer | None:
         """The commonest answers from programs, quickly. None leaves it to `read`."""
         return None

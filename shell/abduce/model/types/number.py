@@ -36,6 +36,10 @@ class NumberType(QuantityType):
             return Answer((), raw + 0.0)  # type: ignore[operator]
         return None
 
+    def read_pair(self, domain: Domain, value: object, cf: float) -> Answer | None:
+        answer = None if domain.named_by else self.read_plain(domain, value)
+        return answer and Answer((), answer.number, cf=cf)
+
     def parse(self, domain: Domain, raw: object, reader: AnswerReader) -> Answer:
         def is_cf(rest: str, _: str) -> bool:
             """After a term, a number is a certainty. After digits it could be more digits."""

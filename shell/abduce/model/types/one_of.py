@@ -31,6 +31,9 @@ class OneOf(ChoiceType):
     def read_plain(self, domain: Domain, raw: object) -> Answer | None:
         return Answer(((raw, 1.0),)) if type(raw) is str and raw in domain.values else None
 
+    def read_pair(self, domain: Domain, value: object, cf: float) -> Answer | None:
+        return Answer(((value, cf),)) if type(value) is str and value in domain.values else None
+
     def parts(self, raw: object, reader: AnswerReader) -> list[object]:
         if parts := super().parts(raw, reader):
             return parts

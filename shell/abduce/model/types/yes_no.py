@@ -39,6 +39,9 @@ class YesNo(DegreesType):
             return _CERTAIN_ANSWERS[raw]
         return Answer(((YES, raw),)) if type(raw) is float and raw and -1 <= raw <= 1 else None
 
+    def read_pair(self, domain: Domain, value: object, cf: float) -> Answer | None:
+        return Answer(((YES, cf if value else -cf),)) if type(value) is bool else None
+
     def understand(self, domain: Domain, raw: object, reader: AnswerReader) -> Answer | None:
         if (
             domain.scale
