@@ -1,6 +1,7 @@
 """A program and its answers. What is not answered is unknown, and every belief follows."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 
 from abduce.engine.assumptions import Reliance, assumption_finder
@@ -10,6 +11,7 @@ from abduce.engine.method import Method
 from abduce.engine.program import Program
 from abduce.engine.reach import unsettling
 from abduce.maths.operations import FLOATS
+from abduce.model.beliefs import State
 from abduce.model.domains import Answer, Answers
 from abduce.model.formulas import AtLeast, Condition, settled
 from abduce.model.lists import names_of_instances
@@ -19,8 +21,11 @@ from abduce.phrasing.phrases import Phrases
 
 
 class Case(Evaluation):
-    def __init__(self, program: Program, answers: Answers, goals: tuple[str, ...] = ()) -> None:
-        super().__init__(program.compiler, answers, program.run(goals, answers))
+    def __init__(
+        self, program: Program, answers: Answers, goals: tuple[str, ...] = (), state: State | None = None
+    ) -> None:
+        """`state` has the beliefs, if they have been found already."""
+        super().__init__(program.compiler, answers, program.run(goals, answers) if state is None else state)
         self.program, self.goals = program, goals
         if program.model.namers:
             self._names = names_of_instances(program.model, answers)
@@ -37,6 +42,15 @@ class Case(Evaluation):
     def complete(self, keys: Iterable[str]) -> None:
         """Finds these beliefs now, and does not wait for them to be read."""
         self.program.complete(keys, self.state)
+
+    def fork(self) -> "Case":
+        """The same case, to which answers and beliefs can be added without changing this one."""
+        fork = copy(self)
+        fork.state, fork._trials = self.program.on_demand(self.state), {}
+        if self.model.namers:
+            fork._names = dict(self._names)
+            fork.model = self.program.model.as_named(fork._names)
+        return fork
 
     def method(self, key: str) -> Method:
         """The method that gives a belief in this case."""
@@ -64,7 +78,7 @@ class Case(Evaluation):
 
     def notices(self) -> list[Notice]:
         """Only those that bear on the goals. Finding which do is slow, and there are seldom any."""
-        methods = (self.program.methods[key] for key, _ in self.program.plan(self.goals))
+        methods = self.program.derived(_noticing, self.goals)
         found = {
             each.key: notices
             for each in methods
@@ -125,3 +139,8 @@ class Case(Evaluation):
     def reliance(self, results: Iterable[str]) -> Reliance:
         keys = tuple(results)
         return assumption_finder(self.program, keys).find(self.state, dict.fromkeys(keys, True))
+
+
+def _noticing(program: Program, keys: tuple[str, ...]) -> list[Method]:
+    methods = (program.methods[key] for key, _ in program.plan(keys))
+    return [each for each in methods if each.can_have_notices]

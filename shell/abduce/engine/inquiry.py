@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from abduce.cases.answers import has_today
 from abduce.engine.asking.belief_bounds import BeliefBounds
@@ -28,7 +28,8 @@ from abduce.engine.results import (
 from abduce.engine.texts import filled_in
 from abduce.errors import AnswerError, LoadError, Problem, refuse
 from abduce.maths.certainty import holds
-from abduce.model.domains import Answers, Outdated
+from abduce.model.beliefs import State
+from abduce.model.domains import Answer, Answers, Outdated
 from abduce.model.formulas import YES, Is
 from abduce.model.instances import Population, census, counts_behind, declared_name, implied_counts
 from abduce.model.instantiation import Instances
@@ -136,6 +137,13 @@ def with_today(model: Model, answers: Answers) -> Answers:
     return {"today": answer_for(datetime.date.today()), **answers}
 
 
+AdviceChooser: TypeAlias = Callable[[BeliefBounds, str], Iterable[Advice]]
+
+
+def _advice_now(bounds: BeliefBounds, goal: str) -> list[Advice]:
+    return advice_on_result(bounds.case, goal)
+
+
 class Inquiry:
     def __init__(
         self,
@@ -154,9 +162,11 @@ class Inquiry:
         self.programs = programs
         self.declared_goals = goals
         self._case: Case | None = None
+        # It has only the beliefs that the answers give by themselves.
+        self._blank: Case | None = None
         self.stated = answers = with_today(programs.model, answers)
         # The goals in the order to pursue them, each with whether it is a result or only counts instances.
-        self.route: Iterable[tuple[str, bool]]
+        self.route: Sequence[tuple[str, bool]]
         if programs.model.contexts:
             self.stated = answers = unpacked(programs.model, answers)
             populations = census(programs.model, answers, [*goals, *mentioned])
@@ -217,18 +227,32 @@ class Inquiry:
     @property
     def case(self) -> Case:
         if self._case is None:
-            keys = self.gates + self.goals
-            case = Case(self.program, self.answers, keys)
-            if keys != self.goals:
-                # Its own goals are those that notices are about: the gates, and the goals that apply.
-                case.goals = (*self.gates, *(goal for goal in self.goals if applies(case, goal)))
-            self._case = case
+            self._case = self._case_from(None)
         return self._case
+
+    def _case_from(self, state: State | None) -> Case:
+        keys = self.gates + self.goals
+        case = Case(self.program, self.answers, keys, state)
+        if keys != self.goals:
+            # Its own goals are those that notices are about: the gates, and the goals that apply.
+            case.goals = (*self.gates, *(goal for goal in self.goals if applies(case, goal)))
+        return case
+
+    def differing_in(self, name: str, answers: Answers) -> "Inquiry":
+        """With answers that differ from these for one variable. Only what that changes is found again."""
+        other = Inquiry(self.programs, answers, self.declared_goals)
+        if other.program is self.program and name in self.program.methods:
+            state = self.program.rerun(self.gates + self.goals, self.case.state, other.answers, name)
+            other._case = other._case_from(state)
+        return other
 
     @cached_property
     def idle_case(self) -> Case:
         """For filling in a few texts: it finds no belief until that is read."""
-        return self._case or Case(self.program, self.answers)
+        if self._case:
+            return self._case
+        self._blank = self._blank or Case(self.program, self.answers)
+        return self._blank.fork()
 
     @property
     def gates(self) -> tuple[str, ...]:
@@ -242,46 +266,79 @@ class Inquiry:
             answers = {"today": self.stated["today"], **answers}
         return Inquiry(self.programs, answers, self.declared_goals, (), provisional or self.is_provisional)
 
-    def bounds(self, lazy: bool = False, skipped: Iterable[str] = ()) -> BeliefBounds:
-        variables = self.program.model.variables
-        shown = [name for goal in self.goals for name in shown_in(variables[goal].advice)]
-        counts = [name for name, is_result in self.route if not is_result]
-        also = (*counts, *shown, *self.gates, *self._required)
-        return BeliefBounds(self.program, {**dict.fromkeys(skipped), **self.answers}, self.goals, also, lazy)
+    def with_more(self, answers: Answers) -> "Inquiry":
+        """Provisionally. Where they leave the instances as they are, the earlier ones are not read again."""
+        if not all(map(self._is_plain_addition, answers)):
+            return self.with_answers({**self.stated, **answers}, provisional=True)
+        more = object.__new__(Inquiry)
+        more.programs, more.instances, more.program = self.programs, self.instances, self.program
+        more.declared_goals, more.goals, more.route = self.declared_goals, self.goals, self.route
+        more.stated = {**self.stated, **answers}
+        more.answers = more.stated if self.answers is self.stated else {**self.answers, **answers}
+        more._case, more._blank = None, self._blank and self._blank.fork()
+        for name, answer in answers.items() if more._blank else ():
+            more._blank.take(name, answer)  # type: ignore[union-attr]
+        more.breaches, more._required = (), self._required
+        if self.breaches or any(self.programs.is_restricted(declared_name(name)) for name in answers):
+            more._judge_requirements(provisional=True)
+        return more
 
-    def wanted(
-        self, bounds: BeliefBounds, advice_on: Callable[[Case, str], Iterable[Advice]] = advice_on_result
-    ) -> Iterator[str]:
+    def _is_plain_addition(self, name: str) -> bool:
+        variable = self.program.model.variables.get(name)
+        is_new = variable and variable.role != "context" and name not in self.answers
+        return bool(is_new) and all(self.answers.get(count) for count in counts_behind([name]))
+
+    def bounds(self, lazy: bool = False, skipped: Iterable[str] = ()) -> BeliefBounds:
+        answers = {**dict.fromkeys(skipped), **self.answers}
+        known = self._case and self._case.state
+        return BeliefBounds(self.program, answers, self.goals, self._wanted_besides_goals, lazy, known)
+
+    @property
+    def _wanted_besides_goals(self) -> tuple[str, ...]:
+        variables = self.program.model.variables
+        shown = [
+            name for goal in self.goals if (advice := variables[goal].advice) for name in shown_in(advice)
+        ]
+        counts = [name for name, is_result in self.route if not is_result]
+        return *counts, *shown, *self.gates, *self._required
+
+    @property
+    def possible_questions(self) -> frozenset[str]:
+        """Whatever the answers."""
+        names: frozenset[str] = self.program.derived(
+            _questions_behind, self.goals + self._wanted_besides_goals
+        )
+        return names
+
+    def wanted(self, bounds: BeliefBounds, advice_on: AdviceChooser = _advice_now) -> Iterator[str]:
         """What to find out, in order: the counts of instances, then each goal's condition, itself, and
         what its advice needs. Last comes what could mend a `require` that fails for now.
         """
-        model = self.program.model
-        for name, is_result in self.route:
-            if is_result and model.gates and (gate := model.gate_of(name)):
-                yield gate
-                if _is_shut(bounds, gate):
-                    continue
-            yield name
-            for advice in advice_on(bounds.case, name) if is_result else ():
-                if advice.gate:
-                    yield advice.gate.variable
-                if not (advice.gate and _is_shut(bounds, advice.gate.variable)):
-                    yield from figures_in(advice)
+        for step in range(bounds.finished.get(advice_on, 0), len(self.route)):
+            is_finished = step == bounds.finished.get(advice_on, 0)
+            for name in _wanted_for(bounds, advice_on, *self.route[step]):
+                yield name
+                is_finished = is_finished and name in bounds.low and name not in bounds.open
+            if is_finished:
+                bounds.finished[advice_on] = step + 1
         yield from (breach.requirement for breach in self.breaches)
 
     def open_questions(self, bounds: BeliefBounds) -> Iterator[list[Link]]:
         return next_questions(bounds, self.wanted(bounds))
 
-    @collection_paused()
     def missing(self) -> list[str]:
-        bounds = self.bounds()
-        chains = open_questions(bounds, self.wanted(bounds), any_order=True)
-        return [chain[-1].method.variable.name for chain in chains]
+        if self.answers.keys() >= self.possible_questions:
+            return []
+        with collection_paused():
+            bounds = self.bounds()
+            chains = open_questions(bounds, self.wanted(bounds), any_order=True)
+            return [chain[-1].method.variable.name for chain in chains]
 
     def notices(self) -> list[Notice]:
         case = self.case
+        advised = (goal for goal in self.goals if case.model.variables[goal].advice)
         ties = filter(None, (tie_in(case, goal) for goal in self.goals if applies(case, goal)))
-        return [*case.notices(), *ties, *(gap for goal in self.goals for gap in advice_gaps(case, goal))]
+        return [*case.notices(), *ties, *(gap for goal in advised for gap in advice_gaps(case, goal))]
 
     def alerts(self) -> list[str]:
         """Those that go with the results as they stand."""
@@ -324,6 +381,25 @@ class Inquiry:
             elif variable.default:
                 assumed[name] = say("{claim}, by default", claim=phrases.default(variable))
         return assumed
+
+
+def _questions_behind(program: Program, keys: tuple[str, ...]) -> frozenset[str]:
+    variables = (program.methods[key].variable for key in program.order(keys))
+    return frozenset(each.name for each in variables if each.askable)
+
+
+def _wanted_for(bounds: BeliefBounds, advice_on: AdviceChooser, name: str, is_result: bool) -> Iterator[str]:
+    model = bounds.model
+    if is_result and model.gates and (gate := model.gate_of(name)):
+        yield gate
+        if _is_shut(bounds, gate):
+            return
+    yield name
+    for advice in advice_on(bounds, name) if is_result else ():
+        if advice.gate:
+            yield advice.gate.variable
+        if not (advice.gate and _is_shut(bounds, advice.gate.variable)):
+            yield from figures_in(advice)
 
 
 def _is_shut(bounds: BeliefBounds, gate: str) -> bool:

@@ -1,7 +1,7 @@
 """Variables declared with `let`: named conditions, formulas, counts and measures."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,7 @@ from abduce.engine.method import Finder, Method
 from abduce.maths.decimals import inexact
 from abduce.maths.operations import INF, NAN, Mask, Num
 from abduce.model.beliefs import CONCLUDED, Degrees, Quantity, State, choose, exactly
-from abduce.model.formulas import Compare, Condition, Expression, leaves, settled
+from abduce.model.formulas import Compare, Condition, Expression, has_call, leaves, settled
 from abduce.model.keys import keys_in
 from abduce.model.model import Model
 from abduce.model.variables import Variable
@@ -35,7 +35,11 @@ class Let(Method):
         return self.variable.formula
 
     def notices(self, case: Evaluation) -> Iterable[Notice]:
-        return case.faults(self.variable, [self.formula])
+        return case.faults(self.variable, [self.formula]) if self._calculates else ()
+
+    @cached_property
+    def _calculates(self) -> bool:
+        return has_call(self.formula)
 
     def notice_mask(self, compiler: Compiler) -> None:
         return None
@@ -84,7 +88,7 @@ class NamedCondition(Let):
         return (self.formula,)
 
     def notices(self, case: Evaluation) -> Iterable[Notice]:
-        return case.faults(self.variable, self._parts_that_bear(case, decisive=False))
+        return case.faults(self.variable, self._parts_that_bear(case, False)) if self._calculates else ()
 
 
 class Calculation(Let):
@@ -98,6 +102,9 @@ class Calculation(Let):
 
     def narrows(self, horizon: Horizon) -> Mask:
         return horizon.narrow(self.reads)
+
+    def notices(self, case: Evaluation) -> Iterable[Notice]:
+        return super().notices(case) if math.isnan(case.belief(self.key).value) else ()
 
     def influences(self, intervals: Intervals, value: str = "", negated: bool = False) -> Iterator[Influence]:
         return intervals.amount_influences(self.formula)
@@ -181,7 +188,9 @@ class Counting(Let):
         return find
 
     def influences(self, intervals: Intervals, value: str = "", negated: bool = False) -> Iterator[Influence]:
-        for part in self.formula.parts:
+        for part in intervals.sifted(
+            self.formula.parts, lambda part: any(intervals.verdict_influences(part))
+        ):
             yield from intervals.verdict_influences(part)
         for count in self.formula.uncounted:
             yield from intervals.amount_influences(count)
@@ -205,12 +214,14 @@ class Counting(Let):
         return are_numbers and all(isinstance(part, Compare) for part in self.formula.parts)
 
     def bounds(self, bounds: ConditionBounds) -> tuple[Quantity, Quantity]:
-        prospects = [bounds.prospect(part) for part in self.formula.parts]
-        can_hold, must_hold, can_fail, must_fail = (
-            sum(column) for column in zip(*prospects, (0, 0, 0, 0), strict=True)
+        def totals(counts: Iterable[Sequence[int]]) -> list[int]:
+            return list(map(sum, zip(*counts, (0, 0, 0, 0), strict=True)))
+
+        can_hold, must_hold, can_fail, must_fail = bounds.joined(
+            self.formula.parts, lambda parts: totals(map(bounds.prospect, parts)), totals
         )
         are_open = [count.variable in bounds.open for count in self.formula.uncounted]
-        size = len(prospects)
+        size = len(self.formula.parts)
         most = INF if are_open else size - must_fail
         widest = Quantity(most if most == must_hold else NAN, must_hold, most, 1.0)
         return widest, Quantity(

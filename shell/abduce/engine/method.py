@@ -153,6 +153,10 @@ class Method(ABC):
         """Those whose atoms' degrees settle `grounds`, with which beliefs are answers. None if none do."""
         return () if type(self).grounds is Method.grounds else None
 
+    @property
+    def can_have_notices(self) -> bool:
+        return type(self).notices is not Method.notices
+
     def notices(self, case: Evaluation) -> Iterable[Notice]:
         return ()
 

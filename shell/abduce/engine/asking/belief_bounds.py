@@ -17,11 +17,12 @@ from heapq import heappop, heappush
 from typing import Any
 
 from abduce.engine.asking.condition_bounds import ConditionBounds
+from abduce.engine.asking.ledgers import FEWEST_PARTS
 from abduce.engine.case import Case
 from abduce.engine.intervals import Influence, Subgoal
 from abduce.engine.method import Method
-from abduce.engine.program import Program
-from abduce.model.beliefs import CONCLUDED, Degrees, Quantity
+from abduce.engine.program import Program, schedule
+from abduce.model.beliefs import CONCLUDED, Degrees, Quantity, State
 from abduce.model.domains import Answer, Answers
 
 # Among what it takes to find a belief out, this stands for the variable's own question.
@@ -38,8 +39,9 @@ class BeliefBounds(ConditionBounds):
         goals: tuple[str, ...],
         also: tuple[str, ...] = (),
         lazy: bool = False,
+        known: State | None = None,
     ) -> None:
-        """`also` names beliefs that are no goals, but may be wanted.
+        """`also` names beliefs that are no goals, but may be wanted. `known` has beliefs from a run.
 
         A `lazy` preview is right only as far as `settle` has been called, which spares the later goals.
         """
@@ -49,12 +51,12 @@ class BeliefBounds(ConditionBounds):
         # A goal that has a table is found from the evidence, not asked.
         self._unasked = {goal for goal in goals if not program.methods[goal].answerable}
         also += program.derived(shown_in_questions, goals + also)
-        self._order, self._turn, self._readers = program.derived(_schedule, goals + also)
-        self._start(Case(program, answers, goals + also))
+        self._order, self._turn, self._readers, self._unplanned = program.derived(schedule, goals + also)
+        self._start(answers, known)
 
-    def _start(self, case: Case) -> None:
-        super().__init__(case)
-        case.complete(self._order)
+    def _start(self, answers: Answers, known: State | None = None) -> None:
+        # The present belief of an open key is found only if something reads it.
+        super().__init__(Case(self.program, answers, (), known and self.program.on_demand(known)))
         # The keys whose bounds allow for any answer.
         self._free: set[str] = set()
         self._queue = list(range(len(self._order)))
@@ -65,6 +67,8 @@ class BeliefBounds(ConditionBounds):
         self.revised: set[str] = set()
         # The questions on pages that have been found not to matter. More answers do not change that.
         self.needless: set[str] = set()
+        # For each way of choosing advice, how many steps towards the goals have nothing left open.
+        self.finished: dict[object, int] = {}
         if not self._lazy:
             self.settle()
 
@@ -92,14 +96,14 @@ class BeliefBounds(ConditionBounds):
     def answer(self, name: str, answer: Answer | None) -> None:
         """Takes the first answer for a variable."""
         program, state = self.program, self.case.state
-        keys = [method.key for method in program.parts.get(name, ())] or [name]
+        keys = program.keys_answered_by(name)
         if answer is not None and any(key in self.low and key not in self._free for key in keys):
             # Nobody was going to ask this, so what has been settled may not stand.
-            self._start(Case(program, {**self.answers, name: answer}, self.case.goals))
+            self._start({**self.answers, name: answer})
             return
         self._is_changed = True
         # Anything outside the plan was added on demand, from the earlier answers.
-        for key in state.keys() - self._turn.keys() if len(state) > len(self._turn) else ():
+        for key in state.keys() & self._unplanned.keys():
             if not self.case.is_answered(program.methods[key]):
                 del state[key]
         self.case.take(name, answer)
@@ -116,20 +120,28 @@ class BeliefBounds(ConditionBounds):
     def settle(self, through: str | None = None) -> None:
         """Brings the beliefs up to date in the order of the plan: all, or as far as one key."""
         last = len(self._order) if through is None else self._turn[through]
-        program, state, queue = self.program, self.case.state, self._queue
+        state, queue = self.case.state, self._queue
         while queue and queue[0] <= last:
             self._queued.remove(turn := heappop(queue))
             key = self._order[turn]
             if key in self.low and key not in self.open:
                 continue
-            before = state[key], self.low.get(key), self.high.get(key)
-            if self._is_changed and not self.case.is_answered(program.methods[key]):
-                state[key] = program.finder(key)(state)
+            before = self.low.get(key), self.high.get(key)
+            is_outdated = self._is_changed and key in state and self._renew(key)
             self._settle(key)
             self.revised.add(key)
-            if key not in self.open or before != (state[key], self.low[key], self.high[key]):
+            if is_outdated or key not in self.open or before != (self.low[key], self.high[key]):
                 self.forget_spans_of(key)
                 self._enqueue(self._readers[key])
+
+    def _renew(self, key: str) -> bool:
+        """Whether a belief may have changed. One that is costly is not found again until it is read."""
+        method, state = self.program.methods[key], self.case.state
+        if self.case.is_answered(method):
+            return False
+        before = state.pop(key)
+        is_costly = len(method.reads) >= FEWEST_PARTS or not all(map(state.__contains__, method.reads))
+        return is_costly or state[key] != before
 
     def _settle(self, key: str) -> None:
         method = self.program.methods[key]
@@ -182,18 +194,6 @@ def shown_in_questions(program: Program, keys: tuple[str, ...]) -> tuple[str, ..
         keys = tuple(name for key in order for name in program.methods[key].variable.shown_in_question)
         shown.update(dict.fromkeys(keys))
     return tuple(shown)
-
-
-def _schedule(
-    program: Program, keys: tuple[str, ...]
-) -> tuple[list[str], dict[str, int], dict[str, list[int]]]:
-    """The keys in the order of the plan, the turn of each, and the turns of those that read it."""
-    order = [key for key, _ in program.plan(keys)]
-    readers: dict[str, list[int]] = {key: [] for key in order}
-    for turn, key in enumerate(order):
-        for read in program.methods[key].reads:
-            readers.get(read, []).append(turn)
-    return order, {key: turn for turn, key in enumerate(order)}, readers
 
 
 def _widened(low: Any, high: Any, assumed: Any) -> tuple[Any, Any]:
