@@ -53,7 +53,7 @@ def text() -> str:
     for result, choice, banded, rows in TABLES:
         lines.append(f"infer {result}: number by first")
         lines += [
-            f"rule: if {choice} is {value} and {banded} >= {low} and {banded} < {high} then {result} = {number}"
+            f"rule: if {choice} is {value} and {low} <= {banded} < {high} then {result} = {number}"
             for value, low, high, number in rows
         ]
     return "\n".join([*lines, f"let premium = round({_FORMULA}, 2)", "goal premium"])

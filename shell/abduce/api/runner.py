@@ -122,8 +122,9 @@ class Runner:
         self._notices_to_wait -= 1
         if self._trace_watching and self._notices_to_wait <= 0 and self._tracing.acquire(blocking=False):
             try:
-                trace, self._trace_watching = self._trace_watching, None
-                if trace and self._can_trace:
+                trace: Callable[[], None] | None = self._trace_watching
+                self._trace_watching = None
+                if trace is not None and self._can_trace:
                     trace()
             finally:
                 self._tracing.release()

@@ -29,7 +29,7 @@ from abduce.engine.texts import filled_in
 from abduce.errors import AnswerError, LoadError, Problem, refuse
 from abduce.maths.certainty import holds
 from abduce.model.beliefs import State
-from abduce.model.domains import Answer, Answers, Outdated
+from abduce.model.domains import Answers, Outdated
 from abduce.model.formulas import YES, Is
 from abduce.model.instances import Population, census, counts_behind, declared_name, implied_counts
 from abduce.model.instantiation import Instances
@@ -290,7 +290,7 @@ class Inquiry:
 
     def bounds(self, lazy: bool = False, skipped: Iterable[str] = ()) -> BeliefBounds:
         answers = {**dict.fromkeys(skipped), **self.answers}
-        known = self._case and self._case.state
+        known = self._case.state if self._case else None
         return BeliefBounds(self.program, answers, self.goals, self._wanted_besides_goals, lazy, known)
 
     @property

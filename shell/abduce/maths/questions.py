@@ -116,7 +116,7 @@ def information(joints: Array) -> Array:
     joints = np.ascontiguousarray(joints.T)
     with np.errstate(divide="ignore", invalid="ignore"):
         terms = joints * (np.log2(joints / joints.sum(0)) - np.log2(joints.sum(1, keepdims=True)))
-    return np.maximum(0.0, np.where(joints > 0, terms, 0.0).sum((0, 1)))
+    return np.asarray(np.maximum(0.0, np.where(joints > 0, terms, 0.0).sum((0, 1))))
 
 
 def _question(candidate: str, joint: Array) -> Question:

@@ -7,6 +7,7 @@ stand-in, and their distributions follow from its own. Hundreds of symptoms then
 import math
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,7 +55,7 @@ class Condensed:
     def evidence(self, findings: Iterable[tuple[str, Finding]]) -> dict[str, Finding]:
         """For one case. The findings may be about siblings, their stand-ins, or any other variable."""
         evidence: dict[str, Finding] = {}
-        logs = defaultdict(list)
+        logs: dict[str, list[Any]] = defaultdict(list)
         for name, finding in findings:
             if name in self._families and isinstance(finding, LogLikelihood):
                 logs[name].append(finding.logs)

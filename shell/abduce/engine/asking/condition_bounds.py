@@ -187,7 +187,9 @@ class ConditionBounds(Intervals):
         if not expression.is_of_amounts:
             return Quantity(NAN, -INF, INF, 0.0), Quantity(NAN, INF, -INF, 1.0)
         if expression.function in ("+", "negative"):
-            merge = partial(_applied, expression.function)
+            merge: Callable[[Iterable[Any]], tuple[Quantity, Quantity]] = partial(
+                _applied, expression.function
+            )
             return self.joined(expression.operands, lambda parts: merge(map(self.reach, parts)), merge)
         lows, highs = zip(*map(self.reach, expression.operands), strict=True)
         settled = filter(None, map(self.settled_amount, expression.operands))
