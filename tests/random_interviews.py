@@ -74,7 +74,7 @@ def random_answer(rng: random.Random, question):
     if question.kind == "date":
         return datetime.date.today() - datetime.timedelta(rng.randint(0, 40))
     if question.variable.role == "context":
-        return rng.randint(0, 2)
+        return max(rng.randint(0, 2), round(question.low or 0))
     low = 0 if question.low is None else question.low
     return rng.randint(round(low), round(low + 20 if question.high is None else question.high))
 

@@ -109,7 +109,7 @@ FAULTS = [
     ("unused", 'let big = t > 9 say "Hello." if a; if big then x', "if big then x", "goal big"),
     ("braces", 'page "Step {1}" a; if a then x', "{1}", "1"),
     ("braces", 'let big = t > 9 because "It is {t}."; goal big', "because", "say"),
-    ("braces", 'if a then x; document note "On {a}" say "Hello."', "On {a}", "On it"),
+    ("braces", 'if a then x; document note "On {1}" say "Hello."', "On {1}", "On it"),
     ("two-values", "if hue is red and hue is blue then x", "hue", "tags"),
     ("too-weak", "if a then m cf 0.2; if m then x", "0.2", "0.21"),
     ("too-weak", "if a then m cf 0.1; if b then m cf 0.1; if m and c then x", "b then m cf 0.1", "b then m cf 0.12"),

@@ -73,6 +73,11 @@ def pages_of(page, address, kb):
         name, html = download(page, "report")
         return name, re.sub(r"\d\d:\d\d", "", html)
 
+    def saved():
+        # WebAssembly's logarithms may differ from the processor's in the last bit.
+        name, text = download(page, "save")
+        return name, json.loads(text, parse_float=lambda figure: f"{float(figure):.12g}")
+
     def screens():
         while question := consultation.question:
             yield shown()
@@ -89,7 +94,7 @@ def pages_of(page, address, kb):
     yield shown()
     press(page)
     yield from screens()
-    yield download(page, "save")
+    yield saved()
     if page.locator("#what-would").count():
         page.click("#what-would > summary")
         press(page, "#what-would button")

@@ -127,7 +127,9 @@ class Compiler:
         if not isinstance(condition, AtLeast):
             return self.atom(condition)
         claims = [part for part in condition.parts if type(part) is Is]
-        if self.ops is FLOATS and condition.rank == len(condition.parts) == len(claims) > 0:
+        # A subclass may read a claim in its own way.
+        is_plain = self.ops is FLOATS and type(self) is Compiler
+        if is_plain and condition.rank == len(condition.parts) == len(claims) > 0:
             return _lowest_in([(*slot_of(self.model, each), each.negated) for each in claims], floor)
         return self.junction([self.degree(part, floor) for part in condition.parts], condition.rank, floor)
 
