@@ -1,21 +1,13 @@
 """Single runs"""
 
-import asyncio
-import json
 import random
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from starlette.applications import Starlette
-from starlette.requests import Request
-from starlette.responses import JSONResponse
-from starlette.routing import Route
-
 import abduce
 import joined_tables
-from abduce.web import app
 from harness import Row, agree, processor_time, side_by_side, warmed
-from layered import layered, load_clips
+from layered import MOSTLY, layered, load_clips
 
 FIRST_RUNS = 240
 _WORDS = {
@@ -28,6 +20,7 @@ _WORDS = {
 }
 # From a cf to an answer that gives it, or the nearest that can be said in that form, and that cf.
 FORMS: dict[str, Callable[[float], tuple[object, float]]] = {
+    "numbers": lambda cf: (cf, cf),
     "tuples": lambda cf: ((cf > 0, abs(cf)), cf),
     "words": lambda cf: (_WORDS[near := min(_WORDS, key=lambda each: abs(each - cf))], near),
     "words with a cf": lambda cf: (f"{'yes' if cf > 0 else 'no'} {abs(cf):.2f}", round(cf, 2)),
@@ -37,13 +30,19 @@ FORMS: dict[str, Callable[[float], tuple[object, float]]] = {
 def rows() -> Iterator[Row]:
     for size in 100, 1_000:
         yield from (_in_form(size, form) for form in FORMS)
+    yield _in_form(10_000, "tuples")
+    sparse = _in_form(1_000, "tuples", share_of_yes=0.5)
+    yield sparse._replace(work=f"{sparse.work}, half of them no")
     yield from (_first_runs(1_000, whole) for whole in (False, True))
     yield from _joined()
 
 
-def _cases(size: int, form: str, count: int) -> tuple[Any, list[dict[str, object]], list[list[float]]]:
+def _cases(
+    size: int, form: str, count: int, share_of_yes: float = MOSTLY
+) -> tuple[Any, list[dict[str, object]], list[list[float]]]:
     made, rng = layered(size, seed=size), random.Random(0)
-    said = [{name: FORMS[form](cf) for name, cf in made.case(rng).items()} for _ in range(count)]
+    drawn = [made.case(rng, share_of_yes) for _ in range(count)]
+    said = [{name: FORMS[form](cf) for name, cf in each.items()} for each in drawn]
     cases = [{name: answer for name, (answer, _) in each.items()} for each in said]
     return made, cases, [[cf for _, cf in each.values()] for each in said]
 
@@ -52,8 +51,8 @@ def _cfs(outcome: abduce.Outcome) -> list[float]:
     return [result.beliefs["yes"] for result in outcome.values()]
 
 
-def _in_form(size: int, form: str) -> Row:
-    made, cases, numbers = _cases(size, form, 200)
+def _in_form(size: int, form: str, share_of_yes: float = MOSTLY) -> Row:
+    made, cases, numbers = _cases(size, form, min(200, 200_000 // size), share_of_yes)
     kb, clips = abduce.loads(made.text), load_clips(made.clips_text)
     warmed(kb.run, cases)
     for case, cfs in zip(cases[:20], numbers, strict=False):
@@ -86,9 +85,6 @@ def _joined() -> Iterator[Row]:
     rng, kb, zen = random.Random(0), abduce.loads(joined_tables.text(), "quote.kb"), joined_tables.with_zen()
     cases = [joined_tables.case(rng) for _ in range(500)]
 
-    async def quote(request: Request) -> JSONResponse:
-        return JSONResponse(zen((await request.json())["answers"]))
-
     def beside_zen(work: str, ours: Callable[[], list[Any]], theirs: Callable[[], list[Any]]) -> Row:
         agree(ours() == theirs(), work)
         seconds, peer_seconds = side_by_side(ours, theirs)
@@ -109,33 +105,3 @@ def _joined() -> Iterator[Row]:
         lambda: [kb.run(case).to_dict()["results"]["premium"]["value"] for case in cases],
         by_zen,
     )
-    bodies = [json.dumps({"answers": case}).encode() for case in cases]
-    served, peer = app(kb), Starlette(routes=[Route("/quote/api/run", quote, methods=["POST"])])
-    yield beside_zen(
-        "the HTTP API",
-        lambda: [each["results"]["premium"]["value"] for each in asyncio.run(posted(served, bodies))],
-        lambda: [each["result"]["premium"] for each in asyncio.run(posted(peer, bodies))],
-    )
-
-
-async def posted(application: Any, bodies: list[bytes]) -> list[Any]:
-    """The replies of an ASGI application, with no server and no socket, which would cost both sides alike."""
-    replies, headers = [], [(b"host", b"localhost"), (b"content-type", b"application/json")]
-    scope = {
-        "type": "http",
-        "method": "POST",
-        "path": "/quote/api/run",
-        "query_string": b"",
-        "headers": headers,
-    }
-
-    async def send(message: dict[str, Any]) -> None:
-        replies.extend([json.loads(message["body"])] if message.get("body") else [])
-
-    for body in bodies:
-
-        async def receive(body: bytes = body) -> dict[str, object]:
-            return {"type": "http.request", "body": body}
-
-        await application(dict(scope), receive, send)
-    return replies

@@ -8,6 +8,7 @@ It needs Linux, and `wrk` on PATH.
 
 import json
 import os
+import random
 import re
 import subprocess
 import sys
@@ -18,12 +19,13 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 import abduce
+import joined_tables
 from abduce.cases.answers import write_case
 from harness import Row, agree
 
-QUESTIONS, ENDINGS = 100_000, 2_000
+REQUESTS = 3_000
 # wrk has no way to stop after so many requests, so it is run in turns.
-_TURN_SECONDS = 5
+_TURN_SECONDS = 3
 _SCRIPT = """
 local bodies, at = {}, 0
 for line in io.lines(%s) do bodies[#bodies + 1] = line end
@@ -78,11 +80,10 @@ def one_turn(url: str, script: Path) -> int:
     return int(re.findall(r"(\d+) requests in", report)[0])
 
 
-def measured(work: str, path: str, bodies: list[str], requests: int) -> Row:
-    command = [sys.executable, "-m", "abduce", "serve", "car", "--port", "0"]
+def measured(work: str, command: list[object], path: str, bodies: list[str], requests: int) -> Row:
     with (
         TemporaryDirectory() as folder,
-        subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server,
+        subprocess.Popen([sys.executable, *map(str, command)], stdout=subprocess.PIPE, text=True) as server,
     ):
         try:
             assert server.stdout
@@ -100,13 +101,32 @@ def measured(work: str, path: str, bodies: list[str], requests: int) -> Row:
             seconds, last = (cpu_seconds(server.pid) - start) / count, megabytes(server.pid)
         finally:
             server.terminate()
-    note = f"{1 / seconds:,.0f} a CPU-second; {warm:.1f} MB when warm, {last:.1f} MB after {count:,} more"
-    return Row(work, seconds, note=note)
+    return Row(work, seconds, note=f"{warm:.0f} MB when warm, {last:.0f} MB after {count:,} more")
+
+
+def serving(kb: object) -> list[object]:
+    return ["-m", "abduce", "serve", kb, "--port", 0]
+
+
+def beside_zen() -> Row:
+    rng, work = random.Random(0), "four tables and a formula: `api/run`"
+    bodies = [json.dumps({"answers": joined_tables.case(rng)}) for _ in range(500)]
+    with TemporaryDirectory() as folder:
+        (rules := Path(folder, "quote.kb")).write_text(joined_tables.text(), "utf-8")
+        ours, theirs = (
+            measured(work, command, "quote/api/run", bodies, REQUESTS)
+            for command in (serving(rules), [Path(__file__).with_name("zen_server.py")])
+        )
+    return ours._replace(peer="zen-engine", peer_seconds=theirs.seconds)
 
 
 def rows() -> Iterator[Row]:
     asking, ending = ([step for step in steps() if step.is_last == is_last] for is_last in (False, True))
-    yield measured("`car`: a page with a question", "car/", [step.form for step in asking], QUESTIONS)
-    yield measured("`car`: an API step", "car/api/next", [step.call for step in asking], QUESTIONS)
-    yield measured("`car`: the results page", "car/", [step.form for step in ending], ENDINGS)
-    yield measured("`car`: the last API step", "car/api/next", [step.call for step in ending], ENDINGS)
+    for work, path, bodies in (
+        ("a page with a question", "", [step.form for step in asking]),
+        ("an API step", "api/next", [step.call for step in asking]),
+        ("the results page", "", [step.form for step in ending]),
+        ("the last API step", "api/next", [step.call for step in ending]),
+    ):
+        yield measured(f"`car`: {work}", serving("car"), f"car/{path}", bodies, REQUESTS)
+    yield beside_zen()

@@ -8,6 +8,8 @@ from pathlib import Path
 
 LAYERS = 5
 RULES_EACH = 4
+# With this share of the answers yes, rules fire in every layer.
+MOSTLY = 0.85
 
 _CLIPS_FUNCTIONS = """
 (deffunction combine (?a ?b)
@@ -70,10 +72,9 @@ class Layered:
             lines.append(f"(defrule close{layer} (declare (salience {-layer})) => {closings})")
         return "\n".join(lines) + "\n"
 
-    def case(self, rng: random.Random) -> dict[str, float]:
-        """Mostly yes, so that rules fire in every layer."""
+    def case(self, rng: random.Random, share_of_yes: float = MOSTLY) -> dict[str, float]:
         return {
-            name: rng.uniform(0.3, 1) if rng.random() < 0.85 else rng.uniform(-1, -0.1)
+            name: rng.uniform(0.3, 1) if rng.random() < share_of_yes else rng.uniform(-1, -0.1)
             for name in self.questions
         }
 

@@ -19,7 +19,7 @@ from pathlib import Path
 
 from harness import Row
 
-HEADLINES = ("rules", "load", "tables", "fuzzy", "batch", "probability", "learn", "release")
+HEADLINES = ("runs", "load", "tables", "fuzzy", "batch", "probability", "learn", "growth", "web", "publish")
 PAGE = Path(__file__).parent.parent / "docs" / "performance.md"
 _FIGURES = re.compile(r"(?<=<!-- figures -->\n).*(?=<!-- end of figures -->)", re.DOTALL)
 

@@ -59,8 +59,12 @@ class CertaintyRules(RuleMethod):
                 if in_any_case(fired):
                     add_evidence(ops, tallies[value], fired, premise * cf, weigh)
 
+        nothing = Degrees((0.0,), (0.0,), VACANT, (0.0,))
+
         def find_one(state: State) -> Belief:
             use_rules(state, [tally := new_tally()])
+            if tally[SOME_FIRED] is False:
+                return nothing
             cf, total = combine_tally(ops, tally)
             return Degrees((cf,), (0.0 - cf,), ops.where(tally[SOME_FIRED], CONCLUDED, VACANT), (total,))
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Container
 from functools import cache, partial
 from operator import itemgetter
-from typing import TypeAlias, TypeVar, assert_never
+from typing import Any, TypeAlias, TypeVar, assert_never
 
 from abduce.engine.horizon import Horizon
 from abduce.maths.arithmetic import compare, equal
@@ -37,7 +37,7 @@ from abduce.model.formulas import (
     TextMatch,
 )
 from abduce.model.functions import text_matches, work_out
-from abduce.model.keys import key_of, keys_in, slot_of
+from abduce.model.keys import Readers, key_of, keys_in, readers_in, slot_of
 from abduce.model.model import Model
 from abduce.model.rules import Rule
 
@@ -86,6 +86,7 @@ class Compiler:
         self.kept: Callable[[Condition], Degree] = _by_identity(self.degree, room)
         self.kept_amount: Callable[[Expression], Amount] = _by_identity(self.amount, room)
         self.keys_in: Callable[[Formula], list[str]] = _by_identity(partial(keys_in, model), room)
+        self.readers_in: Callable[[Any], Readers] = _by_identity(partial(readers_in, model), room)
         self.kept_verdict: Callable[[Condition, Condition | None], Verdict] = cache(self.verdict)
 
     def premise(self, rule: Rule, floor: float = -1.0) -> Degree:

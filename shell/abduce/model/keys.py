@@ -1,5 +1,9 @@
 """The keys under which beliefs are kept. They are text, which keeps its hash as a tuple does not."""
 
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
 from abduce.model.formulas import (
     Formula,
     Is,
@@ -9,8 +13,11 @@ from abduce.model.formulas import (
     parts_of,
 )
 from abduce.model.model import Model
+from abduce.model.rules import Clause
 
 REACH = "°reach"
+# For each key, the places of the parts that read it.
+Readers: TypeAlias = Mapping[str, Sequence[int]]
 
 
 def key_for(name: str, stage: Stage, value: str = "") -> str:
@@ -45,6 +52,19 @@ def keys_in(model: Model, *formulas: Formula | None) -> list[str]:
         elif formula is not None:
             pending += reversed(parts_of(formula))
     return keys
+
+
+def readers_in(model: Model, parts: Sequence[str | Clause | Formula]) -> Readers:
+    readers = defaultdict(list)
+    for place, part in enumerate(parts):
+        if isinstance(part, tuple):
+            keys = keys_in(model, part[0].condition, part[0].guard, part[1].expression)
+        else:
+            keys = [part] if isinstance(part, str) else keys_in(model, part)
+        # What an exception can come to depends on the beliefs too, and not only on their reaches.
+        for key in {*keys, *(key.removesuffix(REACH) for key in keys)}:
+            readers[key].append(place)
+    return readers
 
 
 def slot_of(model: Model, leaf: Is) -> tuple[str, int]:

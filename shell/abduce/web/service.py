@@ -125,7 +125,7 @@ class Service:
     def _with_documents(self, goals: Iterable[str]) -> tuple[str, ...]:
         """The file's goals, and the documents among these."""
         documents = []
-        for name in goals:
+        for name in goals if self.kb.model.documents else ():
             with suppress(AbduceError):
                 documents.append(find_document(self.kb.model, name))
         return tuple(dict.fromkeys([*self.kb.goals, *documents]))

@@ -29,9 +29,8 @@ from abduce.model.formulas import (
     Read,
     Settled,
 )
-from abduce.model.keys import REACH, key_of, keys_in, reach_key, slot_of
-from abduce.model.model import Model
-from abduce.model.rules import Clause, Rule
+from abduce.model.keys import key_of, reach_key, slot_of
+from abduce.model.rules import Rule
 
 _ANY_KEY = ""
 
@@ -76,7 +75,7 @@ class ConditionBounds(Intervals):
         # What a ledger has kept is not read again, so the span that is being worked out cannot watch it.
         self._watchers[_ANY_KEY].add(self._watching)
         if not (ledger := self._ledgers.get(id(parts))):
-            ledger = self._ledgers[id(parts)] = Ledger(parts, partial(_keys_of, self.model), self._log)
+            ledger = self._ledgers[id(parts)] = Ledger(parts, self.case.compiler.readers_in, self._log)
         ledger.catch_up()
         return ledger
 
@@ -90,9 +89,14 @@ class ConditionBounds(Intervals):
             return (low.con[at], high.con[at]) if condition.negated else (low.pro[at], high.pro[at])
         if type(condition) is not AtLeast or condition.rank not in (1, len(condition.parts)):
             return self.span_afresh(condition)
-        if condition.rank == len(condition.parts):
-            return self.joined(condition.parts, self._span_of_all, _lowest)
-        return self.joined(condition.parts, lambda parts: _highest(map(self.span, parts)), _highest)
+        parts = condition.parts
+        of_parts, merge = (
+            (self._span_of_all, _lowest) if condition.rank == len(parts) else (self._span_of_any, _highest)
+        )
+        return of_parts(parts) if len(parts) < FEWEST_PARTS else self.joined(parts, of_parts, merge)
+
+    def _span_of_any(self, parts: Iterable[Condition]) -> Span:
+        return _highest(map(self.span, parts))
 
     def _span_of_all(self, parts: Iterable[Condition]) -> Span:
         least = most = 1.0
@@ -187,10 +191,12 @@ class ConditionBounds(Intervals):
         if not expression.is_of_amounts:
             return Quantity(NAN, -INF, INF, 0.0), Quantity(NAN, INF, -INF, 1.0)
         if expression.function in ("+", "negative"):
-            merge: Callable[[Iterable[Any]], tuple[Quantity, Quantity]] = partial(
-                _applied, expression.function
-            )
-            return self.joined(expression.operands, lambda parts: merge(map(self.reach, parts)), merge)
+            merge = partial(_applied, expression.function)
+
+            def of_parts(parts: Iterable[Expression]) -> tuple[Quantity, Quantity]:
+                return merge(map(self.reach, parts))
+
+            return self.joined(expression.operands, of_parts, merge)
         lows, highs = zip(*map(self.reach, expression.operands), strict=True)
         settled = filter(None, map(self.settled_amount, expression.operands))
         if any(math.isnan(amount.value) for amount in settled) or any(math.isnan(low.low) for low in lows):
@@ -216,23 +222,16 @@ class ConditionBounds(Intervals):
             yield from super().amount_influences(expression, cases)
 
 
-def _keys_of(model: Model, part: str | Clause | Formula) -> Iterable[str]:
-    if isinstance(part, str):
-        return (part,)
-    formulas = (part[0].condition, part[0].guard, part[1].expression) if isinstance(part, tuple) else (part,)
-    keys = keys_in(model, *formulas)
-    # What an exception can come to depends on the beliefs too, and not only on their reaches.
-    return {*keys, *(key.removesuffix(REACH) for key in keys)}
-
-
 def _lowest(spans: Iterable[Span]) -> Span:
     lows, highs = zip(*spans, strict=True)
     return min(lows), min(highs)
 
 
 def _highest(spans: Iterable[Span]) -> Span:
-    lows, highs = zip((-1.0, -1.0), *spans, strict=True)
-    return max(lows), max(highs)
+    least = most = -1.0
+    for low, high in spans:
+        least, most = low if low > least else least, high if high > most else most
+    return least, most
 
 
 def _applied(function: str, operands: Iterable[tuple[Quantity, Quantity]]) -> tuple[Quantity, Quantity]:

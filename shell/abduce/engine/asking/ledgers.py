@@ -3,9 +3,10 @@
 An answer changes few of them, so a step of a consultation need not take longer for there being many.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
+
+from abduce.model.keys import Readers
 
 # With fewer parts, it is as quick to go through them all.
 FEWEST_PARTS = 17
@@ -14,23 +15,21 @@ FAN = 6
 
 
 class Ledger:
-    def __init__(self, parts: Sequence[Any], keys_of: Callable[[Any], Iterable[str]], log: list[str]) -> None:
+    def __init__(self, parts: Sequence[Any], readers_in: Callable[[Any], Readers], log: list[str]) -> None:
         """`log` gains the key of each belief that is revised."""
-        self._parts, self._keys_of = parts, keys_of
+        self._parts, self._readers_in = parts, readers_in
         self._log, self._seen = log, len(log)
-        self._readers: dict[str, list[int]] = defaultdict(list)
         # For each topic: its results level by level, or else whether each part may matter.
         self._trees: dict[object, list[dict[int, Any]]] = {}
         self._sieves: dict[object, bytearray] = {}
 
     def catch_up(self) -> None:
         """Forgets all that came from a part that reads a revised belief."""
+        if self._seen == len(self._log):
+            return
         revised, self._seen = self._log[self._seen :], len(self._log)
-        if revised and not self._readers:
-            for place, part in enumerate(self._parts):
-                for key in self._keys_of(part):
-                    self._readers[key].append(place)
-        for place in {place for key in revised for place in self._readers.get(key, ())}:
+        readers = self._readers_in(self._parts)
+        for place in {place for key in revised for place in readers.get(key, ())}:
             for sieve in self._sieves.values():
                 sieve[place] = True
             for tree in self._trees.values():
