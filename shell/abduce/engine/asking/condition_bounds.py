@@ -196,7 +196,8 @@ class ConditionBounds(Intervals):
             def of_parts(parts: Iterable[Expression]) -> tuple[Quantity, Quantity]:
                 return merge(map(self.reach, parts))
 
-            return self.joined(expression.operands, of_parts, merge)
+            ends: tuple[Quantity, Quantity] = self.joined(expression.operands, of_parts, merge)
+            return ends
         lows, highs = zip(*map(self.reach, expression.operands), strict=True)
         settled = filter(None, map(self.settled_amount, expression.operands))
         if any(math.isnan(amount.value) for amount in settled) or any(math.isnan(low.low) for low in lows):
