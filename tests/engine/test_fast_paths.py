@@ -304,3 +304,14 @@ def test_odd_answers_are_read_as_they_always_are(type_, usual):
             outcome = kb.run({"x": each})
         assert isinstance(outcome, TracedOutcome)
         assert read(kb, raw) == expected
+
+
+def test_no_other_answer_is_passed_over_in_the_place_of_today():
+    kb = abduce.loads("""ask born: date ask member: yes/no default no
+        let fee = (if member then 0 else 10) + (if born < today then 1 else 0) goal fee""")
+    usual = {"born": "2000-01-01", "today": "2020-06-01"}
+    assert isinstance([kb.run(usual) for _ in range(20)][-1], TracedOutcome)
+    assert kb.run({"born": "2000-01-01", "member": True})["fee"].value == 1
+    assert kb.run({"born": "2000-01-01", "Today": "1999-01-01"})["fee"].value == 10
+    with pytest.raises(abduce.AnswerError, match="typo"):
+        kb.run({"born": "2000-01-01", "typo": 1})

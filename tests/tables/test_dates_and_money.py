@@ -60,6 +60,17 @@ def test_today_is_a_column_or_else_the_local_date():
         kb.batch({"born": ["2020-01-01"], "today": ["2019-01-01"]})
 
 
+def test_yesterday_goes_by_its_rows_today_with_a_certainty_and_within_a_range():
+    kb = abduce.loads("ask seen: date 2020-01-01 to 2025-01-01 let since = days(seen, today) goal since")
+    seen = ["yesterday", "yesterday cf 0.8", ("tomorrow", 0.5), "2024-05-30", "about yesterday"]
+    found = kb.batch(
+        {"seen": seen, "seen.cf": [0.9, *[None] * 4], "today": ["2024-06-01"] * 4 + ["2021-01-01"]}
+    )
+    assert (found["since"], found["since.cf"]) == ([1, 1, -1, 2, 1], [0.9, 0.8, 0.5, 1, 1])
+    with pytest.raises(abduce.AnswerError, match="row 1, column `seen`: `yesterday` is out of range"):
+        kb.batch({"seen": ["yesterday"], "today": ["2020-01-01"]})
+
+
 @pytest.fixture
 def batch(cli, tmp_path):
     def run(table, tag="en", rules=RULES):

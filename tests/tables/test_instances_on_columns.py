@@ -171,3 +171,42 @@ def test_contexts_texts_and_gaps_in_advice_need_no_single_runs(monkeypatch):
     monkeypatch.delattr(Batch, "inquiry")
     found = assert_rows_equal_runs(kb, cases, table=pl.DataFrame(columns_of(cases)))
     assert any(found["notices"]) and any(found["assumed"])
+
+
+@pytest.mark.parametrize("size", [1, 3])
+def test_each_row_has_its_own_posterior_in_a_context(size):
+    kb = abduce.loads("""context pupil
+        ask taught: yes/no
+        infer passes of pupil: yes/no
+        table taught: yes 0.3
+        table passes given taught when yes: yes 0.9 when no: yes 0.2
+        goal passes""")
+    found = kb.batch({"pupil": [size] * 3, "taught": ["yes", "no", None]}, beliefs=True)
+    assert found[f"pupil[{size}].passes.yes"] == pytest.approx([0.9, 0.2, 0.3 * 0.9 + 0.7 * 0.2])
+
+
+@pytest.mark.parametrize("frame", [dict, pl.DataFrame])
+def test_an_indexed_table_is_looked_up_by_a_text(frame):
+    rows = "".join(f"| C{number} | {10 * number} |\n" for number in range(30))
+    kb = abduce.loads(
+        f"ask code: text ask other: number infer price: number goal price\ndecide price\n| code | price |\n{rows}"
+    )
+    codes = ["C3", "c29", "C30", None, "C0", "C3"]
+    assert list(kb.batch(frame({"code": codes}))["price"]) == [30, 290, None, None, 0, 30]
+    assert list(kb.batch(frame({"other": [1, 2]}))["price"]) == [None, None]
+
+
+def test_instances_in_lists_and_by_path_are_not_mixed():
+    kb = abduce.loads("context child ask age of child: number let total = sum child (age) goal total")
+    with pytest.raises(abduce.AbduceError, match=r"`child\[1\].age` is a column, and is also in the lists"):
+        kb.batch({"child": [[{"age": 3}], None], "child[1].age": [None, 4]})
+
+
+def test_json_lines_may_give_values_with_their_certainties(cli, tmp_path):
+    (tmp_path / "a.kb").write_text("ask sign: any of rash, cough let ill = sign is rash goal ill")
+    (tmp_path / "a.jsonl").write_text('{"sign": []}\n{"sign": {"rash": 0.5}}\n')
+    done = cli("batch", tmp_path / "a.kb", tmp_path / "a.jsonl")
+    assert [line.split(",")[-3:] for line in done.out.splitlines()[1:]] == [
+        ["false", "1", ""],
+        ["true", "0.5", ""],
+    ]

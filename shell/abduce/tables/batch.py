@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +25,7 @@ from abduce.model.model import first_instance
 from abduce.tables.cells import Cells, Memory, read_column
 from abduce.tables.layout import layout_of
 from abduce.tables.nesting import Nesting
-from abduce.tables.relative_dates import move_to_their_days
+from abduce.tables.relative_dates import read_on_their_days
 from abduce.tables.results import ASSUMED, NOTICES, GoalColumns, blank
 from abduce.tables.shapes import Populations, answers_for, by_instances, case_in, naming_marks
 
@@ -102,28 +103,26 @@ class Batch:
         """The answers, with no results yet. The columns and their decimal marks are by position."""
         chunk = Chunk(size, {}, {}, defaultdict(list), [])
         layout, model = self.layout, self.model
-        for path, position in layout.answers.items():
+        today = "today" if has_today(model) else None
+        # Other dates may go by it.
+        for path, position in sorted(layout.answers.items(), key=lambda each: each[0] != today):
             certainties = columns[layout.certainties[path]] if path in layout.certainties else None
             variable = model.variables[declared_name(path)]
-            cells, mark = columns[position], marks.get(position)
-            chunk.answers[path], reasons = read_column(
-                variable, cells, certainties, model.signed, mark, self._memory
-            )
+            cells, mark, bad_days = columns[position], marks.get(position), dict[int, str]()
+            read = partial(read_column, variable, signed=model.signed, decimal_mark=mark, memory=self._memory)
+            column, reasons = read(cells, certainties)
+            if variable.type.is_date and today in chunk.answers and (column.answers or reasons):
+                days = np.broadcast_to(chunk.answers["today"].belief().value, size)
+                if dated := read_on_their_days(variable, cells, days):
+                    cells, bad_days = dated
+                    column, reasons = read(cells, certainties)
             # A cell that can be read by itself is refused only for its certainty.
-            bad_cells = read_column(variable, cells, None, model.signed, mark)[1] if reasons else {}
-            for row, reason in reasons.items():
+            bad_cells = bad_days | (read(cells, None)[1] if reasons else {})
+            for row, reason in (reasons | bad_days).items():
                 culprit = position if row in bad_cells else layout.certainties[path]
                 chunk.refusals[row].append(Refusal(layout.header[culprit].strip(), reason))
-        if has_today(model) and "today" in chunk.answers:
-            self._follow_today(chunk, columns)
+            chunk.answers[path] = column
         return chunk
-
-    def _follow_today(self, chunk: Chunk, columns: Mapping[int, Cells]) -> None:
-        for path, position in self.layout.answers.items():
-            column, name = chunk.answers[path], self.layout.header[position].strip()
-            if column.variable.type.is_date and not column.variable.is_today:
-                for row in move_to_their_days(column, columns[position], chunk.answers["today"]):
-                    chunk.refusals[row].append(Refusal(name, "by this row's `today`, it is out of range."))
 
     def blank_results(self, size: int) -> dict[str, Column]:
         return {name: blank(kind, size) for name, kind in self.types.items()}

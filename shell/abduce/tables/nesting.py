@@ -7,6 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from abduce.cases.answers import flattened, variable_called
+from abduce.errors import AbduceError
 from abduce.model.instances import declared_name
 from abduce.model.model import MAX_INSTANCES, Model
 from abduce.model.variables import Variable
@@ -38,6 +39,11 @@ class Nesting:
         for position in self.positions:
             for path, cells in self._columns(self.header[position], columns[position], only_counts=True):
                 if path != self.header[position]:
+                    if path in self.header:
+                        raise AbduceError(
+                            f"`{path}` is a column, and is also in the lists of `{self.header[position]}`. "
+                            "Give the instances of all rows in one of those ways."
+                        )
                     self.paths.setdefault(path, len(self.header) + len(self.paths))
                 if self.needs_counts and (count := self._count_called(path)):
                     # A bad cell is refused later, with its row.

@@ -421,16 +421,16 @@ def _json_lines(path: FilePath, encoding: str, amounts: Collection[str]) -> Iter
                 columns[str(at)] = pl.Series(cells, dtype=dtype)
                 continue
             # Beside lists of objects, an empty list is one too, and not an `any of` with no values.
-            cells = ["[]" if cell == [] else cell for cell in cells] if dict in types[key] else cells
+            shown = ["[]" if cell == [] else cell for cell in cells] if dict in types[key] else cells
             texts = [
                 cell if type(cell) is str else cell.decode() if type(cell) is bytes else _text_of(cell, float)
-                for cell in cells
+                for cell in shown
             ]
             columns[str(at)] = text = pl.Series(texts, dtype=pl.String)
             if dtype is not None:
                 columns[str(at)], written[at] = text.cast(dtype), text
-            elif types[key] & {list, dict} and _count_named([key], numeric):
-                # Text could not tell a count from a list of one name, nor hold a number with its certainty.
+            elif dict in types[key] or (list in types[key] and _count_named([key], numeric)):
+                # Text could not tell a count from a list of one name, nor hold values with their certainties.
                 stored[at] = json.loads(json.dumps(cells, default=float))
             elif bytes in types[key]:
                 pairs = zip(cells, texts, strict=True)

@@ -257,9 +257,9 @@ class NetworkEvidence(Method):
     def _in_instances(self) -> list[str]:
         return [name for name in self.names if self.model.variables[name].instance]
 
-    def posterior(self, name: str, findings: Findings) -> Array:
-        """Instances are found together. Each alone would go through the evidence on all the others."""
-        if not self.model.variables[name].instance:
+    def posterior(self, ops: Operations, name: str, findings: Findings) -> Array:
+        """In one case, instances are found together. Each alone would go through the others' evidence."""
+        if ops is not FLOATS or not self.model.variables[name].instance:
             return self.ask("posterior", name, findings.evidence)  # type: ignore[no-any-return]
         if "instances" not in findings.memo:
             findings.memo["instances"] = self.ask("posteriors", self._in_instances, findings.evidence)

@@ -192,7 +192,7 @@ class Posterior(Query):
             lacks_own = ops.negate(has_own(ops, self.variable, state[own]))
             if not ops.any(lacks_own):
                 return state[own]  # type: ignore[no-any-return]
-            shares = _shares(gatherer.posterior(name, state[gatherer.key].detail))
+            shares = _shares(gatherer.posterior(ops, name, state[gatherer.key].detail))
             found = ops.negate(ops.isnan(shares[0]))
             pro, con = (shares[:1], shares[1:]) if is_yes_no else (shares, [1.0 - share for share in shares])
             if ops.any(ops.negate(found)):
@@ -275,7 +275,7 @@ class Confirmed(Query):
         prior = gatherer.ask("posterior", self.target, {}).tolist()
 
         def find(state: State) -> Degrees:
-            shares = _shares(gatherer.posterior(self.target, state[gatherer.key].detail))
+            shares = _shares(gatherer.posterior(ops, self.target, state[gatherer.key].detail))
             changes = _Changes(ops, prior, shares)
             pro = [changes.belief(1 << at) for at in range(len(self.values))]
             origin = ops.where(ops.isnan(shares[0]), UNDECIDED, CONCLUDED)

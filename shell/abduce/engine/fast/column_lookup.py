@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from abduce.engine.compiler import Compiler
-from abduce.engine.fast.answer_columns import CodedDegrees, in_rows
+from abduce.engine.fast.answer_columns import CodedDegrees, TextColumn, in_rows
 from abduce.engine.fast.column_compiler import FAULTS, Step, WatchfulCompiler, step_for
 from abduce.engine.fast.lookup import in_slots, pattern_of
-from abduce.engine.fast.rule_index import BLOCK, UNCLEAR, Axis, NumberLine, RuleIndex, Truth
+from abduce.engine.fast.rule_index import BLOCK, UNCLEAR, Axis, NumberLine, RuleIndex, Texts, Truth
 from abduce.engine.method import RuleMethod
 from abduce.maths.groups import Column
 from abduce.maths.operations import FLOATS, Mask, Num
@@ -29,6 +29,12 @@ def _cells(axis: Axis, belief: Any) -> Column:
     if isinstance(axis, Truth):
         pro, con = belief.pro[axis.position], belief.con[axis.position]
         return np.where((abs(pro) == 1) & (con == -pro), pro > 0, UNCLEAR)
+    if isinstance(axis, Texts):
+        if not isinstance(belief, TextColumn):
+            return np.array(axis.cell_of(belief))
+        return np.where(
+            belief.is_known, belief.spread(map(axis.cell_at, belief.texts.comparable), int), UNCLEAR
+        )
     if isinstance(belief, CodedDegrees):
         return np.asarray(np.take(list(map(axis.cell_of, belief.beliefs)), belief.codes))
     cells, denied = np.array(UNCLEAR), 0

@@ -179,7 +179,8 @@ class Inputs:
     def read(self, habits: Habits) -> dict[str, Any]:
         """The belief that each name's answer gives. It is VACANT if there is none."""
         tracer, always, variables = self._tracer, habits.always_given, habits.variables
-        if always == variables.keys():
+        # Any other name leaves one of these missing, which raises. But a missing `today` is filled in.
+        if always == variables.keys() and not has_today(self._model):
             tracer.require(tracer.call(len, self._case, extent=THING) == len(variables))
         else:
             tracer.require(tracer.call(frozenset(variables).issuperset, self._case, extent=THING))
