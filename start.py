@@ -52,9 +52,8 @@ def main() -> int:
     # Ctrl-C is for the program that is started.
     signal.signal(signal.SIGINT, lambda *_: None)
     if is_suite:
-        return subprocess.call(
-            [PYTHON, "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *rest], cwd=ROOT
-        )
+        in_parallel = ["--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]
+        return subprocess.call([PYTHON, "-m", "pytest", *in_parallel, *rest], cwd=ROOT)
     abduce = [str(PYTHON), "-m", "abduce", *sys.argv[1:]]
     if os.name != "nt":
         # It takes the place of this process, so that whatever stops this one stops a server too.

@@ -1,6 +1,8 @@
+import gc
 import io
 import os
 import sys
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +13,25 @@ from abduce.ui.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# The other seeds of a property test run with --exhaustive.
+QUICK_SEEDS = 15
+
+
+def pytest_addoption(parser):
+    parser.addoption("--exhaustive", action="store_true", help="also run the slow sweeps, as CI does")
+
+
+def is_exhaustive(item):
+    seed = item.callspec.params.get("seed", 0) if hasattr(item, "callspec") else 0
+    return seed >= QUICK_SEEDS or item.get_closest_marker("exhaustive")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("exhaustive"):
+        config.hook.pytest_deselected(items=list(filter(is_exhaustive, items)))
+        items[:] = filterfalse(is_exhaustive, items)
+    # Every collection of garbage would otherwise go through all the tests and their modules.
+    gc.freeze()
 
 
 class Done(NamedTuple):

@@ -3,6 +3,8 @@
 import datetime
 import random
 
+import pytest
+
 import abduce
 from abduce.api.files import bundled
 from random_kbs import random_kb
@@ -52,7 +54,9 @@ def random_rules(seed, requires=True):
 
 
 def advisors(random_ones):
-    return [*bundled(), *range(random_ones)]
+    quick = random_ones // 3
+    others = (pytest.param(seed, marks=pytest.mark.exhaustive) for seed in range(quick, random_ones))
+    return [*bundled(), *range(quick), *others]
 
 
 def advisor(name):

@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 
 import pytest
@@ -168,7 +169,14 @@ def test_every_code_has_a_fault_and_is_documented(cases):
     # These two need a second file, and tests/translation has their faults.
     assert {row[0] for row in FAULTS} | {"translation", "untranslated"} == set(SEVERITIES)
     page = (cases.parents[1] / "docs" / "checking.md").read_text("utf-8")
-    assert [code for code, severity in SEVERITIES.items() if f"| `{code}` | {severity} |" not in page] == []
+    documented = {
+        code: {"An error": "error", "A note": "note"}.get(opening, "warning")
+        for codes, opening in re.findall(
+            r"(?m)^\| (`.*?`) \| (An error|A note)?", page.partition("### Codes")[2]
+        )
+        for code in re.findall("`(.*?)`", codes)
+    }
+    assert documented.items() >= SEVERITIES.items()
 
 
 @pytest.mark.parametrize(

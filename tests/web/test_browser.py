@@ -96,7 +96,13 @@ def download(page, action):
     return Path(started.value.path())
 
 
-@pytest.mark.parametrize("name", bundled())
+# Between them, these have each kind of control.
+VARIED = {"flight", "heating", "rain", "weather"}
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=() if name in VARIED else pytest.mark.exhaustive) for name in bundled()]
+)
 def test_every_bundled_knowledge_base_gives_what_run_gives(either_page, address, name):
     page, kb = either_page, abduce.load(name)
     # With the numbers of instances, which a test may leave implied.

@@ -63,6 +63,7 @@ def words_of_flight(path, tag):
     return words
 
 
+@pytest.mark.exhaustive
 def test_no_french_page_working_or_report_has_a_word_of_english(tmp_path):
     """Whatever is in neither the French catalogues nor Babel's dates has come from the English."""
     kb = abduce.load("flight", "fr")
