@@ -311,11 +311,15 @@ class Consultation:
         for name, entry in form.items():
             if not isinstance(entry, AnswerError):
                 transcript = transcript.with_reply(name, entry)
-        self._adopt(
-            self._judged(
-                transcript, form, self.interview.checkpoint if self._begins_alike(transcript) else START
-            )
-        )
+        interview, is_alike = self.interview, self._begins_alike(transcript)
+        # Only what could yet be refused needs an interview of its own, which takes as long as all before it.
+        is_safe = not (self.kb.model.requirements or self._sources or self._vet or interview.refusals)
+        is_next = interview.open_name in form and form.keys().isdisjoint(interview.inquiry.stated)
+        if is_alike and is_safe and is_next:
+            interview.reply(transcript, interview.open_name)
+        else:
+            interview = self._judged(transcript, form, interview.checkpoint if is_alike else START)
+        self._adopt(interview)
 
     def _begins_alike(self, transcript: Transcript) -> bool:
         """It does not if a list has moved answers that already count, or has closed a document."""
