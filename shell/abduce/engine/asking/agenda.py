@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import filterfalse
 from typing import NamedTuple
 
 from abduce.engine.asking.alerts import is_settled
@@ -66,7 +67,10 @@ class Agenda:
         for page in self._bounds.model.pages:
             waiting = None
             for name, lead in self._leads(page):
-                if lead.question == name:
+                if lead is None:
+                    # Only here, so that a look at a page cannot change what is asked later.
+                    self._bounds.needless.add(name)
+                elif lead.question == name:
                     return lead
                 waiting = waiting or lead
             if waiting:
@@ -74,26 +78,25 @@ class Agenda:
         return None
 
     def ready(self, page: Page) -> list[Lead]:
-        return [lead for name, lead in self._leads(page) if lead.question == name]
+        return [lead for name, lead in self._leads(page) if lead and lead.question == name]
 
-    def _leads(self, page: Page) -> Iterator[tuple[str, Lead]]:
-        for name in page.questions:
-            if name not in self._bounds.answers and (lead := self.lead_to(name)):
-                *above, asked = lead.chain
-                first = next(Walk(lead.bounds).questions([asked.method.key]), None)
-                # An instance that was only supposed has no questions yet.
-                if first and first[-1].method.variable.name in self._bounds.model.variables:
-                    yield name, Lead([*above, *first], lead.bounds)
+    def _leads(self, page: Page) -> Iterator[tuple[str, Lead | None]]:
+        """None for a question that cannot matter."""
+        for name in filterfalse(self._bounds.answers.__contains__, page.questions):
+            if not (lead := self.lead_to(name)):
+                yield name, None
+                continue
+            *above, asked = lead.chain
+            first = next(Walk(lead.bounds).questions([asked.method.key]), None)
+            # An instance that was only supposed has no questions yet.
+            if first and first[-1].method.variable.name in self._bounds.model.variables:
+                yield name, Lead([*above, *first], lead.bounds)
 
     def lead_to(self, name: str) -> Lead | None:
         """None if the answers so far show that the question cannot matter."""
-        needless = self._bounds.needless
-        if name in needless:
+        if name in self._bounds.needless:
             return None
-        if lead := self._search.lead_to(name) or (self._supposing and self._supposing.lead_to(name)):
-            return lead
-        needless.add(name)
-        return None
+        return self._search.lead_to(name) or (self._supposing.lead_to(name) if self._supposing else None)
 
     @cached_property
     def _supposing(self) -> _Search | None:
