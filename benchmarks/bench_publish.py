@@ -20,7 +20,7 @@ from threading import Thread
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from harness import Row, abduce_command, agree
+from harness import Row, abduce_command, agree, has_program
 
 VISITS = 3
 # Gives the first choice of a list, and "I don't know" to anything else.
@@ -113,6 +113,8 @@ def playground_rows(browser: Browser) -> Iterator[Row]:
 
 
 def rows() -> Iterator[Row]:
+    if not has_program("chromium"):
+        return
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         # Only the second needs NumPy.

@@ -21,7 +21,7 @@ from urllib.parse import urlencode
 import abduce
 import joined_tables
 from abduce.cases.answers import write_case
-from harness import Row, agree
+from harness import Row, agree, has_program
 
 REQUESTS = 3_000
 # wrk has no way to stop after so many requests, so it is run in turns.
@@ -121,6 +121,8 @@ def beside_zen() -> Row:
 
 
 def rows() -> Iterator[Row]:
+    if not has_program("wrk"):
+        return
     asking, ending = ([step for step in steps() if step.is_last == is_last] for is_last in (False, True))
     for work, path, bodies in (
         ("a page with a question", "", [step.form for step in asking]),

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import subprocess
 import sys
 import time
@@ -29,6 +30,12 @@ def public_data(kind: str) -> Path | None:
         return Path(folder, kind).absolute()
     print(f"Leaving out the public {kind}: ABDUCE_DATA is not set.", file=sys.stderr)
     return None
+
+
+def has_program(name: str) -> bool:
+    if not (found := shutil.which(name)):
+        print(f"Leaving out the rows that need {name}: it is not on PATH.", file=sys.stderr)
+    return bool(found)
 
 
 def processor_time() -> float:
