@@ -10,6 +10,7 @@ from abduce.api.files import bundled
 from abduce.model.source import Source
 from abduce.translation.po_files import read_po_file
 from abduce.translation.updating import updated
+from mock_translations import write_translation
 
 
 def entries(po):
@@ -184,3 +185,23 @@ def test_the_bundled_translation_is_whole_and_up_to_date(cli):
     fresh = read_po_file(Source("", updated(kb.model.original, kb.language, kb.model.translation)))
     assert not fresh.obsolete
     assert findings(cli, bundled()["flight"]) == []
+
+
+def test_comments_after_the_last_entry_are_kept(cli, orchard):
+    cli("translate", orchard, "fr")
+    po, ending = orchard.with_suffix(".fr.po"), '\n# msgid "Later"\n# msgstr "Plus tard"\n'
+    po.write_text(po.read_text("utf-8") + ending, "utf-8")
+    edit(orchard, "What is the farm called?", "What is its name?")
+    for _ in range(2):
+        cli("translate", orchard, "fr")
+        text = po.read_text("utf-8")
+        assert text.endswith(ending)
+        assert text.count("Plus tard") == 1
+
+
+def test_a_header_may_be_a_label_in_either_language(cli, tmp_path):
+    (rules := tmp_path / "dog.kb").write_text('ask barks: yes/no label "it barks" let loud = barks goal loud')
+    write_translation(rules, "es", lambda _, text: {"it barks": "ladra"}.get(text))
+    for header in ("it barks", "ladra"):
+        (tmp_path / "dogs.csv").write_text(f"Dogs,\n{header},id\nyes,1\n")
+        assert "yes,1,true,1," in cli("batch", rules, tmp_path / "dogs.csv", "--language", "es").out

@@ -21,6 +21,7 @@ from abduce.publishing.folder import RECORD, write_site
 from abduce.publishing.rules import Rules
 from abduce.publishing.runtime import PYODIDE, Download
 from abduce.publishing.site import needs_numpy
+from abduce.translation.rewording import texts_in
 
 EXAMPLES = [*bundled().values(), *sorted((Path(__file__).parents[1] / "conformance").rglob("*.kb"))]
 
@@ -180,3 +181,28 @@ print(*(Language.named(tag).decimal_mark for tag in ("fr-CA", "de", "de-CH", "nb
     command = [sys.executable, "-S", "-E", "-c", script]
     done = subprocess.run(command, input=json.dumps(cases), cwd=tmp_path, capture_output=True, text=True)
     assert done.stdout == ", , . ,\n", done.stderr
+
+
+@pytest.mark.parametrize("between", ["", '#| msgid "Older"\n'])
+def test_the_doubt_of_an_obsolete_translation_stays_with_it(tmp_path, between):
+    (rules := tmp_path / "a.kb").write_text('title "Rain" "Wet" ask wet: yes/no goal wet')
+    texts = {words.words: words.kind for words in texts_in(abduce.load(rules).model)}
+
+    def entry(words, translation):
+        context = f'msgctxt "{texts[words]}"\n' if texts[words] else ""
+        return f'{context}msgid "{words}"\nmsgstr "{translation}"\n\n'
+
+    obsolete = f'#, fuzzy\n{between}#~ msgid "Old"\n#~ msgstr "Vieux"\n\n'
+    (tmp_path / "a.fr.po").write_text(
+        f"{obsolete}{entry('Rain', 'Pluie')}#, fuzzy\n{entry('Wet', 'Sec')}{obsolete}"
+    )
+    kb = Rules.read(rules).without_comments_or_tests()._replace(language="fr").load()
+    assert (kb.title, kb.introduction) == ("Pluie", "Wet")
+
+
+def test_a_translation_and_a_knowledge_base_cannot_share_an_address(cli, tmp_path):
+    for name in ("one.kb", "one.es.kb"):
+        (tmp_path / name).write_text("ask wet: yes/no goal wet")
+    cli("translate", tmp_path / "one.kb", "es")
+    done = cli("publish", tmp_path / "one.kb", tmp_path / "one.es.kb", "-o", tmp_path / "site")
+    assert (done.status, "one.es is the address of a knowledge base" in done.err) == (2, True)

@@ -80,7 +80,8 @@ def open_case(programs: ProgramCache, case: Mapping[str, object], today: date | 
     record, (given, refusals) = renamed(model, record_in(case)), sift_case(model, case, today)
     if record.renumbered:
         message = (
-            "a list has changed, and its instances have new numbers. Go on from the last reply's `answers`"
+            "a list has changed, and its instances have new numbers. Go on from the last reply's `answers`, "
+            f"with the `{ABOUT}` that is among them"
         )
         raise AnswerError(message, ABOUT)
     lists = lists_in(model, given)

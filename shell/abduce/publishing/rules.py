@@ -16,8 +16,8 @@ from abduce.language.syntax import place_of
 from abduce.model.source import Archive, Source
 from abduce.translation.finding import translations_of
 
-# But not a line of flags, which may say that a translation is in doubt.
-_TRANSLATORS_COMMENT = re.compile(r"^[ \t]*#(?!,).*", re.MULTILINE)
+# A line of flags may say that a translation is in doubt, so it goes only with an obsolete entry.
+_TRANSLATORS_COMMENT = re.compile(r"^[ \t]*#(?:(?!,)|(?=.*\s*(?:#(?![~,]).*\s*)*#~)).*", re.MULTILINE)
 
 
 class PublishedFiles(Archive):

@@ -10,6 +10,7 @@ from abduce.engine.fast.answer_columns import AnswerColumn
 from abduce.engine.inquiry import ProgramCache
 from abduce.errors import AbduceError, AnswerError, importing
 from abduce.model.instances import declared_name
+from abduce.model.model import Model
 from abduce.model.variables import Variable
 from abduce.tables.batch import PASSED_OVER, Batch, Chunk, Refusal
 from abduce.tables.cells import Cells, listed, read_column
@@ -126,9 +127,11 @@ class TableFile:
             *(name for name, variable in variables.items() if variable.takes_answer),
             *map(declared_name, goals),
         ]
-        names += [word for name in names for word in _other_names(variables[name])]
+        names += [word for name in names for word in _other_names(programs.model, name)]
         quantities = (each for each in variables.values() if each.type.is_quantity)
-        amounts = [word for each in quantities for word in (each.name, *_other_names(each))]
+        amounts = [
+            word for each in quantities for word in (each.name, *_other_names(programs.model, each.name))
+        ]
         read = partial(read_blocks, path, dict.fromkeys(names), encoding, amounts)
         blocks = read()
         first = next(blocks)
@@ -297,8 +300,9 @@ class TableFile:
         return case
 
 
-def _other_names(variable: Variable) -> list[str]:
-    return list(filter(None, (variable.label.strip(' "'), *variable.old_names)))
+def _other_names(model: Model, name: str) -> list[str]:
+    labels = (each.variables[name].label.strip(' "') for each in (model, model.original or model))
+    return list(filter(None, (*labels, *model.variables[name].old_names)))
 
 
 def _is_amount(variable: Variable) -> bool:

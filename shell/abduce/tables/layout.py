@@ -27,11 +27,13 @@ def _names_by_label(model: Model) -> dict[str, str]:
     for name, variable in model.variables.items():
         if variable.label and not variable.context:
             named.setdefault(fold(variable.label.strip(' "')), []).append(name)
-    return {
+    own = {
         label: name
         for label, (name, *more) in named.items()
         if not more and not variable_called(model, label)
     }
+    # No translation changes what a header means.
+    return own | _names_by_label(model.original) if model.original else own
 
 
 def layout_of(

@@ -1,7 +1,8 @@
-"""Writes a `.po` file afresh from a model. Nothing that a translator wrote is ever left out."""
+"""Writes a `.po` file afresh from a model. No translation or translator's comment is left out."""
 
 from collections.abc import Iterator
 from io import BytesIO
+from itertools import takewhile
 
 from babel.messages.catalog import Catalog, Message
 from babel.messages.pofile import write_po
@@ -58,7 +59,15 @@ def updated(model: Model, language: Language, source: Source | None) -> str:
     catalogue.obsolete = {str(at): each for at, each in enumerate(gone)}
     catalogue.charset = "utf-8"
     write_po(content := BytesIO(), catalogue, width=110, include_previous=True, no_location=True)
-    return content.getvalue().decode().rstrip("\n") + "\n"
+    parts = content.getvalue().decode().rstrip("\n"), _last_comments(source) if source else ""
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _last_comments(source: Source) -> str:
+    """They belong to no entry, so Babel does not keep them."""
+    lines = [each.strip() for each in source.text.split("\n")]
+    last = list(takewhile(lambda line: not line or (line[0] == "#" and line[:2] != "#~"), reversed(lines)))
+    return "\n".join(reversed(last)).strip() if len(last) < len(lines) else ""
 
 
 def _started(model: Model, language: Language) -> Catalog:

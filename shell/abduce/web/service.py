@@ -1,6 +1,6 @@
 """A knowledge base as it is served, and the opening of a case that a client has sent."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -158,3 +158,15 @@ class Service:
             return self.secrecy.disclose(Outcome(Inquiry(kb.programs, answers, chosen)))
         inquiry = sources.complete(Inquiry(kb.programs, answers, chosen, provisional=True))
         return self.secrecy.disclose(Outcome(inquiry), [*fetched, *(inquiry.stated.keys() - answers.keys())])
+
+
+def check_translations(services: Sequence[Service]) -> None:
+    """Raises the error of any that is broken, or whose address is another knowledge base's."""
+    names = {each.name for each in services}
+    for service in services:
+        for each in service.in_every_language():
+            if each is not service and each.address in names:
+                raise AbduceError(
+                    f"{each.address} is the address of a knowledge base, and of a translation of "
+                    f"{service.name}. Rename one of the files."
+                )

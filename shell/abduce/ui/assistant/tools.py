@@ -27,7 +27,7 @@ _ARGUMENTS: dict[str, Json] = {
         "description": "All the answers so far, by the names of their questions; {} at the start. An answer "
         "is true or false, a number, a choice's value, a list of values or names, a date as 2024-04-25, "
         f"or null for unknown. Include the `{ABOUT}` of the last reply, unchanged. If that reply had "
-        "`answers`, go on from those.",
+        f"`answers`, go on from those, with the `{ABOUT}` that is among them.",
     },
     "goals": {
         "type": "array",
