@@ -200,6 +200,13 @@ def test_the_doubt_of_an_obsolete_translation_stays_with_it(tmp_path, between):
     assert (kb.title, kb.introduction) == ("Pluie", "Wet")
 
 
+@pytest.mark.parametrize("comment", ["# " + "#" * 80, '#| msgid "Room #~7"'])
+def test_a_doubtful_translation_stays_doubtful_whatever_its_comments_hold(tmp_path, comment):
+    (rules := tmp_path / "a.kb").write_text('title "Rain" ask wet: yes/no goal wet')
+    (tmp_path / "a.fr.po").write_text(f'#, fuzzy\n{comment}\nmsgctxt "title"\nmsgid "Rain"\nmsgstr "Pluie"\n')
+    assert Rules.read(rules).without_comments_or_tests()._replace(language="fr").load().title == "Rain"
+
+
 def test_a_translation_and_a_knowledge_base_cannot_share_an_address(cli, tmp_path):
     for name in ("one.kb", "one.es.kb"):
         (tmp_path / name).write_text("ask wet: yes/no goal wet")

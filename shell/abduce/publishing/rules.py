@@ -17,7 +17,7 @@ from abduce.model.source import Archive, Source
 from abduce.translation.finding import translations_of
 
 # A line of flags may say that a translation is in doubt, so it goes only with an obsolete entry.
-_TRANSLATORS_COMMENT = re.compile(r"^[ \t]*#(?:(?!,)|(?=.*\s*(?:#(?![~,]).*\s*)*#~)).*", re.MULTILINE)
+_TRANSLATORS_COMMENT = re.compile(r"^[ \t]*#(?:(?!,)|(?=.*\n\s*(?:#(?![~,]).*\n\s*)*#~)).*", re.MULTILINE)
 
 
 class PublishedFiles(Archive):
