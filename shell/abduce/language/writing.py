@@ -1,11 +1,9 @@
 """Names, values, numbers and answers, spelt so that they read back the same."""
 
 import re
-from collections.abc import Iterable
 
 from abduce.language.tokens import tokenize
 from abduce.model.domains import Answer
-from abduce.model.formulas import Read
 from abduce.model.variables import Variable
 from abduce.wording.names import matches
 from abduce.wording.quoting import quote
@@ -28,8 +26,3 @@ def write_answer(variable: Variable, answer: Answer | None) -> str:
     if answer is None:
         return "null" if matches("unknown", variable.values) else "unknown"
     return variable.type.write(variable, answer)
-
-
-def written_text(parts: Iterable[str | Read]) -> str:
-    """With its `{name}`s, as the author wrote it."""
-    return "".join(part if isinstance(part, str) else f"{{{part.variable}}}" for part in parts)

@@ -391,3 +391,8 @@ def has_call(formula: Formula) -> bool:
 
 def is_count(formula: Formula) -> bool:
     return isinstance(formula, Count) or (isinstance(formula, Aggregate) and formula.function == "count")
+
+
+def written_text(parts: Iterable[str | Read]) -> str:
+    """With its `{name}`s, as the author wrote it."""
+    return "".join(part if isinstance(part, str) else f"{{{part.variable}}}" for part in parts)

@@ -22,7 +22,7 @@ from abduce.publishing.rules import Rules
 from abduce.web import journey
 from abduce.web.limits import MAX_BODY_BYTES
 from abduce.web.rendering import ASSETS, VERSION, Frame, page, problem_page
-from abduce.web.service import Service, check_translations
+from abduce.web.service import Service, check_editions
 from abduce.web.surroundings import Surroundings, by_name, surrounding_words
 from abduce.web.theme import read_theme
 from abduce.wording.language import ENGLISH, Language
@@ -51,7 +51,7 @@ def advisors_site(
 ) -> dict[str, bytes]:
     # Loaded as they are first, so that an error quotes the author's own file.
     services = by_name([Service(load(path, language), {}) for path in paths])
-    check_translations(list(services.values()))
+    check_editions(list(services.values()))
     published = [Rules.read(path).without_comments_or_tests()._replace(language=language) for path in paths]
     builder = _Builder(theme, runtime_folder, Surroundings(has_list=len(paths) > 1, is_published=True))
     for rules in published:

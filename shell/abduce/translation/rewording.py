@@ -11,7 +11,7 @@ from typing import NamedTuple
 from abduce.model import implied_words
 from abduce.model.currencies import currency_of
 from abduce.model.domains import ScaleStep
-from abduce.model.formulas import Aggregate, Compare, Read, all_of
+from abduce.model.formulas import Aggregate, Compare, Read, all_of, written_text
 from abduce.model.model import Model, Page, is_implied
 from abduce.model.rules import Rule
 from abduce.model.variables import Advice, Variable
@@ -119,8 +119,7 @@ class Rewording:
         return tuple(filter(None, words))
 
     def _parts(self, kind: str, parts: Parts, note: str) -> Parts:
-        words = "".join(each if isinstance(each, str) else f"{{{each.variable}}}" for each in parts)
-        return _with_reads(self._text(kind, words, note), parts)
+        return _with_reads(self._text(kind, written_text(parts), note), parts)
 
     def _page(self, page: Page) -> Page:
         note = f"The page with {page.questions[0]}."

@@ -32,7 +32,7 @@ from abduce.web.limits import MAX_BODY_BYTES, TooLarge, too_long
 from abduce.web.origins import origin_of
 from abduce.web.rendering import ASSETS, Frame, page, problem_page
 from abduce.web.review import Draft, Review
-from abduce.web.service import Refusal, Service, check_translations
+from abduce.web.service import Refusal, Service, check_editions
 from abduce.web.surroundings import POLICY, Surroundings, by_name
 from abduce.web.theme import MEDIA_TYPES, read_theme
 from abduce.wording.language import ENGLISH, Message
@@ -72,7 +72,7 @@ def app(
         for each in knowledge_bases or _bundled_in(language)
     )
     services = [Service(kb, sources, reveal) for kb in loaded]
-    check_translations(services)
+    check_editions(services)
     for name in sources:
         if not any(service.path_of(name) for service in services):
             raise AbduceError(f"there is a source for `{name}`, but no question of that name")

@@ -10,8 +10,7 @@ from abduce.engine.evaluation import Notice
 from abduce.engine.inquiry import Inquiry, ProgramCache
 from abduce.errors import AbduceError
 from abduce.explain.tree import MAX_DEPTH, Explanation
-from abduce.model.domains import Answer
-from abduce.model.instances import census, counts_behind, declared_name
+from abduce.model.instances import census, counts_behind, declared_name, implied_counts
 from abduce.model.model import lineage
 from abduce.views.html.report import report_html
 from abduce.views.questions import open_questions_view
@@ -61,8 +60,7 @@ class Secrecy:
             return transcript
         if not (names := list(filter(self._could_overrule, transcript.volunteered))):
             return transcript
-        populations = census(self._programs.model, transcript.volunteered)
-        implied = {name: Answer(number=float(size)) for name, size, complete in populations if complete}
+        implied = implied_counts(census(self._programs.model, transcript.volunteered))
         demoted = transcript.as_replies(names, implied)
         return demoted.as_replies(list(filter(self._could_overrule, demoted.volunteered)), {})
 

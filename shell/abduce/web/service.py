@@ -160,7 +160,7 @@ class Service:
         return self.secrecy.disclose(Outcome(inquiry), [*fetched, *(inquiry.stated.keys() - answers.keys())])
 
 
-def check_translations(services: Sequence[Service]) -> None:
+def check_editions(services: Sequence[Service]) -> None:
     """Raises the error of any that is broken, or whose address is another knowledge base's."""
     names = {each.name for each in services}
     for service in services:

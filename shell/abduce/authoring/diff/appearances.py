@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from abduce.authoring.book.wording import BookPhrases
 from abduce.authoring.diff.edits import Edit, Verb
-from abduce.language.writing import written_text
 from abduce.maths.shapes import landmarks
+from abduce.model.formulas import written_text
 from abduce.model.instances import declared_name
 from abduce.model.model import Model
 from abduce.model.source import Place

@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 from difflib import SequenceMatcher
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from abduce.language.writing import written_text
+from abduce.model.formulas import written_text
 from abduce.model.model import Model
 from abduce.model.rules import Clause
 from abduce.model.source import Place

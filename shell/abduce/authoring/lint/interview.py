@@ -7,8 +7,8 @@ from abduce.authoring.lint.finding import Finding, finding
 from abduce.authoring.lint.survey import Survey
 from abduce.language.parser import parse
 from abduce.language.syntax import place_of
-from abduce.language.writing import written_text
 from abduce.maths.operations import DEGREE_TOLERANCE
+from abduce.model.formulas import written_text
 from abduce.model.source import Place
 from abduce.wording.degrees import show_degree
 

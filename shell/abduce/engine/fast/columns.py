@@ -22,7 +22,7 @@ from abduce.engine.fast.column_state import ColumnState
 from abduce.engine.inquiry import ProgramCache
 from abduce.engine.method import Asked, Method, RuleMethod
 from abduce.engine.program import Program
-from abduce.engine.results import shown_in
+from abduce.engine.results import result_reads
 from abduce.maths.columns import COLUMNS
 from abduce.maths.groups import Column, groups, rows_of
 from abduce.maths.operations import Mask
@@ -169,9 +169,7 @@ class ColumnPlan:
 
 
 def _results_of(program: Program, goals: tuple[str, ...]) -> tuple[str, ...]:
-    model = program.model
-    shown = (name for goal in goals for name in shown_in(model.variables[goal].advice))
-    return tuple(dict.fromkeys([*filter(None, map(model.gate_of, goals)), *goals, *shown]))
+    return tuple(dict.fromkeys(key for goal in goals for key in result_reads(program.model, goal)))
 
 
 def _step(method: Method, compiler: Compiler) -> Step:
