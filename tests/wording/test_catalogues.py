@@ -2,6 +2,7 @@
 
 import datetime
 import io
+from itertools import combinations
 
 import pytest
 
@@ -10,6 +11,7 @@ from abduce.api.commands import commands_in
 from abduce.api.conversation import Conversation
 from abduce.model.vocabulary import loosely
 from abduce.ui.terminal.screen import Screen
+from abduce.wording.catalogues import LOCALES, read_catalogue
 from abduce.wording.extraction import SOURCE, messages_in
 from abduce.wording.language import Language
 
@@ -124,3 +126,23 @@ def test_a_line_is_not_broken_at_a_no_break_space(monkeypatch):
         "le prix est de",
         "1\u202f500,00\xa0€",
     ]
+
+
+@pytest.mark.parametrize(("first", "second"), list(combinations(TAGS, 2)))
+def test_no_catalogue_has_the_words_of_another(first, second):
+    ours, theirs = (read_catalogue(LOCALES / f"{tag}.po") for tag in (first, second))
+    shared = {
+        each.string
+        for each in ours
+        if each.id and each.string != each.id and each.string == theirs.get(each.id, each.context).string
+    }
+    # French and Spanish both say these.
+    assert shared <= {"si {claim}", "probable", "{percentage}\xa0%"}
+
+
+@pytest.mark.parametrize("tag", TAGS)
+def test_the_command_that_moves_a_case_to_today_can_be_typed_as_it_is_shown(tag):
+    kb = abduce.loads(f"language {tag} ask born: date let age = days(born, today) goal age")
+    conversation = Conversation(kb.consult({"born": datetime.date.today(), "today": "2020-01-01"}))
+    conversation.take(kb.language.say("To move it to today, type: change today = today").rpartition(": ")[2])
+    assert conversation.consultation.outcome["age"].value == 0
